@@ -60,7 +60,8 @@ choices = {
     for model in (NaiveBayesClassifier, BernoulliNBClassifier)
     for features in (last_letter, every_letter, endings, both_ends)
 }
-table = compare({name: report(*choice, train, dev) for name, choice in choices.items()})
+reports = {name: report(*choice, train, dev) for name, choice in choices.items()}
+table = compare(reports, same_items=True)
 print(table)
 
 print(f"\nThe winner, {table.best}, on the test names")

@@ -16,9 +16,8 @@ class PreviousTagTagger(nltk.NgramTagger):
         return tuple(history[max(index - self._n + 1, 0) : index])
 
 
-train, dev, _ = split_data(
-    brown.tagged_sents(categories="news"), dev=0.2, test=0.4
-)  # a part, to be quick
+news = brown.tagged_sents(categories="news")
+train, dev, _ = split_data(news, dev=0.2, test=0.4)  # a part, to be quick
 default = nltk.DefaultTagger("NN")
 
 

@@ -49,7 +49,7 @@ results = {
     )
     for features in (topic, collocations, both)
 }
-table = compare(results)
+table = compare(results, same_items=True)
 print(table)
 
 # One sense has half of the instances. Unlike accuracy, the macro mean shows how the rare ones fare.

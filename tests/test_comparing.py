@@ -30,6 +30,7 @@ from nltk_ext.evaluate import (
     paired_test,
     recall_against_ambiguity,
     significance,
+    split_data,
 )
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.probability import SimpleGoodTuringProbDist
@@ -141,6 +142,21 @@ def test_trained_models_are_evaluated_and_a_lower_perplexity_is_better():
     assert taggers.as_dict()["UnigramTagger"]["untagged"] == 2
 
 
+def test_two_test_sets_are_told_apart_though_their_labels_agree():
+    train, dev, test = split_data(sorted(LABELED, key=lambda pair: pair[1]))
+    model = BernoulliNBClassifier.train(train)
+    one, other = evaluate(model, dev), evaluate(model, test)
+    assert one.gold == other.gold
+    for call in (paired_test, lambda *reports: compare(reports)):
+        with pytest.raises(NltkExtError, match="documents differ"):
+            call(one, other)
+    doubled = evaluate(model, [(2 * words, label) for words, label in dev])
+    assert paired_test(one, doubled, same_items=True).p_value == 1
+    assert compare([one, doubled], same_items=True)[1][-1] == 1
+    rows = [ClassifierReport([0, 1], [0, 1], documents=[*own]) for own in (np.eye(2), np.eye(2))]
+    assert paired_test(*rows).p_value == 1
+
+
 def crossed(seed):
     return cross_validate(BernoulliNBClassifier, sorted(LABELED, key=lambda p: p[1]), seed=seed)
 
@@ -190,7 +206,8 @@ def test_the_calibration_curve_is_scikit_learns():
     classifier = MultinomialNBClassifier.train(LABELED[:50])
     dists = classifier.prob_classify_many(document for document, _ in LABELED)
     right = [dist.max() == label for dist, (_, label) in zip(dists, LABELED, strict=True)]
-    accuracy, confidence = sklearn_curve(right, [d.prob(d.max()) for d in dists], n_bins=10)
+    sureness = [dist.prob(dist.max()) for dist in dists]
+    accuracy, confidence = sklearn_curve(right, sureness, n_bins=10, strategy="uniform")
     curve = calibration_curve(classifier, LABELED)
     sizes, *found, _ = zip(*curve, strict=True)
     assert np.array(found) == pytest.approx(np.array([confidence, accuracy]))

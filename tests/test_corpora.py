@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import re
 import shutil
+import signal
 import stat
 import subprocess
 import sys
@@ -16,6 +18,7 @@ from click.testing import CliRunner
 from nltk_ext import CorpusError
 from nltk_ext.cli import main
 from nltk_ext.corpus import install_corpora, is_installed
+from tests.processes import disk_full_after, start, stopped
 
 ROOT = Path(__file__).parent.parent
 FILES = {"one.txt": "first words", "more/two.txt": "second words"}
@@ -138,25 +141,45 @@ def test_a_damaged_download_is_not_installed(root):
     assert list(root.iterdir()) == []
 
 
-@pytest.mark.parametrize("stop", ["raise KeyboardInterrupt", "os._exit(9)"])
-def test_an_interrupted_run_leaves_no_half_corpus(root, stop):
-    script = f"""
-import os, shutil
-from nltk_ext.corpus import install_corpora
-def copy_one_then_stop(source, target, copy=shutil.copyfile):
+def installer(before=""):
+    """`nltk-ext data toy`, which waits for a line of input once it has copied its first file."""
+    return start(f"""
+import shutil
+from nltk_ext.cli import main
+def copy_and_wait(source, target, copy=shutil.copyfile):
+    shutil.copyfile = copy
     copy(source, target)
-    print("stopped", flush=True)
-    {stop}
-shutil.copyfile = copy_one_then_stop
-install_corpora(["toy"])
-"""
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout == "stopped\n"
-    assert not (root / "corpora" / "toy").exists()
-    for leftover in root.iterdir():
-        os.utime(leftover, (0, 0))
+    input("copying\\n")
+shutil.copyfile = copy_and_wait
+{before}
+main(["data", "toy", "--source", "nltk"])
+""")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_leaves_no_half_corpus(root, stop):
+    with installer() as run:
+        assert run.stdout.readline() == "copying\n"
+        assert "Traceback" not in stopped(run, stop)
+    assert not is_installed("toy")
+    assert bool(list(root.iterdir())) == (stop == signal.SIGKILL)
     assert install_corpora(["toy"]) == ["toy"]
     assert_installed(root)
+
+
+def test_two_installs_at_once_both_succeed(root):
+    with installer() as first:
+        assert first.stdout.readline() == "copying\n"
+        assert install_corpora(["toy"]) == ["toy"]
+        assert first.communicate("\n")[0] == "toy: installed\n"
+    assert_installed(root)
+
+
+def test_a_full_disk_installs_nothing(root):
+    with installer(disk_full_after(100)) as run:
+        message = run.communicate()[1].splitlines()[-1]
+    assert re.match("Error: could not install toy .*File too large", message)
+    assert list(root.iterdir()) == []
 
 
 @pytest.mark.filterwarnings("ignore:NLTK will not read")

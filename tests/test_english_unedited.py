@@ -1,14 +1,8 @@
-"""English beyond edited prose, the forms of function words, and what a first run says."""
+"""English beyond edited prose, and the forms of function words."""
 
-import numba
 import pytest
-from click.testing import CliRunner
 
 from nltk_ext import pos_tag
-from nltk_ext.cli import main
-from nltk_ext.cli.startup import WHOLE_PROCESS
-from nltk_ext.cli.tag_layouts import Layouts
-from nltk_ext.core.jit import kernel
 from nltk_ext.english import EnglishLexicon
 
 LEXICON = EnglishLexicon()
@@ -84,21 +78,3 @@ def test_a_users_stem_may_be_a_function_word_or_have_other_signs():
 def test_marks_that_do_not_show_are_ignored():
     assert LEXICON.lookup("\ufeffThe") == LEXICON.lookup("The")
     assert LEXICON.lookup("walked\u200b") == LEXICON.lookup("walked")
-
-
-def test_only_the_command_says_that_it_is_compiling_and_only_when_it_is(monkeypatch, capsys):
-    def double(n):
-        kernel(double)  # the command listens from the first kernel on
-        return numba.njit(lambda n: 2 * n)(n)
-
-    def run(lines, obj=WHOLE_PROCESS):
-        monkeypatch.setattr(Layouts, "lines", lines)  # the real kernels take too long to compile
-        result = CliRunner().invoke(main, ["tag", "It works ."], obj=obj)
-        return result.stdout.split(), result.stderr.count("Compiling")
-
-    monkeypatch.setattr("gc.set_threshold", lambda _: None)
-    assert run(lambda *_: ["ready"]) == (["ready"], 0)
-    assert run(lambda *_: [str(double(1))], obj=None) == (["2"], 0)
-    assert double(1) == 2
-    assert capsys.readouterr() == ("", "")
-    assert run(lambda *_: [str(double(1)), str(double(2))]) == (["2", "4"], 1)

@@ -34,7 +34,9 @@ def test_the_scores_are_scikit_learns(seed):
     report = ClassifierReport(np.array(gold), iter(predicted))
     theirs = metrics.precision_recall_fscore_support
     per_label = np.array([row[1:] for row in report.per_label]).T
-    assert per_label == pytest.approx(np.array(theirs(gold, predicted, zero_division=0)))
+    assert per_label == pytest.approx(
+        np.array(theirs(gold, predicted, average=None, zero_division=0))
+    )
     for mean in ("macro", "micro", "weighted"):
         expected = theirs(gold, predicted, average=mean, zero_division=0)[:3]
         assert getattr(report, mean) == pytest.approx(expected)

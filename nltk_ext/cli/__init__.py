@@ -15,6 +15,7 @@ from nltk_ext.cli.demo import demo
 from nltk_ext.cli.evaluate import evaluate
 from nltk_ext.cli.language_models import generate, score
 from nltk_ext.cli.outputs import warn
+from nltk_ext.cli.signals import end_on_signals
 from nltk_ext.cli.startup import WHOLE_PROCESS
 from nltk_ext.cli.tag import tag
 from nltk_ext.cli.train import train
@@ -38,14 +39,15 @@ def _one_line_messages() -> Iterator[None]:
     except NltkExtError as error:
         raise click.ClickException(str(error)) from error
     except OSError as error:
-        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        raise click.ClickException(message) from error
+        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+        raise click.ClickException(message or str(error)) from error
     except MemoryError as error:
         raise click.ClickException("there is not enough memory for this job") from error
 
 
 class _Commands(click.Group):
     def __call__(self, *args: Any, **options: Any) -> Any:
+        end_on_signals()
         return self.main(*args, obj=WHOLE_PROCESS, **options)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

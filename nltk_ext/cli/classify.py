@@ -10,14 +10,17 @@ from nltk_ext import InvalidTypeError
 from nltk_ext.cli.inputs import TABLE, Inputs, reading_options, with_progress
 from nltk_ext.cli.models import CLASSIFIER, load_model, model_option
 from nltk_ext.cli.outputs import (
+    SEPARATOR_OF_SUFFIX,
     check_output,
     json_line,
-    one_line,
     output_option,
     suffix_of,
     writing,
 )
 from nltk_ext.cli.startup import ModelCommand
+from nltk_ext.core.table import one_line
+
+_LAYOUT_OF_SUFFIX = {".jsonl": "jsonl", **dict.fromkeys(SEPARATOR_OF_SUFFIX, "table")}
 
 
 @click.command(cls=ModelCommand)
@@ -26,9 +29,10 @@ from nltk_ext.cli.startup import ModelCommand
 @output_option
 @click.option(
     "--to",
-    type=click.Choice(["labels", "probabilities", "jsonl", "explanations"]),
-    help="A label on each line; that and its probability; JSON with the text and every label's "
-    "probability; or what each word adds. [default: labels, or jsonl for -o NAME.jsonl]",
+    type=click.Choice(["labels", "probabilities", "table", "jsonl", "explanations"]),
+    help="A label on each line; that and its probability; a header, and those after the text; JSON "
+    "with the text and every label's probability; or what each word adds. [default: labels, or by "
+    "-o's name: table for .csv and .tsv, jsonl for .jsonl]",
 )
 @reading_options(*TABLE)
 def classify(
@@ -44,7 +48,7 @@ def classify(
     check_output(output, [*data, model_path])
     model = load_model(model_path, CLASSIFIER)
     prepare, inputs = document_maker(model, model_path), Inputs(data, options)
-    to = to or ("jsonl" if suffix_of(output) == ".jsonl" else "labels")
+    to = to or _LAYOUT_OF_SUFFIX.get(suffix_of(output), "labels")
 
     def answer(batch: list[Any]) -> None:
         documents = [prepare(document.text) for document in batch if document.text]
@@ -53,9 +57,11 @@ def classify(
             return
         results = iter(_results(model, documents, to))
         lines = (next(results) if document.text else "" for document in batch)
-        write(_with_file(line, own.file, to) for line, own in zip(lines, batch, strict=True))
+        write(_with_source(line, own, to) for line, own in zip(lines, batch, strict=True))
 
     with writing(output) as write:
+        if to == "table":
+            write(["text\tlabel\tprobability"])
         documents = with_progress(inputs.read("documents"), "texts", prints=not output)
         inputs.in_batches(documents, lambda document: len(document.text) // 4, answer)
 
@@ -85,7 +91,10 @@ def _results(model: Any, documents: list[Any], to: str) -> Iterable[str]:
     return (f"{one_line(own.max())}\t{own.prob(own.max()):.6f}" for own in posteriors)
 
 
-def _with_file(line: str, file: str | None, to: str) -> str:
+def _with_source(line: str, document: Any, to: str) -> str:
+    text, file = document
+    if to == "table":
+        return f"{one_line(file or ' '.join(text.split()))}\t" + (line or "\t")
     if file is None:
         return line
     return f"{one_line(file)}\n{line}" if to == "explanations" else f"{line}\t{one_line(file)}"

@@ -4,13 +4,15 @@ from pathlib import Path
 
 import click
 
+from nltk_ext.cli.startup import ModelCommand
+
 
 def report(line: str) -> None:
     """Tell of progress, apart from the results."""
     click.echo(line, err=True)
 
 
-@click.command()
+@click.command(cls=ModelCommand)
 @click.argument("names", nargs=-1)
 @click.option(
     "--source",

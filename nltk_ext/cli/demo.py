@@ -3,9 +3,10 @@
 import click
 
 from nltk_ext.cli.data import report
+from nltk_ext.cli.startup import ModelCommand
 
 
-@click.command()
+@click.command(cls=ModelCommand)
 def demo() -> None:
     """Train and test each kind of model on Brown, names and movie_reviews.
 

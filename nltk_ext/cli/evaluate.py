@@ -112,7 +112,8 @@ def evaluate(
     from nltk_ext.evaluate import compare
 
     result, *others = results.values()
-    result = compare(results, metric=metric, seed=seed) if others else result
+    if others:
+        result = compare(results, metric=metric, seed=seed, same_items=True)
     as_json = to == "json" or (not to and suffix_of(output) == ".json")
     shown = _json(result.as_dict()) if as_json else str(result)
     if metric and not others:

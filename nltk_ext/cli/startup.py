@@ -15,7 +15,7 @@ _NLTKS_EXTRAS = ("scipy", "sklearn")
 
 
 class ModelCommand(click.Command):
-    """A command that trains or runs a model."""
+    """A command that needs NLTK."""
 
     def invoke(self, ctx: click.Context) -> Any:
         if ctx.obj is WHOLE_PROCESS:

@@ -13,7 +13,6 @@ from nltk_ext.cli.inputs import TABLE, Inputs, reading_options, with_progress
 from nltk_ext.cli.models import ENGLISH_TAGSETS, TAGGER, english, load_model, model_option
 from nltk_ext.cli.outputs import check_output, output_option, suffix_of, writing
 from nltk_ext.cli.startup import ModelCommand
-from nltk_ext.cli.tag_notice import saying_if_it_compiles
 
 _LAYOUT_OF_SUFFIX = {".conllu": "conllu", ".jsonl": "jsonl", ".cg": "cohorts"}
 _LIKE_A_PATH = re.compile(
@@ -64,7 +63,7 @@ def tag(
 
     layout = to or _LAYOUT_OF_SUFFIX.get(suffix_of(output), "tagged")
     layouts = Layouts(tagger, layout, trace)
-    with saying_if_it_compiles(), writing(output) as write:
+    with writing(output) as write:
         inputs.in_batches(sents, len, lambda batch: write(layouts.lines(batch)))
 
 

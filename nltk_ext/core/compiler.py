@@ -1,19 +1,29 @@
 """All that the package asks of Numba. `core.jit` imports this when there is a kernel."""
 
+import pickle
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import numba
 import numba.extending
-from numba.core import cgutils, types
+import numpy as np
+from numba.core import cgutils, serialize, types
+from numba.core.caching import NullCache
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+from numba.core.compiler import Compiler, CompileResult
+from numba.core.runtime import rtsys
 from numba.core.typing.templates import AttributeTemplate
+
+from nltk_ext.core.kernel_cache import KernelFiles, tell_once
 
 Function = Callable[..., Any]
 
 _extending: Any = numba.extending
 _llvm: Any = cgutils
+_dumps: Any = serialize.dumps
+_Result: Any = CompileResult
+_runtime: Any = rtsys
 # Kernels work in arrays that the caller allocated, so they can do without Numba's reference
 # counts, which would otherwise be updated for each array of a NamedTuple at every call.
 _OPTIONS: dict[str, Any] = {
@@ -24,19 +34,39 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def cached(function: Function, digest: str, folder: str) -> Any:
-    """The compiled function, cached under a name that has `digest` in it."""
-    # Numba watches only the function's own file, but names its cache after __qualname__.
-    function.__qualname__ += "_" + digest
+def cached(function: Function, files: KernelFiles) -> Any:
+    """The compiled function, which is kept in `files`."""
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    if compiled is not function:  # as it is with NUMBA_DISABLE_JIT
+        compiled._cache = _Cache(files)
+    return compiled
+
+
+class _Cache(NullCache):
+    def __init__(self, files: KernelFiles) -> None:
+        self._files = files
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if code := self._files.read(_variant(sig, target_context.codegen())):
+            kept_for, parts = pickle.loads(code)
+            if kept_for == sig:  # two types can have one name
+                # Not target_context.refresh(), which imports the whole compiler and SciPy.
+                _runtime.initialize(target_context)
+                return _Result._rebuild(target_context, *parts)
+        target_context.refresh()
+        tell_once("Compiling. This may take a minute, and later runs will not need it.")
+        return None
+
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        if not cres.library.has_dynamic_globals:  # addresses hold in this process alone
+            self._files.write(_variant(sig, cres.codegen), _dumps((sig, cres._reduce())))
+
+
+def _variant(sig: Any, codegen: Any) -> str:
+    """All but the source that the machine code depends on."""
     config: Any = numba.config
-    users_choice = config.CACHE_DIR
-    config.CACHE_DIR = users_choice or folder
-    try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # no cache folder can be written
-        return numba.njit(**_OPTIONS)(function)
-    finally:
-        config.CACHE_DIR = users_choice
+    versions = sys.version, numba.__version__, np.__version__
+    return repr((str(sig), codegen.magic_tuple(), versions, config.BOUNDSCHECK))
 
 
 def add_part(function: Function, is_inlined: bool) -> None:

@@ -1,13 +1,14 @@
 """Numba kernels whose cache on disk can never be stale. Only `kernel` imports Numba."""
 
 import hashlib
-import os
 import re
 import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
+
+from nltk_ext.core.kernel_cache import KernelFiles
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Tuple = TypeVar("_Tuple")
@@ -28,23 +29,16 @@ def kernel(function: _Function) -> _Function:
         compiler = _compiler()
         while _untaught:
             _untaught.pop()(compiler)
-        digest = source_digest(Path(function.__code__.co_filename))
-        return cast(_Function, compiler.cached(function, digest, cache_folder()))
-
-
-def cache_folder() -> str:
-    """Where compiled kernels are kept."""
-    # Numba's default is inside the package. pip leaves those files behind on uninstalling, and
-    # their folder then hides the next editable install.
-    from platformdirs import user_cache_dir
-
-    return os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("nltk-ext", appauthor=False)
+        return cast(_Function, compiler.cached(function, _kept(function)))
 
 
 def is_cached(function: Callable[..., Any]) -> bool:
     """Whether `kernel(function)` seems to have been compiled before, without asking Numba."""
-    digest = source_digest(Path(function.__code__.co_filename))
-    return any(Path(cache_folder()).glob(f"*/*.{function.__name__}_{digest}-*.nbc"))
+    return _kept(function).exist()
+
+
+def _kept(function: Callable[..., Any]) -> KernelFiles:
+    return KernelFiles(function, source_digest(Path(function.__code__.co_filename)))
 
 
 def inlined(function: _Function) -> _Function:

@@ -5,10 +5,12 @@ from typing import Any
 
 from nltk_ext.core.errors import InvalidTypeError, describe
 from nltk_ext.core.extras import import_extra
+from nltk_ext.core.table import one_line
 
 Axes = Any  # matplotlib's
 
 _LONGEST_NAME = 40
+_AS_TEXT = {"parse_math": False, "usetex": False}
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
@@ -23,17 +25,18 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
 
 def short_name(name: object) -> str:
     """A label or a model's name, on one short line."""
-    text = str(name) if str(name).isprintable() else repr(name)
+    text = one_line(name)
     return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
 
 
 def name_ticks(axis: Any, names: Iterable[object], **style: Any) -> None:
     """Put the names at 0, 1, 2 and so on. One with dollar signs stays text."""
     texts = list(map(short_name, names))
-    axis.set_ticks(range(len(texts)), texts, parse_math=False, **style)
+    axis.set_ticks(range(len(texts)), texts, **_AS_TEXT, **style)
 
 
 def legend(ax: Axes, lines: Sequence[Any], names: Iterable[object]) -> None:
     """A legend in which each name stays text."""
-    for text in ax.legend(lines, list(map(short_name, names))).get_texts():
-        text.set_parse_math(False)
+    # Before 3.10, matplotlib leaves out a line whose name starts with an underscore.
+    for text, name in zip(ax.legend(lines, ["x"] * len(lines)).get_texts(), names, strict=True):
+        text.set(text=short_name(name), **_AS_TEXT)

@@ -1,10 +1,15 @@
 """How models show their work: rows that print as a table in a terminal and in a notebook."""
 
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any, TypeVar
+from unicodedata import category, east_asian_width, normalize
 
 _Row = TypeVar("_Row", bound=Sequence[Any])
+
+# Other kinds of space, and the joiners that Persian, Indian scripts and emoji are spelt with.
+_HARMLESS = re.compile(r"[\xa0\u2000-\u200a\u202f\u3000\u200c\u200d]")
 
 
 class Table(list[_Row]):
@@ -22,21 +27,18 @@ class Table(list[_Row]):
         self.title = title
 
     def __repr__(self) -> str:
-        lines = [self.columns, *self._cells()]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        pads = [str.ljust if self._is_text(i) else str.rjust for i in range(len(widths))]
-        text = [
-            "  ".join(pad(c, w) for pad, c, w in zip(pads, line, widths, strict=True)).rstrip()
-            for line in lines
-        ]
-        return "\n".join([self.title, *text] if self.title else text)
+        lines = [tuple(map(one_line, self.columns)), *self._cells()]
+        columns = [_padded(own, self._is_text(i)) for i, own in enumerate(zip(*lines, strict=True))]
+        text = ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
+        return "\n".join([one_line(self.title), *text] if self.title else text)
 
     def _repr_html_(self) -> str:
         # The two classes stop Jupyter from reading the text between dollar signs as mathematics.
         html = ['<table class="tex2jax_ignore mathjax_ignore">']
         if self.title:
-            html.append(f"<caption>{escape(self.title)}</caption>")
-        for tag, line in [("th", self.columns), *(("td", cells) for cells in self._cells())]:
+            html.append(f"<caption>{escape(one_line(self.title))}</caption>")
+        header = tuple(map(one_line, self.columns))
+        for tag, line in [("th", header), *(("td", cells) for cells in self._cells())]:
             html.append(f"<tr>{''.join(f'<{tag}>{escape(c)}</{tag}>' for c in line)}</tr>")
         return "\n".join([*html, "</table>"])
 
@@ -53,8 +55,28 @@ class Table(list[_Row]):
 def _cell(value: object) -> str:
     if value is None:
         return "-"
-    text = f"{value:.6g}" if isinstance(value, float) else str(value)
-    return text if text.isprintable() else repr(text)  # a control character must not act
+    return f"{value:.6g}" if isinstance(value, float) else one_line(value)
+
+
+def one_line(value: object) -> str:
+    """`value` as text; in quotes and with escapes, if it has a control character or the like."""
+    text = str(value)
+    return text if text.isprintable() or _HARMLESS.sub("", text).isprintable() else repr(text)
+
+
+def _padded(cells: Sequence[str], is_text: bool) -> list[str]:
+    widths = list(map(_width, cells))
+    widest = max(widths)
+    gaps = (" " * (widest - width) for width in widths)
+    return [cell + gap if is_text else gap + cell for cell, gap in zip(cells, gaps, strict=True)]
+
+
+def _width(text: str) -> int:
+    """In a terminal, an accent takes no column of its own, and a Chinese character takes two."""
+    if text.isascii():
+        return len(text)
+    spacing = (c for c in normalize("NFC", text) if category(c) not in ("Mn", "Me", "Cf"))
+    return sum(2 if east_asian_width(c) in ("W", "F") else 1 for c in spacing)
 
 
 class Figures(Table[_Row]):

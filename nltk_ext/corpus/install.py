@@ -3,10 +3,8 @@
 import os
 import re
 import shutil
-import tempfile
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import nltk.data
@@ -14,7 +12,7 @@ from nltk import pathsec
 from nltk.downloader import Downloader
 
 from nltk_ext.core.errors import CorpusError, InvalidValueError
-from nltk_ext.core.files import StrPath
+from nltk_ext.core.files import StrPath, remove_abandoned_drafts, scratch_folder
 from nltk_ext.core.progress import progress_bar
 from nltk_ext.corpus.sources import Report, from_conda_forge, from_downloader
 
@@ -27,8 +25,7 @@ _CATEGORIES = (
     *("corpora", "taggers", "tokenizers", "chunkers", "grammars"),
     *("help", "misc", "models", "sentiment", "stemmers"),
 )
-_SCRATCH_PREFIX = ".nltk-ext-"
-_ABANDONED_AFTER_SECONDS = 24 * 3600
+_SCRATCH = "nltk-ext"
 
 
 def is_installed(name: str, directory: StrPath | None = None) -> bool:
@@ -66,6 +63,8 @@ def install_corpora(
     for name in wanted:
         if not re.fullmatch(r"\w[\w.-]*", name):
             raise InvalidValueError(f"{name!r} is not the name of an NLTK data package")
+    for folder in [directory] if directory else nltk.data.path:  # a kill may have come last of all
+        remove_abandoned_drafts(Path(str(folder), _SCRATCH))
     missing = [name for name in wanted if not is_installed(name, directory)]
     if missing:
         root = Path(directory or _default_directory()).expanduser().resolve()
@@ -80,7 +79,8 @@ def _install(
     failures = []
     for source in sources:
         try:
-            with _scratch_folder(root) as scratch:
+            _make_private_folder(root)
+            with scratch_folder(root / _SCRATCH) as scratch:
                 if source == "nltk":
                     fetched = from_downloader(names, scratch, index_url, report)
                 else:
@@ -130,18 +130,6 @@ def _copy_privately(source: Path, copy: Path) -> None:
                 shutil.copyfile(path, target)
                 target.chmod(0o644)
             bar.update()
-
-
-@contextmanager
-def _scratch_folder(root: Path) -> Iterator[Path]:
-    """A folder inside `root`, because a rename cannot cross file systems."""
-    _make_private_folder(root)
-    for left_by_a_kill in root.glob(f"{_SCRATCH_PREFIX}*"):
-        with suppress(OSError):
-            if time.time() - left_by_a_kill.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
-                shutil.rmtree(left_by_a_kill)
-    with tempfile.TemporaryDirectory(prefix=_SCRATCH_PREFIX, dir=root) as scratch:
-        yield Path(scratch)
 
 
 def _make_private_folder(folder: Path) -> None:

@@ -29,11 +29,13 @@ class Comparison(Figures[tuple[Any, ...]]):
     :ivar best: the name in the first row.
     """
 
-    def __init__(self, results: dict[str, Any], metric: str | None, seed: int) -> None:
+    def __init__(
+        self, results: dict[str, Any], metric: str | None, seed: int, same_items: bool
+    ) -> None:
         reports = {name: report_of(result) for name, result in results.items()}
         first = next(iter(reports.values()))
         for report in reports.values():
-            first._check_paired(report)
+            first._check_paired(report, same_items)
         self.results, self.metric = results, first._metric(metric)
         scores = {name: report.score(metric) for name, report in reports.items()}
         self.best, *others = sorted(scores, key=scores.__getitem__, reverse=first.higher_is_better)
@@ -88,19 +90,21 @@ def compare(
     *,
     metric: str | None = None,
     seed: int = 0,
+    same_items: bool = False,
     **options: Any,
 ) -> Comparison:
     """Rank models, and tell which are really worse than the best.
 
     :param models: a list, or a dict that names them. Trained models are evaluated on `data`, and
         trainers are cross-validated on the same folds of it. Results of either need no `data`.
+    :param same_items: as for `paired_test`.
     :param options: those of `evaluate`, or of `cross_validate`.
     """
     named = by_name(models, "models")
     if all(isinstance(thing, Report | CrossValidation) for thing in named.values()):
         if data is not None or options:
             raise InvalidValueError("these are results already, so give no data and no options")
-        return Comparison(named, metric, seed)
+        return Comparison(named, metric, seed, same_items)
     if len(kinds := set(map(is_trainer, named.values()))) > 1:
         raise InvalidTypeError("models must be all trained, all trainers or all results")
     are_trainers = kinds.pop()
@@ -118,4 +122,4 @@ def compare(
         else evaluate(model, items, **options)
         for name, model in named.items()
     }
-    return Comparison(results, metric, seed)
+    return Comparison(results, metric, seed, same_items=True)

@@ -11,7 +11,7 @@ from nltk.probability import ConditionalProbDist, FreqDist, LaplaceProbDist, MLE
 from nltk_ext.classify import BernoulliNBClassifier, MultinomialNBClassifier
 from nltk_ext.core.table import Table
 from nltk_ext.english import brown_grammar, lecture_grammar, lecture_lexicon
-from nltk_ext.evaluate import splits
+from nltk_ext.evaluate import cross_validate, recall_against_ambiguity, splits
 from nltk_ext.evaluate.partition import Split
 from nltk_ext.evaluate.splits import Review
 from nltk_ext.lexicon import Lexicon
@@ -59,14 +59,9 @@ def gender_accuracy(names: Split) -> Table[tuple[str, float]]:
 
 def review_accuracy(reviews: list[Review]) -> Table[tuple[str, float]]:
     """Ten-fold cross-validation on the reviews' words."""
-
-    def accuracy(model: Any, fold: int) -> float:
-        classifier = model.train((r.words, r.label) for r in reviews if r.fold != fold)
-        test = [(r.words, r.label) for r in reviews if r.fold == fold]
-        return float(nltk.classify.accuracy(classifier, test))
-
+    labeled, folds = [(r.words, r.label) for r in reviews], [r.fold for r in reviews]
     rows = [
-        (name, _percent(fmean(accuracy(model, fold) for fold in range(10))))
+        (name, _percent(fmean(cross_validate(model, labeled, folds).scores())))
         for name, model in _CLASSIFIERS.items()
     ]
     title = f"Sentiment of movie_reviews ({len(reviews):,} reviews, ten folds)"
@@ -109,21 +104,17 @@ def constraint_tagging(brown: Split) -> Table[tuple[str, float, float]]:
     unigram = nltk.UnigramTagger(brown.train, backoff=nltk.DefaultTagger("NOUN"))
     bigram = nltk.BigramTagger(brown.train, backoff=unigram)
     tagger = ConstraintTagger(lexicon, grammar, backoff=bigram)
-    gold = [tag for sentence in brown.test for _, tag in sentence]
-
-    def accuracy(chain: nltk.TaggerI) -> float:
-        return float(chain.accuracy(brown.test))
-
-    rows = []
-    stages = {"lexicon, before the rules": ConstraintTagger(lexicon, "")}
-    stages[f"after {len(grammar.rules)} rules"] = tagger
-    for name, stage in stages.items():
-        offered = [tags for sent in brown.test for tags in stage.candidates(nltk.untag(sent))]
-        recall = fmean(tag in tags for tag, tags in zip(gold, offered, strict=True))
-        rows.append((name, _percent(recall), round(fmean(map(len, offered)), 3)))
-    rows.append(("then bigram, unigram, default (accuracy)", _percent(accuracy(tagger)), 1))
-    rows.append(("that NLTK chain alone (accuracy)", _percent(accuracy(bigram)), 1))
-    title = f"Constraint tagging of Brown ({len(gold):,} test words, universal tags)"
+    stages = {"lexicon, before the rules": lexicon, f"after {len(grammar.rules)} rules": tagger}
+    rows = [
+        (point.tagger, _percent(point.recall), round(point.tags_per_word, 3))
+        for point in recall_against_ambiguity(stages, brown.test)
+    ]
+    chains = {"then bigram, unigram, default": tagger, "that NLTK chain alone": bigram}
+    rows += [
+        (f"{name} (accuracy)", _percent(c.accuracy(brown.test)), 1) for name, c in chains.items()
+    ]
+    words = sum(map(len, brown.test))
+    title = f"Constraint tagging of Brown ({words:,} test words, universal tags)"
     return Table(rows, ("stage", "recall %", "tags per word"), title)
 
 

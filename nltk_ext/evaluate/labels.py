@@ -187,7 +187,9 @@ class LabelReport(Report):
         return cells.reshape(size, size)[:-1, :-1]
 
     def _share_interval(self, among: Bools, level: float) -> Interval:
-        return share_interval(self._by_unit(self._right & among), self._by_unit(among), level)
+        units = self._units[among]
+        trials = sums_by(units, np.ones(len(units)), 0)
+        return share_interval(sums_by(units, self._right[among], 0), trials, level)
 
     def _statistic(self, metric: str) -> Statistic:
         def statistic(weights: Floats) -> float:
@@ -278,6 +280,14 @@ class ClassifierReport(LabelReport):
 
     def _examples(self, places: Ints) -> str:
         return " | ".join(map(self._excerpt, places[:_EXAMPLES].tolist()))
+
+    def _has_other_documents(self, other: "ClassifierReport") -> bool:
+        """Data that is sorted by label gives its dev and test parts the same gold labels."""
+        if self._documents is None or other._documents is None:
+            return False
+        with suppress(ValueError):  # arrays are neither equal nor unequal
+            return self._documents != other._documents
+        return not all(map(np.array_equal, self._documents, other._documents))
 
     def _columns(self) -> dict[str, Any]:
         return {"accuracy": self.accuracy, "macro_f1": self.macro.f1}

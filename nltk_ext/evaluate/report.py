@@ -82,7 +82,10 @@ class Report(Printed):
         """Why `other`, a report of the same class, is not about the same items."""
         raise NotImplementedError
 
-    def _check_paired(self, other: "Report") -> None:
+    def _has_other_documents(self, other: Any) -> bool:
+        return False
+
+    def _check_paired(self, other: "Report", same_items: bool = False) -> None:
         if type(other) is not type(self):
             why: str | None = f"one is a {type(self).__name__}, the other a {type(other).__name__}"
         elif not (
@@ -93,5 +96,10 @@ class Report(Printed):
             why = "they set different test parts aside; give both the same seed"
         elif not (why := self._difference_from(other)):
             why = None if np.array_equal(self._units, other._units) else "their groups differ"
+        if not (why or same_items) and self._has_other_documents(other):
+            why = (
+                "their documents differ; if those are other features of the same items in one "
+                "order, pass same_items=True"
+            )
         if why:
             raise InvalidValueError(f"the results cannot be compared: {why}")

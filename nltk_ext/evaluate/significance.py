@@ -46,14 +46,17 @@ def paired_test(
     *,
     level: float = 0.95,
     seed: int = 0,
+    same_items: bool = False,
 ) -> PairedTest:
     """Test two results of `evaluate` or `cross_validate` on the same items against each other.
 
     If the models were equally good, they could trade their answers on any document, sentence or
     group. The p-value is the share of such trades that leave them at least as far apart.
+
+    :param same_items: the classifiers' documents differ, but only as two sets of features do.
     """
     one, other = report_of(first), report_of(second)
-    one._check_paired(other)
+    one._check_paired(other, same_items)
     metric = one._metric(metric)
     scores = one.score(metric), other.score(metric)
     if not all(map(math.isfinite, scores)):

@@ -7,15 +7,15 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from nltk.corpus import (
-    brown,
     movie_reviews,
     names,
     senseval,
     sentence_polarity,
     subjectivity,
-    treebank,
 )
+from nltk.tokenize import wordpunct_tokenize
 
+from nltk_ext.corpus.named import NamedCorpus
 from nltk_ext.evaluate.partition import Split
 
 UNKNOWN_WORD = "UNK"
@@ -38,18 +38,17 @@ def split_by_index(items: Iterable[Any]) -> Split:
 
 def tagged_brown() -> Split:
     """Brown's sentences with universal tags."""
-    return split_by_index(brown.tagged_sents(tagset="universal"))
+    return split_by_index(NamedCorpus("brown").tagged_sents("universal"))
 
 
 def fully_tagged_brown() -> Split:
     """Brown's sentences with its own tags, of which training has 437."""
-    return split_by_index(brown.tagged_sents())
+    return split_by_index(NamedCorpus("brown").tagged_sents(None))
 
 
 def tagged_penn() -> Split:
     """NLTK's sample of the Penn Treebank, without the empty elements. It needs `treebank`."""
-    sentences = treebank.tagged_sents()
-    return split_by_index([pair for pair in sent if pair[1] != "-NONE-"] for sent in sentences)
+    return split_by_index(NamedCorpus("treebank").tagged_sents(None))
 
 
 def for_language_models(tagged: Split) -> Split:
@@ -61,10 +60,9 @@ def for_language_models(tagged: Split) -> Split:
 
 def reviews() -> list[Review]:
     """The movie reviews, in the ten folds of their file names."""
-    return [
-        Review(movie_reviews.raw(name), list(movie_reviews.words(name)), name[:3], int(name[6]))
-        for name in movie_reviews.fileids()  # such as "neg/cv123_12165.txt"
-    ]
+    texts = {name: movie_reviews.raw(name) for name in movie_reviews.fileids()}
+    # The reader's own words, in a fraction of its time. A name is like "neg/cv123_12165.txt".
+    return [Review(t, wordpunct_tokenize(t), name[:3], int(name[6])) for name, t in texts.items()]
 
 
 def gendered_names() -> Split:
