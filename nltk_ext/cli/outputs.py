@@ -64,10 +64,10 @@ def binary_sink(path: Path | None) -> AbstractContextManager[Any]:
 def _standard_output() -> AbstractContextManager[Any]:
     if sys.stdout is None:
         raise click.UsageError("give -o a file's name: there is no standard output")
-    if sys.stdout is not sys.__stdout__:
+    if sys.__stdout__ is None or sys.stdout is not sys.__stdout__:  # a caller has put its own there
         return nullcontext(sys.stdout.buffer)
     # With PYTHONUNBUFFERED, sys.stdout.buffer may write only a part, and raise no error.
-    return open(sys.stdout.fileno(), "wb", closefd=False)
+    return open(sys.__stdout__.fileno(), "wb", closefd=False)
 
 
 def _is_device(path: Path) -> bool:

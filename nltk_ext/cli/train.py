@@ -17,8 +17,9 @@ from nltk_ext.cli.models import (
     methods_of,
     trainer,
 )
-from nltk_ext.cli.outputs import check_output, one_line, suffix_of, warn, writing
+from nltk_ext.cli.outputs import check_output, suffix_of, warn, writing
 from nltk_ext.cli.startup import ModelCommand
+from nltk_ext.core.table import one_line
 
 _Decorator = Callable[[Any], Any]
 _FROM_ONE = click.IntRange(1)

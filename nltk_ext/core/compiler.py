@@ -12,7 +12,7 @@ from numba.core import cgutils, serialize, types
 from numba.core.caching import NullCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.core.typing.templates import AttributeTemplate
 
 from nltk_ext.core.kernel_cache import KernelFiles, tell_once

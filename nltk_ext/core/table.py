@@ -8,6 +8,7 @@ from unicodedata import category, east_asian_width, normalize
 
 _Row = TypeVar("_Row", bound=Sequence[Any])
 
+_NUMBER = (int, float, type(None))
 # Other kinds of space, and the joiners that Persian, Indian scripts and emoji are spelt with.
 _HARMLESS = re.compile(r"[\xa0\u2000-\u200a\u202f\u3000\u200c\u200d]")
 
@@ -49,7 +50,7 @@ class Table(list[_Row]):
         return [tuple(map(_cell, row)) for row in self]
 
     def _is_text(self, column: int) -> bool:
-        return any(not isinstance(row[column], int | float | None) for row in self)
+        return not all(isinstance(row[column], _NUMBER) for row in self)
 
 
 def _cell(value: object) -> str:
@@ -65,16 +66,13 @@ def one_line(value: object) -> str:
 
 
 def _padded(cells: Sequence[str], is_text: bool) -> list[str]:
-    widths = list(map(_width, cells))
-    widest = max(widths)
-    gaps = (" " * (widest - width) for width in widths)
-    return [cell + gap if is_text else gap + cell for cell, gap in zip(cells, gaps, strict=True)]
+    widths = list(map(len if "".join(cells).isascii() else _width, cells))
+    pad, widest = str.ljust if is_text else str.rjust, max(widths)
+    return [pad(cell, widest - own + len(cell)) for cell, own in zip(cells, widths, strict=True)]
 
 
 def _width(text: str) -> int:
     """In a terminal, an accent takes no column of its own, and a Chinese character takes two."""
-    if text.isascii():
-        return len(text)
     spacing = (c for c in normalize("NFC", text) if category(c) not in ("Mn", "Me", "Cf"))
     return sum(2 if east_asian_width(c) in ("W", "F") else 1 for c in spacing)
 

@@ -1,7 +1,7 @@
 """Counting in tagged text: how common each tag is, and how many tags the words have."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 Token = tuple[str, str | None]
 Tagged = Iterable[Iterable[Token]] | Iterable[Token]  # sentences, or one run of words
 
+PAIRS_DEMAND = "a tagged sentence is a list of (word, tag) pairs"
+NO_WORDS = "there are no tagged words: it is empty, or a used-up iterator"
 _EXAMPLES = 3
 
 
@@ -117,18 +119,31 @@ def tags_by_genre(
         raise InvalidTypeError(f"word must be a string, not {describe(word)}")
     counts, sizes = {}, {}
     for genre, tagged in _genres(corpus, tagset).items():
-        text = _read(tagged)
-        spellings = map(str.lower, text.words) if ignore_case else text.words
-        is_word = np.fromiter(map((word.lower() if ignore_case else word).__eq__, spellings), bool)
-        found = text.tokens[is_word[text.pair_words][text.tokens]]
-        counts[genre] = Counter(text.tags[tag] for tag in text.pair_tags[found].tolist())
-        sizes[genre] = len(text.tokens)
+        counts[genre], sizes[genre] = _tags_of(word, tagged, ignore_case)
     tags = [tag for tag, _ in sum(counts.values(), Counter()).most_common()]
     rows = [
         (str(genre), *(own[tag] for tag in tags), round(1e6 * own.total() / sizes[genre]))
         for genre, own in counts.items()
     ]
     return Figures(rows, ("genre", *tags, "per million"), f"The tags of {word!r}")
+
+
+def _tags_of(wanted: str, tagged: Tagged, ignore_case: bool) -> tuple[Counter[str], int]:
+    """The tags of one word, and the number of all the tagged words."""
+    spelling: Callable[[str], str] = str.lower if ignore_case else str
+    wanted, found, size = spelling(wanted), [], 0
+    for sentence in sentences_of(tagged):
+        try:
+            for word, tag in sentence:
+                if tag is not None:
+                    size += 1
+                    if spelling(word) == wanted:
+                        found.append(tag)
+        except (TypeError, ValueError) as error:
+            raise InvalidTypeError(f"{PAIRS_DEMAND} ({error})") from None
+    if not size:
+        raise InvalidValueError(NO_WORDS)
+    return Counter(found), size
 
 
 def sentences_of(tagged: Any) -> Iterable[Any]:

@@ -1,9 +1,8 @@
 """Finding sequences of tags, with patterns like those of NLTK's chunker."""
 
-from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +12,7 @@ from nltk_ext.core.arrays import Bools, Ints, int_array
 from nltk_ext.core.checks import check_iterable, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.table import Figures, Table
-from nltk_ext.core.vocabulary import Vocabulary
-from nltk_ext.corpus.statistics import Tagged, sentences_of
+from nltk_ext.corpus.statistics import NO_WORDS, PAIRS_DEMAND, Tagged, sentences_of
 
 _TOKEN = regex.compile(r"<([^<>]+)>")
 _BETWEEN_TOKENS = regex.compile(r"(?:[\s()|?*+^$]|\(\?[=!]|\{\d{0,3},?\d{0,3}\})*")
@@ -24,7 +22,6 @@ _MOST_TOKENS = 60  # each takes a bit of an int64
 _MOST_PRINTED = 20
 _CONTEXT = 4  # words on each side
 _SECONDS = 30
-_DEMAND = "a tagged sentence is a list of (word, tag) pairs"
 
 
 class Match(NamedTuple):
@@ -61,16 +58,16 @@ def search_tags(pattern: str, tagged: Tagged, *, overlapping: bool = False) -> M
     Match(sentence=0, position=0, before='', words='the following', after='day', tags='DET VERB')
     """
     between, tokens = _parse(pattern)
-    sentences = _listed(tagged)
-    letters, classes = _spell(sentences, tokens)
+    text = _read(tagged)
+    letters, classes = _spell(text, tokens)
     expression = "".join(map("".join, zip(between, [*classes, ""], strict=True)))
     compiled = _compile(expression, regex.MULTILINE | regex.VERBOSE, pattern)
     try:
         found = compiled.finditer(letters, overlapped=overlapping, timeout=_SECONDS)
-        spans = [match.span() for match in found if match.end() > match.start()]
+        spans = int_array([*chain.from_iterable([match.span() for match in found])])
     except TimeoutError:
         raise InvalidValueError(f"{pattern!r} takes too long: it repeats a repetition") from None
-    rows = list(_rows(sentences, spans))
+    rows = list(_rows(text, spans.reshape(-1, 2)))
     shown = f", of which the first {_MOST_PRINTED}" if len(rows) > _MOST_PRINTED else ""
     unmet = "".join(
         f"; no token is <{t}>" for t, c in zip(tokens, classes, strict=True) if c == _NONE
@@ -97,62 +94,76 @@ def _parse(pattern: str) -> tuple[list[str], list[str]]:
     return between, tokens
 
 
-def _listed(tagged: Tagged) -> list[list[Any]]:
-    sentences = []
+class _Text(NamedTuple):
+    """All the sentences in a row, with an empty word and tag at each one's end.
+
+    None, for no tag, is empty too.
+    """
+
+    words: list[Any]
+    tags: list[Any]
+    ends: Ints
+
+
+def _read(tagged: Tagged) -> _Text:
+    pairs: list[Any] = []
+    ends = []
     for sentence in sentences_of(tagged):
         if type(sentence) is not list:
-            check_iterable(sentence, _DEMAND, but_not=str)
-            sentence = list(sentence)
-        sentences.append(sentence)
-    if not any(sentences):
-        raise InvalidValueError("there are no tagged words: it is empty, or a used-up iterator")
-    return sentences
+            check_iterable(sentence, PAIRS_DEMAND, but_not=str)
+        pairs += sentence
+        ends.append(len(pairs))
+        pairs.append(("", ""))
+    if len(pairs) == len(ends):
+        raise InvalidValueError(NO_WORDS)
+    try:
+        return _Text([word for word, _ in pairs], [tag or "" for _, tag in pairs], int_array(ends))
+    except (TypeError, ValueError) as error:
+        raise InvalidTypeError(f"{PAIRS_DEMAND} ({error})") from None
 
 
-def _spell(sentences: list[list[Any]], tokens: list[str]) -> tuple[str, list[str]]:
+def _spell(text: _Text, tokens: list[str]) -> tuple[str, list[str]]:
     """The text as a line of letters for each sentence, and each token as a class of letters.
 
     Words that pass the same tests, and whose tags do too, get the same letter.
     """
-    tags, tag_ids = _column(sentences, of_words=False)
+    tags = _different(text.tags)
     halves = [("", "", token) if token in tags else token.rpartition("/") for token in tokens]
-    passes, kinds = _kinds([tag for _, _, tag in halves], tags, 0)
-    codes = kinds[tag_ids]
-    if any(word for word, _, _ in halves):
-        words, word_ids = _column(sentences, of_words=True)
-        by_word, kinds = _kinds([word for word, _, _ in halves], words, regex.IGNORECASE)
-        pairs, codes = np.unique(codes * len(by_word) + kinds[word_ids], return_inverse=True)
+    passes, codes = _kinds([tag for _, _, tag in halves], text.tags, tags, 0)
+    if any(tests := [word for word, _, _ in halves]):
+        by_word, kinds = _kinds(tests, text.words, _different(text.words), regex.IGNORECASE)
+        codes = codes * len(by_word) + kinds
+        pairs = np.flatnonzero(occurring := np.bincount(codes))
+        codes = (np.cumsum(occurring > 0) - 1)[codes]
         passes = passes[pairs // len(by_word)] & by_word[pairs % len(by_word)]
-    ends = np.cumsum(list(map(len, sentences)))
-    letters = np.insert(codes.astype("<u4") + _FIRST_LETTER, ends, ord("\n"))
+    letters = codes.astype("<u4") + _FIRST_LETTER
+    letters[text.ends] = ord("\n")
     return letters.tobytes().decode("utf-32-le"), [_any_of(np.flatnonzero(own)) for own in passes.T]
 
 
-def _column(sentences: list[list[Any]], of_words: bool) -> tuple[list[str], Ints]:
-    """The different words or tags, and each token's. None, for no tag, becomes an empty string."""
-    ids: Vocabulary[Any] = Vocabulary()
+def _different(column: list[Any]) -> list[str]:
+    """The different words or tags, which must be strings."""
     try:
-        numbers = [ids[word if of_words else tag] for own in sentences for word, tag in own]
-    except (TypeError, ValueError) as error:
-        raise InvalidTypeError(f"{_DEMAND} ({error})") from None
-    for name in ids:
-        if not isinstance(name, str | None):
-            raise InvalidTypeError(f"{_DEMAND}, but found {describe(name)} in one")
-    return [name or "" for name in ids], int_array(numbers)
+        names = list(set(column))
+        "".join(names)
+    except TypeError as error:
+        raise InvalidTypeError(f"{PAIRS_DEMAND} ({error})") from None
+    return names
 
 
-def _kinds(tests: list[str], names: list[str], flags: int) -> tuple[Bools, Ints]:
-    """A row for each different way of passing the tests, and each name's row."""
+def _kinds(tests: list[str], column: list[str], names: list[str], flags: int) -> tuple[Bools, Ints]:
+    """A row for each different way of passing the tests, and each token's row."""
     passed = sum(_fits(test, names, flags).astype(np.int64) << i for i, test in enumerate(tests))
     ways, kinds = np.unique(passed, return_inverse=True)
-    return ways[:, np.newaxis] >> np.arange(len(tests)) & 1 > 0, kinds
+    others = {names[i]: int(kinds[i]) for i in np.flatnonzero(kinds)}  # most names are of kind 0
+    rows = ways[:, np.newaxis] >> np.arange(len(tests)) & 1 > 0
+    return rows, int_array([*map(others.get, column, repeat(0))])
 
 
 def _fits(test: str, names: list[str], flags: int) -> Bools:
     if not test:
         return np.ones(len(names), bool)
-    spelt = set(names).intersection(choices := test.split("|"))
-    source = "|".join(regex.escape(own) if own in spelt else own for own in choices)
+    source = "|".join(regex.escape(own) if own in names else own for own in test.split("|"))
     matches = _compile(source, flags, test).fullmatch
     return np.fromiter(map(bool, map(matches, names)), bool)
 
@@ -165,12 +176,19 @@ def _compile(source: str, flags: int, shown: str) -> Any:
         raise InvalidValueError(f"{shown!r} is not a valid pattern: {cause}") from None
 
 
-def _rows(sentences: list[list[Any]], spans: list[tuple[int, int]]) -> Iterator[Match]:
-    line_starts = list(accumulate((len(sentence) + 1 for sentence in sentences), initial=0))
-    for start, end in spans:
-        i = bisect(line_starts, start) - 1
-        sentence, start, end = sentences[i], start - line_starts[i], end - line_starts[i]
-        match, after = sentence[start:end], sentence[end : end + _CONTEXT]
-        parts = sentence[max(start - _CONTEXT, 0) : start], match, after
-        before, words, following = (" ".join([str(word) for word, _ in own]) for own in parts)
-        yield Match(i, start, before, words, following, " ".join([str(tag) for _, tag in match]))
+def _rows(text: _Text, spans: Ints) -> Iterator[Match]:
+    starts, stops = spans[spans[:, 0] < spans[:, 1]].T
+    sentences = text.ends.searchsorted(starts)
+    firsts, ends = np.append(0, text.ends + 1)[sentences], text.ends[sentences]
+    edges = np.maximum(starts - _CONTEXT, firsts), starts, stops, np.minimum(stops + _CONTEXT, ends)
+
+    def joined(column: list[Any], part: int) -> list[str]:
+        pieces = zip(edges[part].tolist(), edges[part + 1].tolist(), strict=True)
+        return [" ".join(column[start:stop]) for start, stop in pieces]
+
+    try:
+        texts = [joined(text.words, part) for part in range(3)]
+    except TypeError as error:
+        raise InvalidTypeError(f"{PAIRS_DEMAND} ({error})") from None
+    places = sentences.tolist(), (starts - firsts).tolist()
+    return map(Match._make, zip(*places, *texts, joined(text.tags, 1), strict=True))

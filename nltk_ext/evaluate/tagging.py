@@ -13,6 +13,7 @@ import numpy as np
 from nltk_ext.core.arrays import Bools, Ints, gather_rows, offsets_of, row_numbers
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidValueError
+from nltk_ext.core.memo import Memo
 from nltk_ext.core.table import Figures, Table
 from nltk_ext.evaluate.intervals import Interval
 from nltk_ext.evaluate.labels import LabelReport
@@ -233,9 +234,13 @@ def scored_words(text: "Gold") -> Bools:
 
 def tag_all(tagger: Any, tagged_sents: TaggedSents, known: Container[str] | None) -> Tagging:
     """Let `tagger` tag the words of `tagged_sents`."""
+    from nltk_ext.tag.tbl.initial import by_word_alone
+
     text = read_tagged(tagged_sents)
     # First, since NLTK's HMM learns words as it tags. It also fails on an empty sentence.
     is_known = _are_known(text, _words_known_to(tagger) if known is None else known)
+    if tag_word := by_word_alone(tagger):  # so each different word need be asked only once
+        return Tagging(text, [*map(Memo(tag_word).__getitem__, text.words)], is_known)
     sentences = list(filter(None, text.split(text.words)))
     candidates = candidates_of(tagger, sentences) if hasattr(tagger, "candidates") else None
     many = getattr(tagger, "tag_sents", None)
