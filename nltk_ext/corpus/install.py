@@ -109,6 +109,8 @@ def _place(name: str, fetched: Path, scratch: Path, root: Path) -> Path:
     try:
         copy.rename(target)
     except OSError as error:
+        if not target.exists():
+            raise
         if not is_installed(name, root):  # or else another process has just installed it
             raise CorpusError(
                 f"{target} is in the way and NLTK will not read it: remove it, or run chmod -R go-w"
