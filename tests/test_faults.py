@@ -1,6 +1,7 @@
 """Full disks, signals, missing rights and rival processes. Installs are in test_corpora."""
 
 import os
+import resource
 import shutil
 import signal
 import sys
@@ -31,7 +32,13 @@ with replacing("out") as file:
     file.flush()
     input("writing\\n")
 """
-DOUBLE = "from nltk_ext.core.jit import kernel\n@kernel\ndef double(x):\n    return 2 * x\n"
+DOUBLE = """
+import sys; sys.modules["scipy"] = None  # which Numba would take its time to import
+from nltk_ext.core.jit import kernel
+@kernel
+def double(x):
+    return 2 * x
+"""
 compiles = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
 
 
@@ -219,9 +226,13 @@ def test_two_first_runs_at_once_keep_both_their_kernels(cache):
 
 @compiles
 def test_a_full_disk_under_the_cache(cache):
-    Path("small.py").write_text(DOUBLE)
-    code = disk_full_after(100) + "from small import double; print(double(2))"
-    assert (finished(code), list(cache.iterdir())) == ((0, "4\n", ""), [])
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+    try:
+        hits = cache_hits(1)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (hits, list(cache.iterdir())) == (0, [])
 
 
 def test_a_user_with_no_home_has_no_cache(monkeypatch):
