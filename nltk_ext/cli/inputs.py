@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 import click
 
+from nltk_ext.core.unsplit import LineOrWords, UnsplitSents
+
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 _BATCH = 1 << 16  # words or characters
@@ -80,12 +82,13 @@ class Inputs:
         items: Iterator[Any] = chain.from_iterable(getattr(own, kind)() for own in sources)
         if part:
             items = _part_of(filter(None, items), _TENTHS[part], by_label=kind == "labeled")
-        return ([word.lower() for word in sent] for sent in items) if lower else items
+        return map(_lowered, items) if lower else items
 
-    def sents(self) -> Iterator[list[str]]:
+    def sents(self, shows_progress: bool = False) -> Iterator[list[str]]:
         """The sentences that have words, for a language model."""
         self.how.setdefault("split", "spaces")
-        return filter(None, self.read("sents"))
+        sents = self.read("unsplit_sents")
+        return UnsplitSents(with_progress(sents, "sentences") if shows_progress else sents)
 
     def preparation(self) -> Any:
         """What a language model of these sentences must remember."""
@@ -137,6 +140,10 @@ class Inputs:
         if sys.stdin.isatty():
             click.echo("Reading what you type; end with Ctrl-D.", err=True)
         return io.BufferedReader(_Watched(sys.stdin.buffer, lambda: self._on_pause()))
+
+
+def _lowered(sent: LineOrWords) -> LineOrWords:
+    return sent.lower() if isinstance(sent, str) else [word.lower() for word in sent]
 
 
 def _part_of(items: Iterable[Any], tenths: Container[int], by_label: bool) -> Iterator[Any]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,13 @@ from nltk_ext.cli.models import (
 )
 from nltk_ext.cli.outputs import check_output, one_line, suffix_of, warn, writing
 from nltk_ext.cli.startup import ModelCommand
+from nltk_ext.core.unsplit import UnsplitSents
 
 _Decorator = Callable[[Any], Any]
 _FROM_ONE = click.IntRange(1)
 _LABELS_SHOWN = 10
+_NO_SENTENCES = "the input has no sentences"
+_SIZE = "{:,} sentences ({:,} words)"
 
 
 def _together(*decorators: _Decorator) -> _Decorator:
@@ -195,11 +199,13 @@ def lm(data: tuple[str, ...], output: Path, method: str, **options: Any) -> None
         held_out = inputs.other(options["held_out"])
         held_out.how |= preparation._asdict()
         options["held_out"] = list(held_out.sents())
-    sents = _Counted(inputs.sents())
-    model = trainer(method, options)(iter(sents))
+    learn, sents = trainer(method, options), inputs.sents(shows_progress=True)
+    if (first := next(sents, None)) is None:
+        raise click.ClickException(_NO_SENTENCES)
+    model = learn(UnsplitSents(chain([first], sents.unsplit)))
     model.preparation = preparation
     (model.save_arpa if suffix_of(output) == ".arpa" else model.save)(output)
-    _report(model, str(sents))
+    _report(model, _SIZE.format(*model.counts.text_size()))
 
 
 def _inputs(data: tuple[str, ...], options: dict[str, Any], output: Path, other: Any) -> Inputs:
@@ -221,10 +227,10 @@ class _Counted:
             self._words += len(sent)
             yield sent
         if not self._count:
-            raise click.ClickException("the input has no sentences")
+            raise click.ClickException(_NO_SENTENCES)
 
     def __str__(self) -> str:
-        return f"{self._count:,} sentences ({self._words:,} words)"
+        return _SIZE.format(self._count, self._words)
 
 
 def _report(model: object, data: str) -> None:

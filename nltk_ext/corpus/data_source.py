@@ -15,6 +15,7 @@ from nltk_ext.core.errors import (
     InvalidValueError,
     describe,
 )
+from nltk_ext.core.unsplit import LineOrWords, as_words
 from nltk_ext.corpus import tagged_files
 from nltk_ext.corpus.folders import files_in, labeled_files
 from nltk_ext.corpus.json_lines import json_rows
@@ -106,17 +107,21 @@ class DataSource:
 
     def sents(self) -> Iterator[list[str]]:
         """Lists of words. Where a line or a row is a sentence, an empty one gives []."""
+        return map(as_words, self.unsplit_sents())
+
+    def unsplit_sents(self) -> Iterator[LineOrWords]:
+        """As `sents`, but a line or a row that needs only splitting at its spaces stays whole."""
         if self._corpus:
             return self._corpus.sents()
         if self._folder:
-            return (sent for own in self._files(self._folder) for sent in own.sents())
+            return (sent for own in self._files(self._folder) for sent in own.unsplit_sents())
         file, format = self._open(usual="text")
         if format in ("tagged", "conllu"):
             return _own_sents(file, format)
         texts = self._texts(file, format)
         if format in _TABLES and self.split == "sentences":  # no sentence goes on in the next row
             return (sent for text in texts for sent in split_lines(text.splitlines(), self.split))
-        return split_lines(texts, self.split)
+        return map(str.strip, texts) if self.split == "spaces" else split_lines(texts, self.split)
 
     def is_raw_corpus(self) -> bool:
         """Whether this is a corpus whose words `sents` must find, whatever `split` is."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from nltk_ext.core.unsplit import UnsplitSents
 from nltk_ext.corpus.data_source import DataSource
 from nltk_ext.corpus.tagged_files import TaggedSent
 from nltk_ext.corpus.text_files import Source
@@ -52,8 +53,8 @@ def read_sents(
     :param split: "sentences" finds the sentences and the words of raw text. With "lines", each line
         or row is one sentence; with "spaces", its words are also already apart.
     """
-    sents = DataSource(source, format, encoding, text_column, columns=columns, split=split).sents()
-    return (sent if type(sent) is list else list(sent) for sent in sents if sent)
+    data = DataSource(source, format, encoding, text_column, columns=columns, split=split)
+    return UnsplitSents(data.unsplit_sents())
 
 
 def read_tagged_sents(

@@ -71,7 +71,7 @@ class Lidstone(AdditiveModel):
         return ["γ"]
 
     def _first_parameters(self, levels: list[Level]) -> Floats:
-        return np.full((len(levels), 1), self.gamma)
+        return np.full((len(levels), 1), self.gamma, float)
 
     def _knobs(self, levels: list[Level]) -> list[Knob]:
         return [Knob(..., 1e-12, 1000)]

@@ -24,7 +24,8 @@ from nltk_ext.lm.preparation import Preparation
 from nltk_ext.lm.reading import END, START, UNK, Padding, Words
 from nltk_ext.lm.scorer import Scorer, checked_backoff
 from nltk_ext.lm.spelling import WordTable, as_bytes
-from nltk_ext.lm.trie import HIGHEST_ORDER, Trie, count_ngrams, flattened
+from nltk_ext.lm.tally import count_ngrams
+from nltk_ext.lm.trie import HIGHEST_ORDER, Trie, flattened
 
 _DATA = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*\\data\\[ \t\r]*$", re.MULTILINE)
 _COUNT = re.compile(rb"\s*ngram[ \t]+(\d{1,9})[ \t]*=[ \t]*(\d{1,18})[ \t\r]*$", re.MULTILINE)

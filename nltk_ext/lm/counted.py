@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
+from functools import partial
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -10,6 +12,8 @@ from nltk.lm import NgramCounter, Vocabulary
 from nltk_ext.core.arrays import Floats
 from nltk_ext.core.checks import check_iterable, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
+from nltk_ext.core.parallel import parallel_map
+from nltk_ext.core.progress import progress_bar
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
 from nltk_ext.lm.base import NgramModel, Step
@@ -18,13 +22,15 @@ from nltk_ext.lm.levels import Level, levels_of
 from nltk_ext.lm.lookup import Backoff
 from nltk_ext.lm.preparation import Preparation
 from nltk_ext.lm.reading import START, Sentences
-from nltk_ext.lm.scorer import Scorer, checked_backoff
+from nltk_ext.lm.scorer import Scorer, checked_backoff, checked_numbers
 from nltk_ext.lm.trie import HIGHEST_ORDER, Trie
 from nltk_ext.lm.tuning import Events, Knob, Likelihood, held_out_events, maximise
 from nltk_ext.lm.vocabularies import as_vocabulary
 
 VocabularyLike = Vocabulary | Iterable[str] | None
 _Model = TypeVar("_Model", bound="CountedModel")
+
+_LONG = 1 << 24  # n-grams that take long enough to need a progress bar
 
 
 def checked_order(order: Any, name: str) -> int:
@@ -251,25 +257,27 @@ class CountedModel(NgramModel):
         self._made_from = self._counts.changes, len(self.vocab)
         return scorer
 
-    def _smoothed(
-        self, levels: list[Level], parameters: Floats
-    ) -> tuple[list[Floats], list[Floats]]:
-        """`_smooth` for each level, from the words up."""
-        probs, weights = [np.zeros(0)], []
-        for level, row in zip(levels, parameters, strict=True):
-            own_probs, own_weights = self._smooth(level, probs[-1], row)
-            probs.append(own_probs)
-            weights.append(own_weights)
-        return probs[1:], weights
+    def _smoothed(self, levels: list[Level], parameters: Floats) -> tuple[Floats, Floats]:
+        """`_smooth` for each level from the words up, end to end, with one place to spare."""
+        probs = np.empty(sum(len(level.counts) for level in levels) + 1)
+        weights = np.empty(sum(len(level.totals) for level in levels))
+        lower, done, contexts = probs[:0], 0, 0
+        with progress_bar("smoothing", len(probs)) if len(probs) > _LONG else nullcontext() as bar:
+            for level, row in zip(levels, parameters, strict=True):
+                first, smooth = done, partial(self._smooth, lower=lower, parameters=row)
+                for own_probs, own_weights in parallel_map(smooth, level.blocks()):
+                    probs[done : (done := done + len(own_probs))] = own_probs
+                    weights[contexts : (contexts := contexts + len(own_weights))] = own_weights
+                    if bar:
+                        bar.update(len(own_probs))
+                lower = probs[first:done]
+        return probs, weights
 
     def _scorer_of(self, trie: Trie, levels: list[Level], parameters: Floats) -> Scorer:
         probs, weights = self._smoothed(levels, parameters)
-        backoff = Backoff(
-            np.concatenate([*probs, weights[0] * (not self._USES_LOWER)]),
-            np.concatenate([*weights[1:], [self._unseen_context(levels[0].predictable)]]),
-            self._USES_LOWER,
-        )
-        return self._scorer_with(trie, backoff)
+        probs[-1] = weights[0] * (not self._USES_LOWER)
+        weights = np.append(weights[1:], self._unseen_context(levels[0].predictable))
+        return self._scorer_with(trie, Backoff(probs, weights, self._USES_LOWER))
 
     def _scorer_with(self, trie: Trie, backoff: Backoff) -> Scorer:
         counts = self._counts
@@ -338,18 +346,25 @@ class CountedModel(NgramModel):
     @classmethod
     def _from_state(cls: type[_Model], state: State) -> _Model:
         model = cls(**state["settings"])
-        model._counts, model._tuned = NgramCounts.from_state(state), state["tuned"]
+        model._counts, tuned = NgramCounts.from_state(state), state["tuned"]
+        model._tuned = None if tuned is None else model._checked_parameters(tuned)
         model.preparation = Preparation.of_state(state["preparation"])
-        if model._tuned is not None and not (model._tuned >= 0).all():
-            raise ValueError("a tuned parameter is out of range")
         if not model._counts.is_whole:
-            probs, weights, model._parameters, model._evidence = state["cut"]
+            probs, weights, parameters, (counts, totals) = state["cut"]
             trie, _ = model._counts.current()
-            backoff = Backoff(probs, weights, cls._USES_LOWER)
-            model._scorer = model._scorer_with(trie, checked_backoff(backoff, trie))
+            backoff = checked_backoff(Backoff(probs, weights, cls._USES_LOWER), trie)
+            model._evidence = (
+                checked_numbers(counts, (len(trie.keys),), np.float32),
+                checked_numbers(totals, weights.shape),
+            )
+            model._parameters = model._checked_parameters(parameters)
+            model._scorer = model._scorer_with(trie, backoff)
         elif model.vocab:
             model._estimate()
         return model
+
+    def _checked_parameters(self, parameters: Floats) -> Floats:
+        return checked_numbers(parameters, (len(parameters), len(self._parameter_names())))
 
 
 def _checked_min_counts(min_counts: Sequence[int] | None, order: int) -> list[int]:

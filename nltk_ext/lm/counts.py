@@ -32,9 +32,10 @@ from nltk_ext.lm.reading import (
     read_sentences,
     word_ids,
 )
+from nltk_ext.lm.summing import combine
 from nltk_ext.lm.tables import followers, table_of_order
-from nltk_ext.lm.tally import Batch, Tally
-from nltk_ext.lm.trie import Trie, combine, count_ngrams
+from nltk_ext.lm.tally import Batch, Tally, count_ngrams
+from nltk_ext.lm.trie import Trie, check_total
 from nltk_ext.lm.vocabularies import check_unk_label, counted, members, padded_vocabulary, with_pads
 
 NgramText = Iterable[Iterable[Sequence[str]]]
@@ -119,7 +120,8 @@ class NgramCounts(NgramCounter):
         words = GrowingWords.of([vocab.unk_label])
         ids = int_array(word_ids(words, chain.from_iterable(ngram for ngram, _ in found)))
         lengths = int_array([len(ngram) for ngram, _ in found])
-        weights = int_array([whole_number(count, f"the count of {g}") for g, count in found])
+        weights = np.array([whole_number(n, f"the count of {g}") for g, n in found], float)
+        check_total(weights.max(initial=0))
         counts = cls(vocab, is_open=False)
         counts._parts = [(count_ngrams(ids, lengths, weights, len(words)), words)] if found else []
         return counts
@@ -233,6 +235,12 @@ class NgramCounts(NgramCounter):
         """How the training sentences were padded."""
         return ONE_EACH if self.is_padded else shared_padding(*self.current(), self.sentences)
 
+    def text_size(self) -> tuple[int, int]:
+        """How many sentences `train` counted, and how many words those had without their pads."""
+        trie, words = self.current()
+        sentences = int(trie.counts[0][words[START]])
+        return sentences, int(trie.counts[0].sum(dtype=np.int64)) - 2 * sentences
+
     def __add__(self, other: "NgramCounts") -> "NgramCounts":
         """The counts of both texts."""
         for counts in (self, other):
@@ -287,9 +295,13 @@ class NgramCounts(NgramCounter):
         words = Words.of(counted(state["words"]))
         trie = Trie.from_state(state["trie"], len(state["words"]))
         unk_label, *known = words
-        listed = zip(known, state["word_counts"][1:].tolist(), strict=True)
+        listed = zip(
+            known, state["word_counts"][1:].astype(np.int64, casting="safe").tolist(), strict=True
+        )
         word_counts = {word: count for word, count in listed if count}
-        vocab = Vocabulary(word_counts | state["other_words"], state["unk_cutoff"], unk_label)
+        for word in counted(state["other_words"].keys()):
+            word_counts[word] = whole_number(state["other_words"][word], "a word's count")
+        vocab = Vocabulary(word_counts, state["unk_cutoff"], unk_label)
         is_padded, is_open, is_whole = map(bool, state["flags"])
         if len(words) != trie.starts[1] or (is_padded and not (START in words and END in words)):
             raise ValueError("the language model's words do not agree with its n-grams")

@@ -66,7 +66,7 @@ class _CountedText:
         trie = self._trie
         contexts, suffixes = [np.zeros(trie.starts[1], np.int64)], [np.arange(trie.starts[1])]
         for n in range(2, trie.depth + 1):
-            contexts.append(trie.parents(trie.nodes(n)) - trie.starts[n - 2])
+            contexts.append(trie.parents(trie.nodes(n), trie.starts[n - 2]))
             suffix = np.empty(len(contexts[-1]), np.int64)
             found = self._places[n - 1] >= 0
             suffix[self._places[n - 1][found]] = self._places[n - 2][found]
@@ -91,8 +91,8 @@ class _CountedText:
         if longer:
             levels[-1], ngrams[-1] = self._beside(levels[-1], ngrams[-1])
         probs, smoothed = np.ones(len(ids)), self._like._smoothed(levels, parameters)[0]
-        for where, of_level, own in zip(ends, smoothed, ngrams, strict=True):
-            probs[where] = of_level[own]  # the longest n-gram decides
+        for where, start, own in zip(ends, self._trie.starts, ngrams, strict=False):
+            probs[where] = smoothed[start:][own]  # the longest n-gram decides
         is_predicted, is_known = ends[0] & (ids != self._start), (ids != UNK) & ~is_lost[ids]
         return Predictions(log2(probs), is_predicted, is_known, offsets_of(lengths.tolist()))
 

@@ -1,12 +1,13 @@
 """The counts as smoothing sees them: one order at a time, each n-gram linked to the order below."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from nltk_ext.core.arrays import Bools, Floats, Ints, sums_by
-from nltk_ext.lm.trie import Trie
+from nltk_ext.lm.trie import BLOCK, Trie
 from nltk_ext.probability.formulas import unseen_word_count
 
 _MOST_BINS = 1000  # the few higher counts are sorted
@@ -27,6 +28,20 @@ class Level(NamedTuple):
     def per_context(self, values: Floats | Bools) -> Floats:
         """For each context, the sum of its followers' values."""
         return sums_by(self.context, values, len(self.totals))
+
+    def blocks(self) -> Iterator["Level"]:
+        """The level in parts that fit in the processor's cache, each with whole contexts."""
+        contexts = [0, *np.unique(self.context[BLOCK::BLOCK]).tolist(), len(self.totals)]
+        places = self.context.searchsorted(contexts).tolist()
+        for (first, last), (start, stop) in zip(pairwise(contexts), pairwise(places), strict=True):
+            if first < last:
+                yield self._replace(
+                    counts=self.counts[start:stop],
+                    kept=self.kept[start:stop],
+                    context=self.context[start:stop] - first,
+                    suffix=self.suffix[start:stop],
+                    totals=self.totals[first:last],
+                )
 
     def discounted(self, discounts: Floats) -> Floats:
         """Each kept count c less `discounts[c − 1]`. The last discount is for all higher counts."""
@@ -54,8 +69,11 @@ def counts_of_counts(counts: Floats) -> dict[int, int]:
 
 
 def _low_counts_of_counts(counts: Floats, highest: int) -> dict[int, int]:
-    N = np.bincount(np.minimum(counts, highest + 1).astype(np.int64)).tolist()
-    return {c: n for c, n in enumerate(N[: highest + 1]) if c and n}
+    N = np.zeros(highest + 2, np.int64)
+    for start in range(0, len(counts), BLOCK):
+        capped = np.minimum(counts[start : start + BLOCK], highest + 1)
+        N += np.bincount(capped.astype(np.int64), minlength=len(N))
+    return {c: n for c, n in enumerate(N[:-1].tolist()) if c and n}
 
 
 def links_of(trie: Trie, order: int) -> tuple[list[Ints], list[Ints]]:
@@ -63,7 +81,7 @@ def links_of(trie: Trie, order: int) -> tuple[list[Ints], list[Ints]]:
     contexts = [np.zeros(trie.starts[1], np.int64)]
     suffixes = [np.arange(trie.starts[1])]
     for n, found in zip(range(2, order + 1), trie.suffixes(), strict=False):
-        contexts.append(trie.parents(trie.nodes(n)) - trie.starts[n - 2])
+        contexts.append(trie.parents(trie.nodes(n), trie.starts[n - 2]))
         suffixes.append(found - trie.starts[n - 2])
     return contexts, suffixes
 

@@ -16,6 +16,7 @@ from nltk_ext.core.prefetch import prefetch
 ABSENT = -1  # in place of a node: this n-gram was not seen
 BREAK = -2  # in place of a word or a node: a new sequence starts here, so there is no n-gram
 WORD_BITS = 32
+WORD_MASK = (1 << WORD_BITS) - 1
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / the golden ratio
 _HALF = np.uint64(32)
@@ -23,6 +24,7 @@ _TAKEN = 1 << 31  # in every mark, so that an empty slot has none
 _BLOCK = 128
 _MISLED = BREAK - 1
 _MOST_EVICTIONS = 500
+_AT_ONCE = 1 << 22  # nodes; Ctrl-C is seen only between calls
 
 
 class Index(NamedTuple):
@@ -42,7 +44,7 @@ class Index(NamedTuple):
         pairs = (len(keys) - first) * 3 // 4 + 1
         while True:
             index = cls(keys, np.zeros(2 * pairs, np.uint32), (1 << len(keys).bit_length()) - 1)
-            if _fill(index, first):
+            if all(_fill(index, start) for start in range(first, len(keys), _AT_ONCE)):
                 return index
             pairs += pairs // 16 + 1
 
@@ -115,7 +117,7 @@ def _backed_off(model: Backoff, context: int, node: int, lower: float) -> float:
 @kernel
 def _fill(index: Index, first: int) -> bool:
     slots = index.slots
-    for new in range(first, len(index.keys)):
+    for new in range(first, min(first + _AT_ONCE, len(index.keys))):
         one, two, _ = _places(index, index.keys[min(new + 16, len(index.keys) - 1)])
         prefetch(slots, one)
         prefetch(slots, two)

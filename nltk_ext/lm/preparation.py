@@ -31,6 +31,9 @@ class Preparation(NamedTuple):
     def of_state(cls, state: tuple[str, bool]) -> "Preparation":
         """From a model file."""
         preparation = cls(*state)
-        if cls.of_comment(preparation.as_comment()) != preparation:
+        if (
+            type(preparation.lower) is not bool
+            or cls.of_comment(preparation.as_comment()) != preparation
+        ):
             raise ValueError(f"{state!r} is no way to prepare text")
         return preparation

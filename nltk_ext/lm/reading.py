@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +12,10 @@ from nltk_ext.core.arrays import Ints, int_array
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, NltkExtError, describe
 from nltk_ext.core.jit import kernel
+from nltk_ext.core.unsplit import LineOrWords, UnsplitSents, as_words
 from nltk_ext.core.vocabulary import Vocabulary
-from nltk_ext.lm.lookup import BREAK
-from nltk_ext.lm.spelling import WordTable
+from nltk_ext.lm.lookup import ABSENT, BREAK
+from nltk_ext.lm.spelling import Spellings, WordTable
 
 Sentences = Iterable[Iterable[str]]
 
@@ -22,6 +23,7 @@ START, END = "<s>", "</s>"
 UNK = 0  # the id of the unknown word
 
 _BATCH = 1 << 14  # words; the arrays of so many stay in the processor's cache
+_BATCH_OF_LINES = 1 << 18  # characters
 _MANY = 1000  # words
 _NO_SEQUENCE: Any = str | bytes | Mapping | Set
 
@@ -38,16 +40,21 @@ class Words(Vocabulary[str]):
 
     def of_sentences(self, sentences: list[Sequence[str]], count: int) -> Ints:
         """The ids of the `count` words of `sentences`, end to end."""
-        if count >= _MANY and (self._table is not None or count * 64 >= len(self)):
-            self._table = self._table or WordTable.of(self)
+        if self.is_worth_a_table(count):
             with suppress(TypeError):  # the slow way names the cause
-                text = "\0".join(map("\0".join, filter(None, sentences)))
-                if (ids := self._table.ids(text, count, UNK)) is not None:
-                    return ids
-        return self._of_sentences_by_dict(sentences)
-
-    def _of_sentences_by_dict(self, sentences: list[Sequence[str]]) -> Ints:
+                spelt = Spellings.parted_by_nuls("\0".join(map("\0".join, filter(None, sentences))))
+                if len(spelt.starts) == count:
+                    return self.of_spellings(spelt)
         return int_array(word_ids(self, chain.from_iterable(sentences))).copy()
+
+    def is_worth_a_table(self, count: int) -> bool:
+        """Whether `of_spellings` is the quicker way for so many words."""
+        return count >= _MANY and (self._table is not None or count * 64 >= len(self))
+
+    def of_spellings(self, spelt: Spellings) -> Ints:
+        """The id of each word."""
+        self._table = self._table or WordTable.of(self)
+        return self._table.find(spelt, UNK)
 
     def __getstate__(self) -> None:
         return None
@@ -56,13 +63,21 @@ class Words(Vocabulary[str]):
 class GrowingWords(Words):
     """Words numbered as they are met."""
 
+    _in_table = 0  # how many; the table catches up when it is used
+
     def __missing__(self, word: str) -> int:
         if not isinstance(word, str):
             raise _not_a_word(word)
         return self.setdefault(word, len(self))
 
-    def of_sentences(self, sentences: list[Sequence[str]], count: int) -> Ints:
-        return self._of_sentences_by_dict(sentences)
+    def of_spellings(self, spelt: Spellings) -> Ints:
+        latest = [*islice(reversed(self), len(self) - self._in_table)]
+        self._table = (self._table or WordTable.of([])).extended(self._in_table, latest[::-1])
+        self._in_table = len(self)
+        ids = self._table.find(spelt, ABSENT)
+        new = np.flatnonzero(ids == ABSENT)
+        ids[new] = word_ids(self, spelt.words(new))
+        return ids
 
 
 def _not_a_word(word: object) -> InvalidTypeError:
@@ -131,7 +146,30 @@ class Sequences(NamedTuple):
 
 def read_sentences(sents: Sentences, words: Words, padding: Padding) -> Iterator[Sequences]:
     """The padded sentences, read once, a batch at a time."""
+    if isinstance(sents, UnsplitSents):
+        return (_padded_lines(batch, words, padding) for batch in _batches_of_lines(sents.unsplit))
     return (padded(batch, words, padding) for batch in batches_of(sents))
+
+
+def _batches_of_lines(lines: Iterable[LineOrWords]) -> Iterator[list[Any]]:
+    batch, size = [], 0
+    for line in lines:
+        batch.append(line)
+        if (size := size + len(line) + 1) >= _BATCH_OF_LINES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _padded_lines(batch: list[Any], words: Words, padding: Padding) -> Sequences:
+    """As `padded`, for the sentences that have words."""
+    if set(map(type, batch)) == {str}:
+        spelt, lengths = Spellings.of_lines("\0".join(batch))
+        if len(lengths) == len(batch) and words.is_worth_a_table(len(spelt.starts)):
+            offsets = np.append(0, lengths[lengths > 0])
+            return _with_pads(words.of_spellings(spelt), offsets, words, padding)
+    return padded([*filter(None, map(as_words, batch))], words, padding)
 
 
 def batches_of(sents: Sentences) -> Iterator[list[Sequence[str]]]:
@@ -157,13 +195,16 @@ def batches_of(sents: Sentences) -> Iterator[list[Sequence[str]]]:
 
 def padded(batch: list[Sequence[str]], words: Words, padding: Padding) -> Sequences:
     """The ids of a batch of sentences."""
-    left, right, predicts_start = padding
     offsets = np.array([0, *map(len, batch)], np.int64)
-    count = int(offsets.sum())
-    ids = np.empty(count + len(batch) * (left + right + 1), np.int64)
+    return _with_pads(words.of_sentences(batch, int(offsets.sum())), offsets, words, padding)
+
+
+def _with_pads(bare: Ints, offsets: Ints, words: Words, padding: Padding) -> Sequences:
+    left, right, predicts_start = padding
+    ids = np.empty(len(bare) + (len(offsets) - 1) * (left + right + 1), np.int64)
     start, end = words[START] if left else BREAK, words[END] if right else BREAK
     pads = _Pads(start, left, end, right, predicts_start)
-    return Sequences(ids[: _pad(words.of_sentences(batch, count), pads, ids, offsets)], offsets)
+    return Sequences(ids[: _pad(bare, pads, ids, offsets)], offsets)
 
 
 class _Pads(NamedTuple):

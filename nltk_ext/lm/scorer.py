@@ -119,12 +119,17 @@ class Scorer:
 
 def checked_backoff(backoff: Backoff, trie: Trie) -> Backoff:
     """`backoff` from a model file, which must have a number for each node of `trie`."""
-    sizes = len(trie.keys) + 1, trie.starts[-2] + 1
-    for numbers, size in zip(backoff[:2], sizes, strict=True):
-        is_sound = numbers.dtype == np.float64 and numbers.shape == (size,)
-        if not (is_sound and (np.isfinite(numbers) & (numbers >= 0)).all()):
-            raise ValueError("the language model's probabilities do not agree with its n-grams")
+    checked_numbers(backoff.probs, (len(trie.keys) + 1,))
+    checked_numbers(backoff.weights, (trie.starts[-2] + 1,))
     return backoff
+
+
+def checked_numbers(numbers: Floats, shape: tuple[int, ...], or_kind: type = np.float64) -> Floats:
+    """Floats from a model file, none of which may be negative or infinite."""
+    is_sound = numbers.dtype in (np.float64, or_kind) and numbers.shape == shape
+    if not (is_sound and (np.isfinite(numbers) & (numbers >= 0)).all()):
+        raise ValueError("the language model's numbers do not agree with its n-grams")
+    return numbers
 
 
 def log2(probs: Floats) -> Floats:

@@ -2,32 +2,36 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nltk_ext.core.arrays import Ints
+from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.lm.lookup import BREAK
-from nltk_ext.lm.trie import Trie, combine, count_ngrams, count_windows
+from nltk_ext.lm.summing import TrieSum, combine
+from nltk_ext.lm.trie import HIGHEST_ORDER, Builder, Trie, count_windows, flattened
 
 Batch = tuple[Ints, Ints, int]  # the arguments of `add`
 
-_MOST_WAITING = 1 << 22  # word ids
-_HANDFUL = 1 << 20
+_MOST_WAITING = 1 << 20  # word ids
+_HANDFUL = 1 << 18
 
 
 class Tally:
-    """Holds ids until there are many, counts them, and sums counts of like size."""
+    """Holds ids until there are many, and then counts them."""
 
     def __init__(self, order: int | None) -> None:
         """With an `order` it takes sequences and counts all their n-grams; else single n-grams."""
         self._order = order
         self._waiting: list[tuple[Ints, Ints]] = []
         self._waiting_size = 0
-        self._tries: list[Trie] = []
+        self._counted = TrieSum()
 
     def __bool__(self) -> bool:
-        return bool(self._waiting or self._tries)
+        return bool(self._waiting or self._counted.tries)
 
     def add(self, ids: Ints, lengths: Ints, word_count: int) -> None:
         """Count more. `word_count` is the size of the vocabulary so far."""
@@ -47,14 +51,15 @@ class Tally:
 
     def absorb(self, other: "Tally", word_count: int) -> None:
         """Add all that another tally of the same kind and words has."""
-        self._tries += other._tries
+        for trie in other._counted.tries:
+            self._counted.add(trie)
         for ids, lengths in other._waiting:
             self.add(ids, lengths, word_count)
 
     def word_counts(self, word_count: int) -> Ints:
         """How often each word occurred in the sequences."""
         counts = np.zeros(word_count, np.int64)
-        for trie in self._tries:
+        for trie in self._counted.tries:
             counts[: trie.starts[1]] += trie.counts[0].astype(np.int64)
         ids, _ = self._joined()
         return counts + np.bincount(ids - BREAK, minlength=word_count - BREAK)[-BREAK:]
@@ -63,10 +68,11 @@ class Tally:
         """All the counts, with each word id replaced by its new one."""
         ids, lengths = self._joined()
         last = self._count(np.append(new_ids, [BREAK, BREAK])[ids], lengths, word_count)
-        if not self._tries:
+        if not self._counted.tries:
             return last
-        parts = [(trie, new_ids[: trie.starts[1]]) for trie in self._tries]
-        return combine([*parts, (last, np.arange(word_count))], word_count)
+        earlier = self._counted.total()
+        parts = [(earlier, new_ids[: earlier.starts[1]]), (last, np.arange(word_count))]
+        return combine(parts, word_count)
 
     def _joined(self) -> tuple[Ints, Ints]:
         if len(self._waiting) != 1:
@@ -81,10 +87,8 @@ class Tally:
         return count_ngrams(ids, lengths, np.ones(len(lengths), np.uint8), word_count)
 
     def _count_waiting(self, word_count: int) -> None:
-        tries = [*self._tries, self._count(*self._joined(), word_count)]
-        while len(tries) > 1 and 2 * len(tries[-1].keys) > len(tries[-2].keys):
-            tries[-2:] = [combine([(t, np.arange(t.starts[1])) for t in tries[-2:]], word_count)]
-        self._tries, self._waiting, self._waiting_size = tries, [], 0
+        self._counted.add(self._count(*self._joined(), word_count))
+        self._waiting, self._waiting_size = [], 0
 
 
 def _handfuls(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
@@ -95,3 +99,30 @@ def _handfuls(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
             yield handful
             handful, size = [], 0
     yield handful
+
+
+def count_ngrams(ids: Ints, lengths: Ints, weights: NDArray[Any], word_count: int) -> Trie:
+    """Count n-grams that lie end to end in `ids`, each as often as its weight."""
+    trie = _count_with_prefixes(ids, lengths, weights, word_count)
+    while lacking := [
+        trie.rows(np.flatnonzero(found < 0) + trie.starts[n - 1], n)[:, 1:]
+        for n, found in enumerate(trie.suffixes(), start=2)
+        if (found < 0).any()
+    ]:
+        ids, lengths = flattened(lacking)
+        suffixes = _count_with_prefixes(ids, lengths, np.zeros(len(lengths)), word_count)
+        trie = combine([(part, np.arange(word_count)) for part in (trie, suffixes)], word_count)
+    return trie
+
+
+def _count_with_prefixes(ids: Ints, lengths: Ints, weights: NDArray[Any], word_count: int) -> Trie:
+    if (longest := lengths.max(initial=0)) > HIGHEST_ORDER:
+        raise InvalidValueError(f"an n-gram can have at most {HIGHEST_ORDER} words, not {longest}")
+    starts = np.cumsum(lengths) - lengths
+    places = ids[starts]
+    builder = Builder(np.bincount(places, weights * (lengths == 1), word_count))
+    for n in range(2, longest + 1):
+        longer = np.flatnonzero(lengths >= n)
+        starts, lengths, weights = starts[longer], lengths[longer], weights[longer]
+        places = builder.add_order(places[longer], ids[starts + (n - 1)], weights * (lengths == n))
+    return builder.trie()

@@ -1,6 +1,7 @@
 """The n-grams of all orders and their counts, as one sorted array of numbers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -10,13 +11,15 @@ from numpy.typing import NDArray
 
 from nltk_ext.core.arrays import Bools, Ints
 from nltk_ext.core.errors import InvalidValueError
-from nltk_ext.lm.lookup import ABSENT, BREAK, WORD_BITS, Index, find_children, key_of
+from nltk_ext.core.parallel import parallel_map
+from nltk_ext.lm.lookup import ABSENT, BREAK, WORD_BITS, WORD_MASK, Index, find_children, key_of
 
 Counts = NDArray[Any]  # of the smallest type that holds them
 
+BLOCK = 1 << 16  # n-grams whose arrays fit in the processor's cache
 HIGHEST_ORDER = 100
 MOST_NODES = 2**31 - 1
-_WORD_MASK = (1 << WORD_BITS) - 1
+MOST_COUNTED = 2**53 - 1  # for each order. Smoothing sums the counts as floats.
 
 
 class Trie:
@@ -28,8 +31,10 @@ class Trie:
     """
 
     def __init__(self, keys: Ints, counts: Sequence[Counts]) -> None:
-        if len(keys) > MOST_NODES:
-            raise InvalidValueError(f"a model can hold at most {MOST_NODES:,} different n-grams")
+        check_node_count(len(keys))
+        for own in counts:
+            if own.itemsize == 8:
+                check_total(own.sum(dtype=float))
         self.keys = keys
         self.counts = list(counts)  # for each order from 1
         self.starts: list[int] = np.cumsum([0, *map(len, counts)]).tolist()
@@ -48,17 +53,20 @@ class Trie:
         """The nodes of order `n`."""
         return slice(self.starts[n - 1], self.starts[n])
 
-    def parents(self, nodes: slice | Ints) -> Ints:
-        """The node of each n-gram without its last word."""
-        return (self.keys[nodes] >> WORD_BITS) - 1
+    def parents(self, nodes: slice | Ints, first: int = 0) -> Ints:
+        """The node of each n-gram without its last word, counted from the node `first`."""
+        parents: Ints = self.keys[nodes] >> WORD_BITS
+        parents -= 1 + first
+        return parents
 
     def words(self, nodes: slice | Ints) -> Ints:
         """The last word of each n-gram."""
-        return self.keys[nodes] & _WORD_MASK
+        return self.keys[nodes] & WORD_MASK
 
-    def followers(self, context: int) -> slice:
-        """The nodes whose parent is `context`."""
-        return slice(*self.keys.searchsorted([key_of(context, 0), key_of(context + 1, 0)]).tolist())
+    def followers(self, context: int, stop: int | None = None) -> slice:
+        """The nodes whose parent is `context`, or any from there to before `stop`."""
+        bounds = [key_of(context, 0), key_of(context + 1 if stop is None else stop, 0)]
+        return slice(*self.keys.searchsorted(bounds).tolist())
 
     def children(self, parents: Ints, words: Ints) -> Ints:
         """The node of each parent followed by its word: ABSENT if there is none, or BREAK."""
@@ -88,15 +96,22 @@ class Trie:
 
     def suffixes(self) -> Iterator[Ints]:
         """For each order from 2, the node of each n-gram without its first word."""
+        found = np.zeros(0, np.int64)
         for n in range(2, self.depth + 1):
-            words = self.words(self.nodes(n))
-            if n == 2:
-                found = words
-            else:
-                found = self.children(
-                    found[self.parents(self.nodes(n)) - self.starts[n - 2]], words
-                )
+            found = self.words(self.nodes(2)) if n == 2 else self._suffixes_after(found, n)
             yield found
+
+    def _suffixes_after(self, shorter: Ints, n: int) -> Ints:
+        first, last = self.starts[n - 1 : n + 1]
+        index, found = self.index, np.empty(last - first, np.int64)
+
+        def find(start: int) -> None:
+            nodes = slice(start, min(start + BLOCK, last))
+            parents = shorter[self.parents(nodes, self.starts[n - 2])]
+            find_children(index, parents, self.words(nodes), found[start - first :][:BLOCK])
+
+        deque(parallel_map(find, range(first, last, BLOCK)), maxlen=0)
+        return found
 
     def deepened(self, depth: int) -> "Trie":
         """This trie, with empty orders up to `depth`."""
@@ -144,13 +159,25 @@ class Trie:
         return trie
 
 
-class _Builder:
+def check_node_count(count: int) -> None:
+    """Refuse more n-grams than a key can number."""
+    if count > MOST_NODES:
+        raise InvalidValueError(f"a model can hold at most {MOST_NODES:,} different n-grams")
+
+
+def check_total(total: float) -> None:
+    """Refuse counts whose sum would not be exact."""
+    if total > MOST_COUNTED:
+        raise InvalidValueError(f"the counts of one order can sum to at most {MOST_COUNTED:,}")
+
+
+class Builder:
     """Makes a trie one order at a time."""
 
     def __init__(self, word_counts: NDArray[Any]) -> None:
         self._word_count = len(word_counts)
         self._keys = [np.arange(self._word_count)]
-        self._counts = [_smallest(word_counts)]
+        self._counts = [smallest(word_counts)]
 
     def add_order(self, parents: Ints, words: Ints, weights: NDArray[Any] | None) -> Ints:
         """Add n-grams by their parents' places in the last order. Returns their places in this."""
@@ -171,13 +198,15 @@ class _Builder:
         parents = distinct // max(self._word_count, 1)
         words = distinct - parents * self._word_count
         self._keys.append(key_of(parents + sum(map(len, self._keys[:-1])), words))
-        self._counts.append(_smallest(counts))
+        self._counts.append(smallest(counts))
 
     def trie(self) -> Trie:
+        """All the orders so far."""
         return Trie(np.concatenate(self._keys), self._counts)
 
 
-def _smallest(counts: NDArray[Any]) -> Counts:
+def smallest(counts: NDArray[Any]) -> Counts:
+    """A copy in the smallest type that holds the counts."""
     return counts.astype(np.min_scalar_type(int(counts.max(initial=0))))
 
 
@@ -188,7 +217,7 @@ def _distinct(keys: Ints, limit: int) -> tuple[Ints, Ints]:
         packed = keys << bits
         packed |= np.arange(len(keys))
         packed.sort()
-        order, rising = packed & ((1 << bits) - 1), packed >> bits
+        order, rising = packed & ((1 << bits) - 1), np.right_shift(packed, bits, out=packed)
     else:
         rising = keys[order := keys.argsort()]
     is_new, places = _are_new(rising), np.empty(len(keys), np.int64)
@@ -204,22 +233,24 @@ def _are_new(rising: Ints) -> Bools:
 
 def count_windows(ids: Ints, word_count: int, order: int) -> Trie:
     """Count every n-gram up to `order` in sequences of word ids, each ended by a BREAK."""
-    ends = np.flatnonzero(ids >= 0)
-    places = ids[ends]
-    builder = _Builder(np.bincount(places, minlength=word_count))
-    for n in range(2, order + 1):
-        ends += 1
-        goes_on = (words := ids[ends]) >= 0
+    is_word = ids >= 0
+    places = ids[is_word]
+    builder = Builder(np.bincount(places, minlength=word_count))
+    fits = is_word  # for each start, whether an n-gram of this order fits before the BREAK
+    for n in range(2, min(order, len(ids)) + 1):
+        goes_on = is_word[n - 1 :][fits[:-1]]
+        fits = fits[:-1] & is_word[n - 1 :]
+        parents, words = places[goes_on], ids[n - 1 :][fits]
         if n == order:
-            builder.add_last_order(places[goes_on], words[goes_on])
+            builder.add_last_order(parents, words)
         else:
-            ends, places = ends[goes_on], builder.add_order(places[goes_on], words[goes_on], None)
-    return builder.trie()
+            places = builder.add_order(parents, words, None)
+    return builder.trie().deepened(order)
 
 
 def place_windows(ids: Ints, word_count: int, order: int) -> tuple[Trie, list[Ints]]:
     """`count_windows`, and each order's place for the n-gram that ends at each id, or BREAK."""
-    builder, places = _Builder(np.bincount(ids[ids >= 0], minlength=word_count)), [ids]
+    builder, places = Builder(np.bincount(ids[ids >= 0], minlength=word_count)), [ids]
     for _ in range(1, order):
         before = np.flatnonzero((places[-1][:-1] >= 0) & (ids[1:] >= 0))
         own = np.full(len(ids), BREAK)
@@ -228,55 +259,7 @@ def place_windows(ids: Ints, word_count: int, order: int) -> tuple[Trie, list[In
     return builder.trie(), places
 
 
-def count_ngrams(ids: Ints, lengths: Ints, weights: NDArray[Any], word_count: int) -> Trie:
-    """Count n-grams that lie end to end in `ids`, each as often as its weight."""
-    trie = _count_with_prefixes(ids, lengths, weights, word_count)
-    while lacking := [
-        trie.rows(np.flatnonzero(found < 0) + trie.starts[n - 1], n)[:, 1:]
-        for n, found in enumerate(trie.suffixes(), start=2)
-        if (found < 0).any()
-    ]:
-        ids, lengths = flattened(lacking)
-        suffixes = _count_with_prefixes(ids, lengths, np.zeros(len(lengths)), word_count)
-        trie = combine([(part, np.arange(word_count)) for part in (trie, suffixes)], word_count)
-    return trie
-
-
 def flattened(tables: Sequence[Ints]) -> tuple[Ints, Ints]:
     """The rows of tables of word ids, end to end, and the length of each."""
     lengths = np.repeat([rows.shape[1] for rows in tables], list(map(len, tables)))
     return np.concatenate([rows.ravel() for rows in tables]), lengths
-
-
-def _count_with_prefixes(ids: Ints, lengths: Ints, weights: NDArray[Any], word_count: int) -> Trie:
-    if (longest := lengths.max(initial=0)) > HIGHEST_ORDER:
-        raise InvalidValueError(f"an n-gram can have at most {HIGHEST_ORDER} words, not {longest}")
-    starts = np.cumsum(lengths) - lengths
-    places = ids[starts]
-    builder = _Builder(np.bincount(places, weights * (lengths == 1), word_count))
-    for n in range(2, longest + 1):
-        longer = np.flatnonzero(lengths >= n)
-        starts, lengths, weights = starts[longer], lengths[longer], weights[longer]
-        places = builder.add_order(places[longer], ids[starts + (n - 1)], weights * (lengths == n))
-    return builder.trie()
-
-
-def combine(parts: Iterable[tuple[Trie, Ints]], word_count: int) -> Trie:
-    """The sum of tries, each given with the new id of each of its words."""
-    tries, word_ids = zip(*parts, strict=True)
-    depth = max(trie.depth for trie in tries)
-    tries = tuple(trie.deepened(depth) for trie in tries)
-
-    def counts(n: int) -> Counts:
-        return np.concatenate([trie.counts[n - 1] for trie in tries])
-
-    builder = _Builder(np.bincount(np.concatenate(word_ids), counts(1), word_count))
-    places: Sequence[Ints] = word_ids
-    for n in range(2, depth + 1):
-        parents, words = [], []
-        for trie, own_places, own_ids in zip(tries, places, word_ids, strict=True):
-            parents.append(own_places[trie.parents(trie.nodes(n)) - trie.starts[n - 2]])
-            words.append(own_ids[trie.words(trie.nodes(n))])
-        joined = builder.add_order(np.concatenate(parents), np.concatenate(words), counts(n))
-        places = np.split(joined, np.cumsum(list(map(len, words[:-1])), dtype=int))
-    return builder.trie()
