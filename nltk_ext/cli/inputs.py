@@ -84,7 +84,7 @@ class Inputs:
             items = _part_of(filter(None, items), _TENTHS[part], by_label=kind == "labeled")
         return map(_lowered, items) if lower else items
 
-    def sents(self, shows_progress: bool = False) -> Iterator[list[str]]:
+    def sents(self, shows_progress: bool = False) -> UnsplitSents:
         """The sentences that have words, for a language model."""
         self.how.setdefault("split", "spaces")
         sents = self.read("unsplit_sents")
