@@ -2,13 +2,18 @@
 
 import json
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import pytest
 
+import nltk_ext
 from nltk_ext.classify import BernoulliNBClassifier, MultinomialNBClassifier
-from nltk_ext.evaluate import compare, cross_validate
+from nltk_ext.corpus import read_sents
+from nltk_ext.evaluate import compare, cross_validate, evaluate
+from nltk_ext.tag import HMMTagger
 from tests.test_commands import files, invoke, run  # noqa: F401 (the fixture)
+from tests.test_reading_sentences import rows
 
 NUMBERS = [(" ".join(f"{n:03}"), "low" if n < 100 else "high") for n in range(300)]
 TABLE = "text,label\n" + "".join(f"{text},{label}\n" for text, label in NUMBERS)
@@ -66,6 +71,9 @@ def test_another_tagset_gives_a_warning():
         ("-m t gold.txt --plot a.svg -o a.svg", "the same file"),
         ("-m l cats.txt --metric accuracy", "metric is one of perplexity"),
         ("-m t gold.txt --lower", "is for language models"),
+        ("-m t gold.txt --by-document", "one document or group"),
+        ("-m c reviews.csv --by-document", "give --group-column"),
+        ("-m t gold.txt --group-column a", "gold.txt: it is not a table"),
         ("-m l", "nothing to test on"),
         ("-m l cats.txt --plot p.png", "has no plot"),
         ("-m c reviews.csv --plot p.doc", "must end in .png"),
@@ -107,3 +115,36 @@ def test_one_model_gets_the_interval_of_its_metric():
 def test_copies_in_other_folds_get_a_warning():
     write_alternating(40)
     assert "40 of the 80" in invoke("evaluate turns.csv turns.csv --method multinomial").stderr
+
+
+def test_rows_are_grouped_by_a_column():
+    authors = [f"a{i // 7}" for i in range(300)]
+    lines = [f"{text},{label},{own}\n" for (text, label), own in zip(NUMBERS, authors, strict=True)]
+    for name, part in (("1.csv", lines[:150]), ("2.csv", lines[150:])):  # one author is in both
+        Path(name).write_text("".join(["text,label,Author\n", *part]))
+    expected = cross_validate(MultinomialNBClassifier, NUMBERS, groups=authors)
+    assert run("evaluate 1.csv 2.csv --method multinomial --group-column author") == f"{expected}\n"
+
+
+def test_sentences_are_grouped_by_their_files_or_newdoc():
+    sents = [[(f"w{i // 4}", "AB"[i // 4 % 2]), ("x", "A")] for i in range(24)]
+    Path("docs").mkdir()
+    conllu = []
+    for i, ((word, tag), _) in enumerate(sents):
+        with Path(f"docs/{i // 4}.pos").open("a") as file:
+            file.write(f"{word}/{tag} x/A\n")
+        conllu += [*["# newdoc id = 1"] * (i % 4 == 0), f"1 {word} _ {tag}", "2 x _ A", ""]
+    Path("all.conllu").write_text(rows(*conllu))
+    expected = cross_validate(HMMTagger, sents, 3, groups=[i // 4 for i in range(24)])
+    assert expected.report.unknown.words == 20  # each document has a word of its own
+    for data in ("docs", "all.conllu", " ".join(f"docs/{i}.pos" for i in range(6))):
+        assert run(f"evaluate {data} --method hmm --folds 3 --by-document") == f"{expected}\n"
+
+
+@pytest.mark.usefixtures("corpora")
+def test_a_corpus_is_grouped_by_its_files():
+    texts = [list(read_sents(f"brown:ca0{i}")) for i in (1, 2, 3)]
+    groups = [i for i, own in enumerate(texts) for _ in own]
+    run("train lm brown:ca04 -o m")
+    expected = evaluate(nltk_ext.load("m"), chain(*texts), groups=groups)
+    assert run("evaluate -m m brown:ca01,ca02,ca03 --by-document") == f"{expected}\n"

@@ -107,6 +107,10 @@ def test_word_and_tag():
     assert sents("a/B c/D\n", format="tagged") == ["a c"]
 
 
+def test_any_white_space_around_a_field_is_ignored():
+    assert tagged(rows("1 a a X").replace("\ta\ta\tX", "\t\xa0a\ta\tX\x0b")) == [[("a", "X")]]
+
+
 def test_conllu_gives_its_syntactic_words():
     upos = [[("Do", "AUX"), ("n't", "PART"), ("go", "VERB")], [("#", "SYM")]]
     assert tagged(CONLLU) == tagged("\ufeff" + CONLLU.replace("\n", " \r\n") + "\n\n") == upos

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 import click
 
+from nltk_ext.core.unsplit import LineOrWords, UnsplitSents
+
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 _BATCH = 1 << 16  # words or characters
@@ -33,6 +35,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "type": click.Choice(["universal", "upos", "xpos"]),
         "help": "Map a corpus's tags to universal ones, or choose a CoNLL-U column. "
         "[default: the corpus's own, or upos]",
+    },
+    "group_column": {
+        "metavar": "NAME",
+        "help": "Keep the rows with one value in this column, such as an author, together.",
     },
     "lower": {"is_flag": True, "help": "Put the words in lower case."},
     "part": {
@@ -65,6 +71,7 @@ class Inputs:
         self.names = list(names) or ["-"]
         self.how = {name: value for name in _OPTIONS if (value := options.pop(name, None))}
         self._on_pause: Callable[[], None] = lambda: None
+        self._source: Any = None
 
     def other(self, name: str) -> "Inputs":
         """All of one more source, read in the same way."""
@@ -77,15 +84,24 @@ class Inputs:
         how = dict(self.how)
         part, lower = how.pop("part", None), how.pop("lower", False)
         sources = [DataSource(self._stdin() if n == "-" else n, **how) for n in self.names]
-        items: Iterator[Any] = chain.from_iterable(getattr(own, kind)() for own in sources)
+        items: Iterator[Any] = chain.from_iterable(self._start(own, kind) for own in sources)
         if part:
             items = _part_of(filter(None, items), _TENTHS[part], by_label=kind == "labeled")
-        return ([word.lower() for word in sent] for sent in items) if lower else items
+        return map(_lowered, items) if lower else items
 
-    def sents(self) -> Iterator[list[str]]:
+    def group(self) -> Any:
+        """The document, or the cell of --group-column, of the item that was last read."""
+        return self._source.group
+
+    def _start(self, source: Any, kind: str) -> Any:
+        self._source = source
+        return getattr(source, kind)()
+
+    def sents(self, shows_progress: bool = False) -> UnsplitSents:
         """The sentences that have words, for a language model."""
         self.how.setdefault("split", "spaces")
-        return filter(None, self.read("sents"))
+        sents = self.read("unsplit_sents")
+        return UnsplitSents(with_progress(sents, "sentences") if shows_progress else sents)
 
     def preparation(self) -> Any:
         """What a language model of these sentences must remember."""
@@ -137,6 +153,10 @@ class Inputs:
         if sys.stdin.isatty():
             click.echo("Reading what you type; end with Ctrl-D.", err=True)
         return io.BufferedReader(_Watched(sys.stdin.buffer, lambda: self._on_pause()))
+
+
+def _lowered(sent: LineOrWords) -> LineOrWords:
+    return sent.lower() if isinstance(sent, str) else [word.lower() for word in sent]
 
 
 def _part_of(items: Iterable[Any], tenths: Container[int], by_label: bool) -> Iterator[Any]:

@@ -25,7 +25,10 @@ def is_corpus_name(text: str) -> bool:
 
 
 class NamedCorpus:
-    """A corpus, or after a colon some of its categories or files."""
+    """A corpus, or after a colon some of its categories or files.
+
+    :ivar group: the file that the last text or sentence was in.
+    """
 
     def __init__(self, text: str) -> None:
         self.name, _, parts = text.partition(":")
@@ -50,6 +53,11 @@ class NamedCorpus:
         choices = listed(categories or self._files, most=15)
         raise CorpusError(f"{self.name} has no category or file {part!r}; it has {choices}")
 
+    def _each_file(self) -> Iterator[str]:
+        for file in self._files:
+            self.group = self.name, file
+            yield file
+
     def _is(self, kind: type) -> bool:
         return isinstance(self._reader, kind)
 
@@ -58,7 +66,7 @@ class NamedCorpus:
 
     def texts(self) -> Iterator[str]:
         """Each file's text; or each sentence, word or context, in a corpus that lists those."""
-        return (text for file in self._files for text in self._texts_of(file))
+        return (text for file in self._each_file() for text in self._texts_of(file))
 
     def _texts_of(self, file: str) -> list[str]:
         if self._is(readers.SensevalCorpusReader):
@@ -106,7 +114,7 @@ class NamedCorpus:
         """The sentences with the corpus's own tags, or with NLTK's universal ones."""
         if not hasattr(self._reader, "tagged_sents"):
             raise self._lacks("tagged sentences")
-        sents = (sent for file in self._files for sent in self._tagged(file))
+        sents = (sent for file in self._each_file() for sent in self._tagged(file))
         if tagset is None:
             return sents
         if tagset != "universal":

@@ -7,28 +7,30 @@ from contextlib import suppress
 from itertools import islice
 from unicodedata import normalize
 
-from nltk_ext.corpus.text_files import Line, TextFile, listed, place, warn
+from nltk_ext.corpus.text_files import ITEM, Line, TextFile, listed, place, warn
 
 Row = tuple[int, list[str]]  # its first line, and the wanted cells
 
 _SEPARATORS = "\t,;|"
 _ONE_COLUMN = "\x1f"  # a separator that no text has
 _HEADER_WITHIN = 50  # lines
-_LONGEST_CELL = 2**31 - 1
+_MOST_COLUMNS = 20_000
 _LONGEST_NAME = 1000  # of a column
+_UNSAID = re.compile(r"[\s_-]+")
 _RULE = re.compile(r"(:?-{3,}:?)?")  # under the header of a Markdown table
 
 
 def column_key(name: str) -> str:
     """What is left of a column's name without its case, spaces, hyphens and underscores."""
-    return re.sub(r"[\s_-]+", "", normalize("NFKC", name).casefold())
+    return _UNSAID.sub("", normalize("NFKC", name[:_LONGEST_NAME]).casefold())
 
 
 def table_rows(
     file: TextFile, wanted: Sequence[str], columns: Sequence[str] | None, is_tsv: bool
 ) -> Iterator[Row]:
     """The `wanted` cells of each row that is not empty. `columns` stands in for a header."""
-    csv.field_size_limit(_LONGEST_CELL)  # the module has no limit for one reader alone
+    # The module has no limit for one reader alone.
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * ITEM.characters))
     separator, header = _given_header(file, columns) if columns else _header(file, wanted)
     keys = [column_key(name) for name in header]
     for name in wanted:
@@ -39,13 +41,17 @@ def table_rows(
     needed, names = max(places) + 1, {name.lower() for name in header}
     quotes = _Quotes(file, separator, width, may_be_text=is_tsv or separator == "\t")
     has_warned = False
+    longest = ITEM.characters
     for number, line in file:
+        if len(line) > longest:
+            file.check_row(number, line)
         cells = quotes.cells(number, line) if '"' in line else line.split(separator)
         if len(cells) == width == named:  # the usual row, for which little needs checking
             own = [cells[i].strip() for i in places]
             if own[0] and own[-1][:_LONGEST_NAME].lower() not in names:
                 yield number, own
                 continue
+        _check_width(file, number, cells)
         cells = [cell.strip() for cell in cells]
         if not any(cells) and (width > 1 or not line.strip()):
             continue
@@ -59,7 +65,7 @@ def table_rows(
         if any(header[len(cells) :]) and not has_warned:  # it may be half of a row
             warn(place(file.name, number), _misfit(len(cells), width, separator))
             has_warned = True
-        own_keys = [column_key(cell[:_LONGEST_NAME]) for cell in cells[:named]]
+        own_keys = [column_key(cell) for cell in cells[:named]]
         if width > 1 and sorted(own_keys) == sorted(keys[:named]):
             if own_keys != keys[:named]:
                 raise file.error(
@@ -78,16 +84,25 @@ def _misfit(count: int, width: int, separator: str) -> str:
     )
 
 
-def _split(line: str, separator: str) -> list[str]:
-    cells = next(csv.reader([line.strip("\r\n")], delimiter=separator, skipinitialspace=True))
-    return [cell.strip() for cell in cells]
+def _check_width(file: TextFile, number: int, cells: list[str]) -> None:
+    if len(cells) > _MOST_COLUMNS:
+        raise file.error(number, f"the row has over {_MOST_COLUMNS:,} columns")
+
+
+def _split(text: str, separator: str) -> list[str]:
+    """The cells, up to one too many; none if there is a line break outside quotes."""
+    row = text[: ITEM.characters].strip("\r\n")
+    with suppress(csv.Error):
+        cells = next(csv.reader([row], delimiter=separator, skipinitialspace=True))
+        return [cell.strip() for cell in cells[: _MOST_COLUMNS + 1]]
+    return []
 
 
 def _given_header(file: TextFile, columns: Sequence[str]) -> tuple[str, list[str]]:
     """The separator that gives the most of the first lines a cell for each column."""
     if len(columns) == 1 or not file.peek():
         return _ONE_COLUMN, list(columns)
-    file.put_back(start := list(islice(file, _HEADER_WITHIN)))
+    file.put_back(start := list(file.ahead(_HEADER_WITHIN)))
     fits = {
         s: sum(len(columns) in (len(_split(line, s)), line.count(s) + 1) for _, line in start)
         for s in _SEPARATORS
@@ -104,12 +119,15 @@ def _header(file: TextFile, wanted: Sequence[str]) -> tuple[str, list[str]]:
     """The separator and the cells of the first line that names all the `wanted` columns."""
     keys = set(map(column_key, wanted))
     above: list[Line] = []
-    for number, line in islice((line for line in file if line[1].strip()), _HEADER_WITHIN):
+    filled = (line for line in file.ahead(ITEM.lines) if line[1].strip())
+    for number, line in islice(filled, _HEADER_WITHIN):
+        file.check_row(number, line)
         more = _rest_of_cell(file, line)
         if not (found := _naming(keys, "".join([line, *(text for _, text in more)]))):
             file.put_back(more)
         if found := found or _naming(keys, line):
             separator, header = found
+            _check_width(file, number, header)
             _warn_of_rows(file, above, separator, header, number)
             return separator if len(header) > 1 else _ONE_COLUMN, header
         above.append((number, line))
@@ -119,6 +137,7 @@ def _header(file: TextFile, wanted: Sequence[str]) -> tuple[str, list[str]]:
     number, cells = max(
         guesses, key=lambda g: (len(keys & {*map(column_key, g[1])}), len(g[1]) > 1)
     )
+    _check_width(file, number, cells)
     missing = [name for name in wanted if column_key(name) not in map(column_key, cells)]
     raise file.error(
         number,
@@ -129,11 +148,8 @@ def _header(file: TextFile, wanted: Sequence[str]) -> tuple[str, list[str]]:
 
 def _naming(keys: set[str], text: str) -> tuple[str, list[str]] | None:
     """The separator and the cells, if `text` is one row that has all the `keys`."""
-    fitting = []
-    for separator in _SEPARATORS:
-        with suppress(csv.Error):  # a line break outside quotes
-            if keys <= set(map(column_key, cells := _split(text, separator))):
-                fitting.append((separator, cells))
+    splits = ((separator, _split(text, separator)) for separator in _SEPARATORS)
+    fitting = [split for split in splits if keys <= set(map(column_key, split[1]))]
     return max(fitting, key=lambda split: len(split[1]), default=None)
 
 
@@ -141,7 +157,7 @@ def _rest_of_cell(file: TextFile, line: str) -> list[Line]:
     """The lines that a quote on `line` encloses, as when a column's name is wrapped."""
     more: list[Line] = []
     quotes = line.count('"')
-    for own in islice(file, _HEADER_WITHIN if quotes % 2 else 0):
+    for own in file.ahead(_HEADER_WITHIN if quotes % 2 else 0):
         more.append(own)
         if (quotes := quotes + own[1].count('"')) % 2 == 0:
             return more
@@ -182,7 +198,7 @@ class _Quotes:
         fits = len(plain) >= self._width and not "".join(plain[self._width :]).strip()
         for is_second_try in (False, True):  # `csv` refuses spaces after a closing quote
             taken: list[Line] = []
-            lines = self._lines(line, taken, stops_at_a_row=fits and self._may_be_text)
+            lines = self._lines(number, line, taken, stops_at_a_row=fits and self._may_be_text)
             if is_second_try:
                 lines = (self._gap.sub('"', text) for text in lines)
             try:
@@ -199,10 +215,13 @@ class _Quotes:
             number, f'a double quote {cause}; inside a quoted cell, write "" for a quote'
         )
 
-    def _lines(self, first: str, taken: list[Line], stops_at_a_row: bool) -> Iterator[str]:
+    def _lines(
+        self, start: int, first: str, taken: list[Line], stops_at_a_row: bool
+    ) -> Iterator[str]:
         yield first
-        for number, line in self._file:
-            taken.append((number, line))
+        for own in self._file.held(ITEM, "a double quote is not closed within {}", start):
+            taken.append(own)
+            line = own[1]
             if stops_at_a_row and line.count(self._separator) >= self._width - 1:
                 return  # many TSV files never quote, so a whole row shows that this quote is text
             yield line

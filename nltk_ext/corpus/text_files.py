@@ -8,10 +8,12 @@ import os
 import warnings
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from unicodedata import normalize
 
 from nltk_ext.core.errors import DataFileError, DataFileWarning, InvalidValueError
@@ -25,16 +27,32 @@ _NOT_TEXT = {".xlsx", ".xls", ".ods", ".docx", ".doc", ".odt", ".pdf", ".zip", "
 _ADVICE = "name its encoding, as with --encoding cp1252 or --encoding utf-16"
 
 
+class Limit(NamedTuple):
+    """How much text may be held at once."""
+
+    characters: int
+    lines: int
+
+    def __str__(self) -> str:
+        return f"{self.characters:,} characters or {self.lines:,} lines"
+
+
+WHOLE = Limit(150_000_000, 5_000_000)  # a line, or a file that is read whole
+ITEM = Limit(20_000_000, 200_000)  # a row, or a sentence of many lines
+
+
 class TextFile:
     """Lines that are read once, in NFC and without a byte-order mark.
 
     :ivar suffix: in lower case, such as ".csv" for "Reviews.CSV.gz".
+    :ivar group: what the last item that was read belongs to: the file, or a part of it.
     """
 
     def __init__(self, source: Source, encoding: str) -> None:
         is_path = isinstance(source, str | os.PathLike)
         name = source if is_path else getattr(source, "name", None)
         self.name = os.fspath(name) if isinstance(name, str | os.PathLike) else "the input"
+        self.group: Hashable = self.name
         path = Path(self.name.lower())
         self.suffix = (path.with_suffix("") if path.suffix in _UNPACKERS else path).suffix
         if self.suffix in _NOT_TEXT:
@@ -59,17 +77,46 @@ class TextFile:
         """Have these lines come again, before any others."""
         self._put_back.extendleft(reversed(lines))
 
+    def ahead(self, most: int) -> Iterator[Line]:
+        """The next `most` lines, to look at and put back; fewer if they are very long."""
+        size = 0
+        for line in islice(self, most):
+            yield line
+            if (size := size + len(line[1])) > ITEM.characters:
+                return
+
     def peek(self, is_wanted: Callable[[str], object] = str.strip, most: int = 1000) -> str:
         """The first wanted line among the next `most`, or "". It is still to be read."""
         seen, found = [], ""
-        for line in self:
+        for line in self.ahead(most):
             seen.append(line)
             if is_wanted(line[1]):
                 found = line[1]
-            if found or len(seen) == most:
                 break
         self.put_back(seen)
         return found
+
+    def held(self, limit: Limit, cause: str, first: int = 0) -> Iterator[Line]:
+        """The next lines, for a caller who keeps them all.
+
+        :param cause: the error for going past `limit`, which stands in its braces.
+        :param first: the line to name in the error, if not the first of these.
+        """
+        characters, lines = limit
+        for line in self:
+            first = first or line[0]
+            if (characters := characters - len(line[1])) < 0 or line[0] - first >= lines:
+                raise self.error(first, cause.format(limit))
+            yield line
+
+    def whole(self, advice: str) -> str:
+        """All that is left."""
+        return "".join([line for _, line in self.held(WHOLE, f"it has over {{}}; {advice}")])
+
+    def check_row(self, number: int, line: str) -> None:
+        """Refuse a line that is too long for a row."""
+        if len(line) > ITEM.characters:
+            raise self.error(number, f"the row has over {ITEM.characters:,} characters")
 
     def error(self, number: int | None, cause: str) -> DataFileError:
         """The error for a line, or for the whole file."""
@@ -94,10 +141,14 @@ def listed(names: Iterable[object], most: int = 8) -> str:
 
 
 def _lines(source: Source, name: str, encoding: str) -> Iterator[Line]:
-    number = 0
+    number, longest = 0, WHOLE.characters
     try:
         with _opened(source, encoding) as file:
-            for number, line in enumerate(file, 1):
+            for number, line in enumerate(iter(partial(file.readline, longest + 1), ""), 1):
+                if len(line) > longest:
+                    raise DataFileError(
+                        f"{place(name, number)}: it has over {longest:,} characters"
+                    )
                 if "\0" in line:
                     cause = f"it has a NUL character, so it is not {encoding} text; {_ADVICE}"
                     raise DataFileError(f"{place(name, number)}: {cause}")
@@ -118,7 +169,7 @@ def _lines(source: Source, name: str, encoding: str) -> Iterator[Line]:
 
 
 @contextmanager
-def _opened(source: Source, encoding: str) -> Iterator[Iterable[str]]:
+def _opened(source: Source, encoding: str) -> Iterator[IO[str]]:
     if isinstance(source, str | os.PathLike):
         opener = _UNPACKERS.get(Path(source).suffix.lower(), open)
         with opener(source, "rt", encoding=encoding) as file:
