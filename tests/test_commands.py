@@ -21,7 +21,7 @@ from nltk_ext.cli import inputs, main
 from nltk_ext.cli.models import ENGLISH_TAGSETS, LANGUAGE_MODEL, METHODS, methods_of
 from nltk_ext.corpus import read_labeled, read_sents, read_tagged_sents
 from nltk_ext.tag import ConstraintTagger, HMMTagger
-from tests.test_reading_sentences import CONLLU
+from tests.test_reading_sentences import CONLLU, rows
 
 MANUAL = (Path(__file__).parent.parent / "docs/commands.md").read_text(encoding="utf-8")
 TRANSCRIPT = [  # each command of the manual, with its output
@@ -264,18 +264,40 @@ def test_a_warning_is_one_line():
     assert re.fullmatch("Warning: standard input, line 3: 'Pos' and 'pos' .*\n", done.stderr)
 
 
-@pytest.mark.parametrize("line", ["classify -m c", "tag -m t", "score -m l"])
-def test_memory_does_not_follow_the_input(line, monkeypatch):
-    monkeypatch.setattr(inputs, "_BATCH", 1000)
+LAYOUTS = {
+    "text": "The w{0} can x{0} .\n",
+    "csv": '"the w{0}, x{0}",pos\n',
+    "jsonl": '{{"text": "the w{0} x{0}"}}\n',
+    "tagged": "the/D w{0}/N x{0}/N\n",
+    "conllu": rows("1 the", "2 w{0}", "3 x{0}", ""),
+}
+
+
+@pytest.mark.parametrize(
+    ("line", "layout", "source"),
+    [
+        ("classify -m c", "text", "-"),
+        ("classify -m c --to jsonl", "csv", "in"),
+        ("score -m l", "jsonl", "-"),
+        ("score -m l --to jsonl", "tagged", "in"),
+        ("tag -m h", "text", "in"),
+        ("tag -m h --to conllu", "conllu", "-"),
+    ],
+)
+def test_memory_does_not_follow_the_input_though_new_words_come(line, layout, source, monkeypatch):
+    monkeypatch.setattr(inputs, "_BATCH", 500)
+    run("train tagger gold.txt --method hmm -o h")
     peaks = []
-    for count in (2000, 1000, 6000):  # the first run imports and compiles
-        Path("in.txt").write_text("the can we can the can\n" * count)
-        tracemalloc.start() if peaks else None
-        run(f"{line} in.txt -o out")
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
-    assert len(Path("out").read_text().splitlines()) == 6000
-    assert peaks[2] < 1.3 * peaks[1]
+    for count in (600, 600, 3000):  # the first run imports and compiles
+        texts = (LAYOUTS[layout].format(f"{len(peaks)}n{i}") for i in range(count))
+        Path("in").write_text("".join(["text,label\n" * (layout == "csv"), *texts]))
+        with Path("in").open("rb") as stdin:
+            tracemalloc.start() if peaks else None
+            run(f"{line} --format {layout} {source} -o out", stdin)
+            peaks.append(tracemalloc.get_traced_memory()[1])
+            tracemalloc.stop()
+    assert len(Path("out").read_text().splitlines()) >= 3000
+    assert peaks[2] < peaks[1] + 50_000  # ten bytes for each new word
 
 
 @pytest.mark.usefixtures("corpora")

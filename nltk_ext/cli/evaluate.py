@@ -69,10 +69,15 @@ _METRICS = ["accuracy", "macro_precision", "macro_recall", "macro_f1"]
 )
 @click.option("--final", is_flag=True, help="With --method: report on the part that was set aside.")
 @click.option("--seed", default=0, type=click.IntRange(0), help="For the folds and the tests.")
+@click.option(
+    "--by-document",
+    is_flag=True,
+    help="Keep the sentences of each file, or of each newdoc of CoNLL-U, together.",
+)
 @classifier_options
 @tagger_options
 @order_option
-@reading_options(*TABLE, "label_column", "tagset", "split", "lower", "part")
+@reading_options(*TABLE, "label_column", "group_column", "tagset", "split", "lower", "part")
 def evaluate(
     data: tuple[str, ...],
     paths: tuple[str, ...],
@@ -83,6 +88,7 @@ def evaluate(
     plot: Path | None,
     metric: str | None,
     seed: int,
+    by_document: bool,
     **options: Any,
 ) -> None:
     """Test models on DATA, or cross-validate methods on it. Several are ranked, with p-values.
@@ -101,14 +107,14 @@ def evaluate(
         raise click.UsageError("--plot and -o name the same file")
     inputs = Inputs(data, options)
     if methods:
-        results = _cross_validated(methods, inputs, seed, options)
+        results = _cross_validated(methods, inputs, by_document, seed, options)
     elif unused := given(options):
         raise click.UsageError(f"--{min(unused).replace('_', '-')} goes with --method, not with -m")
     else:
         models = {path: load_model(path) for path in paths}
         if english_tagset:
             models["the English tagger"] = english(english_tagset)
-        results = _tested(models, inputs)
+        results = _tested(models, inputs, by_document)
     from nltk_ext.evaluate import compare
 
     result, *others = results.values()
@@ -132,32 +138,39 @@ def _with_metric(result: Any, metric: str, seed: int, as_json: bool) -> str:
     return f"{result}\n\n{metric} {score:.4f}, 95% interval {interval}"
 
 
-def _items(kinds: set[Any], inputs: Inputs) -> list[Any]:
-    """The data, as the one kind of model needs it."""
+def _items(kinds: set[Any], inputs: Inputs, by_document: bool) -> tuple[list[Any], Any]:
+    """The data, as the one kind of model needs it, and each item's group if it has one."""
     if len(kinds) > 1:
         raise click.UsageError(f"a {' and a '.join(sorted(kinds))} cannot be compared")
     (kind,) = kinds
     if kind != LANGUAGE_MODEL and (unused := inputs.how.keys() & {"lower", "split"}):
         raise click.UsageError(f"--{min(unused)} is for language models, not for a {kind}")
+    if by_document and kind == CLASSIFIER:
+        raise click.UsageError("each text is a document already; to join some, give --group-column")
     readers = {CLASSIFIER: "labeled", TAGGER: "tagged_sents"}
     items = inputs.read(readers[kind]) if kind in readers else inputs.sents()
-    if not (listed := list(with_progress(items, "items"))):
+    if not (pairs := [(item, inputs.group()) for item in with_progress(items, "items")]):
         raise click.ClickException("the input has nothing to test on")
-    return listed
+    listed, groups = map(list, zip(*pairs, strict=True))
+    if not by_document and "group_column" not in inputs.how:
+        return listed, None
+    if len(set(groups)) == 1:
+        raise click.ClickException("all the input is one document or group")
+    return listed, groups
 
 
-def _tested(models: dict[str, Any], inputs: Inputs) -> dict[str, Any]:
+def _tested(models: dict[str, Any], inputs: Inputs, by_document: bool) -> dict[str, Any]:
     from nltk_ext.evaluate import evaluate
 
     if (kinds := set(map(kind_of, models.values()))) == {LANGUAGE_MODEL}:
         inputs.prepare_for(models)
-    items, reports = _items(kinds, inputs), {}
+    (items, groups), reports = _items(kinds, inputs, by_document), {}
     for name, model in models.items():
         own = items
         if kind_of(model) == CLASSIFIER:  # a file's labels are strings, and a model's need not be
             prepare, labels = document_maker(model, name), {str(x): x for x in model.labels()}
             own = [(prepare(text), labels.get(label, label)) for text, label in items]
-        reports[name] = evaluate(model, own)
+        reports[name] = evaluate(model, own, groups=groups)
         if kind_of(model) != LANGUAGE_MODEL:
             _warn_of_other_labels(name, reports[name])
     return reports
@@ -177,7 +190,7 @@ def _warn_of_other_labels(name: str, report: Any) -> None:
 
 
 def _cross_validated(
-    methods: tuple[str, ...], inputs: Inputs, seed: int, options: dict[str, Any]
+    methods: tuple[str, ...], inputs: Inputs, by_document: bool, seed: int, options: dict[str, Any]
 ) -> dict[str, Any]:
     from nltk_ext.evaluate import cross_validate
 
@@ -188,8 +201,8 @@ def _cross_validated(
     if is_final and folding.get("test") == 0:
         raise click.UsageError("--final needs a --test above 0")
     trainers = {name: trainer(name, options) for name in methods}
-    items = _items({METHODS[name].kind for name in methods}, inputs)
-    if METHODS[methods[0]].kind == CLASSIFIER:
+    items, folding["groups"] = _items({METHODS[n].kind for n in methods}, inputs, by_document)
+    if METHODS[methods[0]].kind == CLASSIFIER and not folding["groups"]:
         _warn_of_copies(items)
     results = {n: cross_validate(own, items, seed=seed, **folding) for n, own in trainers.items()}
     return {name: own.final_report() for name, own in results.items()} if is_final else results

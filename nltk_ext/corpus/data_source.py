@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -15,6 +15,7 @@ from nltk_ext.core.errors import (
     InvalidValueError,
     describe,
 )
+from nltk_ext.core.unsplit import LineOrWords, as_words
 from nltk_ext.corpus import tagged_files
 from nltk_ext.corpus.folders import files_in, labeled_files
 from nltk_ext.corpus.json_lines import json_rows
@@ -34,6 +35,7 @@ FORMAT_OF_SUFFIX = {
     **{".tab": "tsv", ".json": "jsonl", ".ndjson": "jsonl", ".pos": "tagged"},
 }
 _STARTS_JSON = re.compile(r'\[$|\[?\s*\{\s*"')
+_SEPARATOR = re.compile("[,;]")
 _UNSEEN = re.compile(r"[\xad\u200b-\u200f\u2060\ufe0f\ufeff]|\.0*$")  # in a label
 _OBJECT_WITH_TEXT = re.compile(r'(?=.*"text"\s*:)\{\s*".*\}', re.IGNORECASE)
 
@@ -55,6 +57,7 @@ class DataSource:
     columns: Sequence[str] | None = None
     split: str = "sentences"
     tagset: str | None = None
+    group_column: str | None = None
 
     def __post_init__(self) -> None:
         _check_choice("format", self.format, (None, *FORMATS))
@@ -66,6 +69,7 @@ class DataSource:
             if not isinstance(name, str):
                 raise InvalidTypeError(f"a column's name must be a string, not {describe(name)}")
         self._corpus, self._folder = None, None
+        self._reading: TextFile | DataSource
         source = self.source
         if not isinstance(source, str | os.PathLike):
             if not hasattr(source, "read"):
@@ -77,6 +81,13 @@ class DataSource:
             self._corpus = NamedCorpus(source)
         else:
             raise CorpusError(f"there is no file, folder or NLTK corpus {os.fspath(source)!r}")
+        if self.group_column and (self._corpus or self._folder):
+            raise InvalidValueError(f"{source} is not a table, so it has no column of groups")
+
+    @property
+    def group(self) -> Hashable:
+        """The last item's cell of `group_column`, or else its document: a file, or a `newdoc`."""
+        return (self._corpus or self._reading).group
 
     def labeled(self) -> Iterator[tuple[str, str]]:
         """(text, label) pairs."""
@@ -106,17 +117,21 @@ class DataSource:
 
     def sents(self) -> Iterator[list[str]]:
         """Lists of words. Where a line or a row is a sentence, an empty one gives []."""
+        return map(as_words, self.unsplit_sents())
+
+    def unsplit_sents(self) -> Iterator[LineOrWords]:
+        """As `sents`, but a line or a row that needs only splitting at its spaces stays whole."""
         if self._corpus:
             return self._corpus.sents()
         if self._folder:
-            return (sent for own in self._files(self._folder) for sent in own.sents())
+            return (sent for own in self._files(self._folder) for sent in own.unsplit_sents())
         file, format = self._open(usual="text")
         if format in ("tagged", "conllu"):
             return _own_sents(file, format)
         texts = self._texts(file, format)
         if format in _TABLES and self.split == "sentences":  # no sentence goes on in the next row
             return (sent for text in texts for sent in split_lines(text.splitlines(), self.split))
-        return split_lines(texts, self.split)
+        return map(str.strip, texts) if self.split == "spaces" else split_lines(texts, self.split)
 
     def is_raw_corpus(self) -> bool:
         """Whether this is a corpus whose words `sents` must find, whatever `split` is."""
@@ -141,25 +156,32 @@ class DataSource:
 
     def _open(self, usual: str) -> tuple[TextFile, str]:
         """The file and its format: that given, or of its name, or of its start, or the `usual`."""
-        file = TextFile(self.source, self.encoding)
-        if format := self.format or FORMAT_OF_SUFFIX.get(file.suffix):
-            return file, format
+        file = self._reading = TextFile(self.source, self.encoding)
+        format = self.format or FORMAT_OF_SUFFIX.get(file.suffix) or self._format_of(file, usual)
+        if self.group_column and (format not in _TABLES or usual == "tagged"):
+            raise file.error(None, "it is not a table, so it has no column of groups")
+        return file, format
+
+    def _format_of(self, file: TextFile, usual: str) -> str:
         first = file.peek().strip()
-        if usual == "csv" or self.columns or self.text_column != "text":
-            return file, "jsonl" if _STARTS_JSON.match(first) else "csv"
+        if usual == "csv" or self.columns or self.group_column or self.text_column != "text":
+            return "jsonl" if _STARTS_JSON.match(first) else "csv"
         if tagged_files.starts_as_conllu(file):
-            return file, "conllu"
+            return "conllu"
         if usual == "tagged" or tagged_files.is_slashed(first):
-            return file, "tagged"
+            return "tagged"
         if _OBJECT_WITH_TEXT.fullmatch(first):
-            return file, "jsonl"
+            return "jsonl"
         is_header = {"text", "label"} <= set(map(column_key, re.split('[\t,;|"]', first[:1000])))
-        return file, "csv" if is_header else "text"
+        return "csv" if is_header else "text"
 
     def _rows(self, file: TextFile, format: str, wanted: list[str]) -> Iterator[Row]:
+        wanted = [*wanted, self.group_column] if self.group_column else wanted
         if format == "jsonl":
-            return json_rows(file, wanted)
-        return table_rows(file, wanted, self.columns, is_tsv=format == "tsv")
+            rows = json_rows(file, wanted)
+        else:
+            rows = table_rows(file, wanted, self.columns, is_tsv=format == "tsv")
+        return _without_groups(file, rows) if self.group_column else rows
 
     def _texts(self, file: TextFile, format: str) -> Iterator[str]:
         if format == "text":
@@ -167,10 +189,12 @@ class DataSource:
         return (text for _, (text,) in self._rows(file, format, [self.text_column]))
 
     def _files(self, folder: Path) -> Iterator["DataSource"]:
-        return (replace(self, source=path) for path in files_in(folder))
+        for path in files_in(folder):
+            own = self._reading = replace(self, source=path)
+            yield own
 
     def _whole(self, path: Path) -> str:
-        return "".join([line for _, line in TextFile(path, self.encoding)]).strip()
+        return TextFile(path, self.encoding).whole("each file of a folder is one text").strip()
 
 
 def _check_choice(name: str, value: object, choices: Sequence[str | None]) -> None:
@@ -200,11 +224,19 @@ def _tidy(label: str) -> str:
 
 def _has_rows(text: str, labels: Container[str]) -> bool:
     """Whether a text's lines have separators, and one ends or starts with a label as a row does."""
-    lines = [re.split("[,;]", line) for line in text.split("\n") if line.strip()]
-    return len(lines) > 1 and any(
-        all(len(cells) > 1 for cells in own) and any(cells[end].strip() in labels for cells in own)
-        for own, end in ((lines[:-1], -1), (lines[1:], 0))
+    rows = list(filter(str.strip, text.split("\n")))
+    return len(rows) > 1 and any(
+        all(map(_SEPARATOR.search, own))
+        and any(_SEPARATOR.split(line)[end].strip() in labels for line in own)
+        for own, end in ((rows[:-1], -1), (rows[1:], 0))
     )
+
+
+def _without_groups(file: TextFile, rows: Iterable[Row]) -> Iterator[Row]:
+    for number, (*cells, file.group) in rows:
+        if not file.group:
+            raise file.error(number, "the group is empty; give the row one, or remove it")
+        yield number, cells
 
 
 def _checked_pairs(file: TextFile, rows: Iterable[Row]) -> Iterator[tuple[str, str]]:

@@ -25,12 +25,13 @@ def json_rows(file: TextFile, wanted: Sequence[str]) -> Iterator[Row]:
 
 def _lines(file: TextFile) -> Iterator[tuple[int, Any]]:
     for number, line in file:
+        file.check_row(number, line)
         if line := line.strip().removesuffix(","):
             yield number, _parsed(file, number, line)
 
 
 def _items(file: TextFile) -> Iterator[tuple[int, Any]]:
-    text = "".join(line for _, line in file)
+    text = file.whole("write an object on each line, not one list")
     number, counted, at = 1, 0, text.index("[") + 1
     for item in _parsed(file, 1, text):  # it is valid, so a second pass can find each item's line
         start = _BETWEEN_ITEMS.match(text, at).end()  # type: ignore[union-attr]
