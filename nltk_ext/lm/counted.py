@@ -21,7 +21,7 @@ from nltk_ext.lm.reading import START, Sentences
 from nltk_ext.lm.scorer import Scorer, checked_backoff
 from nltk_ext.lm.trie import HIGHEST_ORDER, Trie
 from nltk_ext.lm.tuning import Events, Knob, Likelihood, held_out_events, maximise
-from nltk_ext.lm.vocabularies import as_vocabulary
+from nltk_ext.lm.vocabularies import as_vocabulary, training_vocabulary
 
 VocabularyLike = Vocabulary | Iterable[str] | None
 _Model = TypeVar("_Model", bound="CountedModel")
@@ -102,19 +102,26 @@ class CountedModel(NgramModel):
         :param min_counts: for each order from 1, drop the n-grams seen fewer times than this.
         :param settings: the constructor's own, such as `k` or `discount`.
         """
+
+        def count(order: int) -> NgramCounts:
+            vocab = training_vocabulary(vocabulary, unk_cutoff, unk_label)
+            return NgramCounts.of_texts([sents], order, vocab)[0]
+
+        return cls._train(count, order, held_out, min_counts, settings)
+
+    @classmethod
+    def _train(
+        cls: type[_Model],
+        count: Callable[[int], NgramCounts],
+        order: int,
+        held_out: Sentences | None,
+        min_counts: Sequence[int] | None,
+        settings: dict[str, Any],
+    ) -> _Model:
+        """`train`, wherever `count` does its counting."""
         model = cls._for_training(order, settings)
         cutoffs = _checked_min_counts(min_counts, model.order)
-        vocab = Vocabulary(None, whole_number(unk_cutoff, "unk_cutoff", minimum=1), unk_label)
-        if vocabulary is not None:
-            if unk_cutoff != 1:
-                raise InvalidValueError("give vocabulary or unk_cutoff, not both")
-            given = as_vocabulary(vocabulary)
-            if not isinstance(vocabulary, Vocabulary):
-                if not given:
-                    raise InvalidValueError("vocabulary is empty, or is a used-up iterator")
-                given.unk_label = unk_label
-            vocab = given
-        (model._counts,) = NgramCounts.of_texts([sents], model.order, vocab)
+        model._counts = count(model.order)
         model._estimate(held_out, cutoffs)
         return model
 

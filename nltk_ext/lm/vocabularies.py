@@ -6,7 +6,7 @@ from itertools import chain
 
 from nltk.lm import Vocabulary
 
-from nltk_ext.core.checks import check_iterable
+from nltk_ext.core.checks import check_iterable, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError
 from nltk_ext.lm.reading import END, START, Words, word_ids
 
@@ -17,6 +17,23 @@ def as_vocabulary(vocabulary: Vocabulary | Iterable[str]) -> Vocabulary:
         return vocabulary
     check_iterable(vocabulary, "vocabulary must be a Vocabulary or a list of words", but_not=str)
     return Vocabulary(counted(vocabulary))
+
+
+def training_vocabulary(
+    vocabulary: Vocabulary | Iterable[str] | None, unk_cutoff: int, unk_label: str
+) -> Vocabulary:
+    """The vocabulary that `train` was given, or an empty one with its cut-off and label."""
+    empty = Vocabulary(None, whole_number(unk_cutoff, "unk_cutoff", minimum=1), unk_label)
+    if vocabulary is None:
+        return empty
+    if unk_cutoff != 1:
+        raise InvalidValueError("give vocabulary or unk_cutoff, not both")
+    given = as_vocabulary(vocabulary)
+    if not isinstance(vocabulary, Vocabulary):
+        if not given:
+            raise InvalidValueError("vocabulary is empty, or is a used-up iterator")
+        given.unk_label = unk_label
+    return given
 
 
 def counted(words: Iterable[str]) -> Counter[str]:
