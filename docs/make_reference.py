@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 PAGE = Path(__file__).with_name("reference.md")
-PARTS = "probability lm classify cg lexicon english tag corpus evaluate".split()
+PARTS = "probability lm classify cg lexicon english tag corpus evaluate distributed".split()
 PACKAGES = ["nltk_ext", *(f"nltk_ext.{part}" for part in PARTS)]
 INTRODUCTION = """# API reference
 

@@ -24,6 +24,7 @@ STANDS_ON = {
     "tag": ["lm", "english"],
     "corpus": ["lexicon"],
     "evaluate": ["classify", "tag", "corpus"],
+    "distributed": ["classify"],
     "cli": ["evaluate"],
 }
 
@@ -42,10 +43,11 @@ def imported_layers(file):
 
 
 def test_imports_run_one_way():
-    files = list(PACKAGE.glob("*/**/*.py"))
+    files = [*PACKAGE.glob("*/**/*.py"), PACKAGE / "distributed.py"]
     assert len(files) > 30
     for file in files:
-        assert set(imported_layers(file)) <= at_or_below(file.relative_to(PACKAGE).parts[0]), file
+        layer = file.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        assert set(imported_layers(file)) <= at_or_below(layer), file
 
 
 def python(code, cwd=None, **variables):

@@ -2,14 +2,22 @@
 
 import io
 import pickle
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import Any, TypedDict, TypeVar
 
 import numpy as np
 
 from nltk_ext.classify.counts import FeatureCounts, count_features
-from nltk_ext.classify.documents import Extractor, Labeled, Tokenizer, peek_kind
+from nltk_ext.classify.documents import (
+    NO_DATA,
+    STRING,
+    Extractor,
+    Labeled,
+    Tokenizer,
+    peek_kind_if_any,
+)
 from nltk_ext.classify.estimators import Estimator, EstimatorFunction
 from nltk_ext.classify.linear import LinearClassifier
 from nltk_ext.classify.scoring import Priors, checked_priors
@@ -60,6 +68,35 @@ class Settings:
         checked_score(self.select_by, "select_by")
 
 
+@dataclass
+class _Counted:
+    """The counts of some documents, and how they were read."""
+
+    counts: FeatureCounts
+    extractor: Extractor
+
+    def __add__(self, other: "_Counted") -> "_Counted":
+        if (ours := self.extractor.kind) != (theirs := other.extractor.kind):
+            raise InvalidTypeError(f"the documents are of two kinds: {ours}s and {theirs}s")
+        return _Counted(self.counts + other.counts, self.extractor)
+
+
+def _count(
+    extractor_for: Callable[[str], Extractor], labeled: Labeled, weights: Iterable[float] | None
+) -> _Counted | None:
+    kind, pairs = peek_kind_if_any(labeled)
+    extractor = extractor_for(kind or STRING)
+    counts = count_features(pairs, weights, extractor)
+    return _Counted(counts, extractor) if kind else None
+
+
+@dataclass
+class InParts:
+    """Training data that is elsewhere: `summed(count, weights)` adds up `count` of its parts."""
+
+    summed: Callable[[Callable[..., _Counted | None], Any], _Counted | None]
+
+
 class CountedClassifier(LinearClassifier):
     """A model supplies `_estimate`, which turns counts into weights."""
 
@@ -93,9 +130,14 @@ class CountedClassifier(LinearClassifier):
         tokenizer, weights = rest.pop("tokenizer", None), rest.pop("weights", None)
         # The settings are checked before a one-shot iterator is used up.
         settings = Settings(usual_alpha if alpha is None else alpha, estimator, **rest)
-        kind, pairs = peek_kind(labeled)
-        extractor = Extractor(kind, tokenizer=tokenizer, **extraction)
-        return cls._from_counts(count_features(pairs, weights, extractor), extractor, settings)
+        count = partial(_count, partial(Extractor, tokenizer=tokenizer, **extraction))
+        if isinstance(labeled, InParts):
+            counted = labeled.summed(count, weights)
+        else:
+            counted = count(labeled, weights)
+        if counted is None:
+            raise InvalidValueError(NO_DATA)
+        return cls._from_counts(counted.counts, counted.extractor, settings)
 
     @classmethod
     def _from_counts(

@@ -20,6 +20,7 @@ Tokenizer = Callable[[str], Iterable[Hashable]]
 Features = tuple[Iterable[Hashable], Floats | None]  # and their counts; None where all are 1
 
 FEATURESET, TOKENS, STRING = "featureset", "token list", "string"
+NO_DATA = "there is no training data: it is empty, or a used-up iterator"
 _KIND_OF_TYPE: dict[type, str] = {dict: FEATURESET, list: TOKENS, str: STRING}
 _EQUALS = "\0="  # keeps {"a": "b"} apart from a feature that is named ("a", "b")
 _CATEGORIES = frozenset({str, tuple, type(None)})
@@ -65,13 +66,21 @@ def check_labels(labels: Iterable[Any]) -> None:
             raise InvalidValueError(f"a label is NaN ({label}), as from an empty cell")
 
 
-def peek_kind(labeled: Labeled) -> tuple[str, Iterator[Any]]:
+def peek_kind_if_any(labeled: Labeled) -> tuple[str | None, Iterator[Any]]:
     """The kind of the first document of training data, and all the data, still to be read."""
     check_iterable(labeled, "expected (document, label) pairs")
     pairs = iter(labeled)
     for first in pairs:
         return kind_of(split_pair(first)[0]), chain([first], pairs)
-    raise InvalidValueError("there is no training data: it is empty, or a used-up iterator")
+    return None, pairs
+
+
+def peek_kind(labeled: Labeled) -> tuple[str, Iterator[Any]]:
+    """The same, for data that must not be empty."""
+    kind, pairs = peek_kind_if_any(labeled)
+    if kind is None:
+        raise InvalidValueError(NO_DATA)
+    return kind, pairs
 
 
 def check_documents(documents: object) -> None:

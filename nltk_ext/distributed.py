@@ -1,0 +1,207 @@
+"""Training and using models on a Dask bag. This needs the `dask` extra.
+
+Each partition is counted by the code that counts in one process, and the counts are added up in
+the bag's order. The model is then made of their sum, in the calling process.
+"""
+
+import operator
+import pickle
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial, reduce
+from itertools import accumulate, pairwise
+from typing import Any, TypeVar
+
+from nltk.lm import Vocabulary
+
+from nltk_ext.classify.counted import CountedClassifier, InParts
+from nltk_ext.core.checks import check_iterable
+from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
+from nltk_ext.core.extras import import_extra
+from nltk_ext.lm.counted import CountedModel, VocabularyLike, checked_order
+from nltk_ext.lm.counts import NgramCounts
+from nltk_ext.lm.reading import START, Sentences
+from nltk_ext.lm.vocabularies import check_unk_label, padded_vocabulary, training_vocabulary
+
+__all__ = [
+    "classify",
+    "count_ngrams",
+    "prob_classify",
+    "score",
+    "tag",
+    "train_classifier",
+    "train_lm",
+]
+
+Bag = Any  # dask.bag.Bag
+_Classifier = TypeVar("_Classifier", bound=CountedClassifier)
+_Model = TypeVar("_Model", bound=CountedModel)
+
+_ADDED_AT_ONCE = 4
+
+
+def train_classifier(model: type[_Classifier], labeled: Bag, **options: Any) -> _Classifier:
+    """`model.train(labeled, **options)`, for a bag of (document, label) pairs.
+
+    :param model: `NaiveBayesClassifier`, or the multinomial, Bernoulli or complement class.
+    :param options: `weights` may be a list, or a bag that is partitioned as `labeled` is.
+    """
+    _check_bag(labeled)
+    _check_class(model, CountedClassifier, "MultinomialNBClassifier")
+
+    def summed(count: Callable[..., Any], weights: Any) -> Any:
+        beside = None if weights is None else _partitioned_like(labeled, weights)
+        return _summed(labeled, count, operator.add, beside)
+
+    return model.train(InParts(summed), **options)  # type: ignore[attr-defined, no-any-return]
+
+
+def train_lm(
+    model: type[_Model],
+    sents: Bag,
+    order: int = 3,
+    held_out: Sentences | None = None,
+    *,
+    vocabulary: VocabularyLike = None,
+    unk_cutoff: int = 1,
+    unk_label: str = "<UNK>",
+    min_counts: Sequence[int] | None = None,
+    **settings: Any,
+) -> _Model:
+    """`model.train(sents, ...)`, for a bag of lists of words and a class of `nltk_ext.lm`."""
+    _check_class(model, CountedModel, "KatzBackoff")
+    count = partial(
+        count_ngrams, sents, vocabulary=vocabulary, unk_cutoff=unk_cutoff, unk_label=unk_label
+    )
+    return model._train(count, order, held_out, min_counts, settings)
+
+
+def count_ngrams(
+    sents: Bag,
+    order: int = 3,
+    *,
+    vocabulary: VocabularyLike = None,
+    unk_cutoff: int = 1,
+    unk_label: str = "<UNK>",
+) -> NgramCounts:
+    """The `counts` that a language model's `train` would have, for a bag of lists of words.
+
+    :return: an `nltk.lm.NgramCounter`, with its vocabulary as `vocab`.
+    """
+    _check_bag(sents)
+    count = partial(_count_ngrams, order=checked_order(order, "order"))
+    vocab = training_vocabulary(vocabulary, unk_cutoff, unk_label)
+    check_unk_label(vocab)
+    # Only the sum can tell which words are rare.
+    counted_over = vocab or Vocabulary(unk_label=vocab.unk_label)
+    total: NgramCounts | None = _summed(sents, count, _add_ngrams, _shared(counted_over))
+    if total is None or _has_only_pads(total):
+        raise InvalidValueError("there is no training data: the bag has no words")
+    if vocab or vocab.cutoff == 1:
+        return total
+    return NgramCounts.of_counter(total, padded_vocabulary(total.vocab.counts, vocab))
+
+
+def tag(tagger: Any, sents: Bag) -> Bag:
+    """A bag with `tagger.tag` of each list of words. Any of NLTK's taggers will do as well."""
+    return _mapped(tagger, "tag_sents", sents)
+
+
+def classify(classifier: Any, documents: Bag) -> Bag:
+    """A bag with the label of each document. Any of NLTK's classifiers will do as well."""
+    return _mapped(classifier, "classify_many", documents)
+
+
+def prob_classify(classifier: Any, documents: Bag) -> Bag:
+    """A bag with P(label | document) for each document."""
+    return _mapped(classifier, "prob_classify_many", documents)
+
+
+def score(model: Any, sents: Bag) -> Bag:
+    """A bag with log₂ P of each list of words, as a language model's `logscore_sents` has it."""
+    return _mapped(model, "logscore_sents", sents)
+
+
+def _count_ngrams(sents: Sentences, vocab: Vocabulary, order: int) -> NgramCounts | None:
+    (counts,) = NgramCounts.of_texts([sents], order, vocab, allow_empty=True)
+    return counts if counts.N() else None
+
+
+def _has_only_pads(counts: NgramCounts) -> bool:
+    trie, words = counts.current()
+    return int(trie.counts[0].sum()) == 2 * int(trie.counts[0][words[START]])
+
+
+def _add_ngrams(counts: NgramCounts, more: NgramCounts) -> NgramCounts:
+    (total := counts + more).current()  # or the adding would be left to the calling process
+    return total
+
+
+def _summed(bag: Bag, count: Callable[..., Any], add: Callable[..., Any], beside: Any) -> Any:
+    """The sum of `count(partition, beside)`, up a tree. None stands for no data."""
+
+    def total(parts: Iterable[Any]) -> Any:
+        found = [part for part in parts if part is not None]
+        return reduce(add, found) if found else None
+
+    def counted(partition: Iterable[Any], own: Any) -> list[Any]:
+        return [count(partition, own)]
+
+    parts = bag.map_partitions(counted, beside)
+    return parts.reduction(total, total, split_every=_ADDED_AT_ONCE, name="sum").compute()
+
+
+def _mapped(model: Any, method: str, bag: Bag) -> Bag:
+    _check_bag(bag)
+    if isinstance(model, type) or not hasattr(model, method):
+        raise InvalidTypeError(f"expected a trained model with {method}, not {describe(model)}")
+
+    def answers(partition: Iterable[Any], model: Any) -> list[Any]:
+        items = list(partition)
+        return list(getattr(model, method)(items)) if items else []
+
+    return bag.map_partitions(answers, _shared(model), token=method)
+
+
+def _shared(value: Any) -> Any:
+    """`value` as it is now, as one task, whose result each worker fetches once.
+
+    Unlike data that is scattered, a task can be run again if the workers that had it are lost.
+    """
+    return _extra("dask").delayed(pickle.loads, pure=False)(_extra("cloudpickle").dumps(value))
+
+
+def _partitioned_like(bag: Bag, weights: Any) -> Bag:
+    bags, delayed = _extra("dask.bag"), _extra("dask").delayed
+    if isinstance(weights, bags.Bag):
+        if weights.npartitions != bag.npartitions:
+            raise InvalidValueError(
+                f"the documents have {bag.npartitions} partitions, but weights has "
+                f"{weights.npartitions}"
+            )
+        return weights
+    check_iterable(weights, "weights must be a list or a bag of numbers", but_not=str | dict)
+    weights, sizes = list(weights), bag.map_partitions(lambda part: [sum(1 for _ in part)])
+    *starts, total = accumulate(sizes.compute(), initial=0)
+    if total != len(weights):
+        raise InvalidValueError(f"there are {total} documents, but {len(weights)} weights")
+    parts = (weights[start:end] for start, end in pairwise([*starts, total]))
+    return bags.from_delayed([delayed(part, traverse=False) for part in parts])
+
+
+def _extra(module: str) -> Any:
+    return import_extra(module, "dask", "nltk_ext.distributed")
+
+
+def _check_bag(bag: object) -> None:
+    if not isinstance(bag, _extra("dask.bag").Bag):
+        raise InvalidTypeError(
+            f"expected a Dask bag, such as dask.bag.from_sequence(items), not {describe(bag)}"
+        )
+
+
+def _check_class(model: object, base: type, example: str) -> None:
+    if not (isinstance(model, type) and issubclass(model, base)):
+        raise InvalidTypeError(
+            f"only a model that is made of counts can be trained on a bag. Give its class, such "
+            f"as {example}, not {getattr(model, '__name__', None) or describe(model)}"
+        )
