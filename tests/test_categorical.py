@@ -104,12 +104,30 @@ def test_the_books_names(corpora):
     assert ours.most_informative_features() == theirs.most_informative_features()
 
 
-def test_a_text_is_the_featureset_with_true_for_each_token():
-    train = [("good good fun", "pos"), ("good but dull", "neg"), ("fun", "pos")]
-    theirs = nltk.NaiveBayesClassifier.train((dict.fromkeys(t.split(), True), y) for t, y in train)
-    expected = theirs.prob_classify({"good": True, "dull": True}).prob("pos")
-    found = NaiveBayesClassifier.train(train).prob_classify("Good, dull, good and new")
-    assert found.prob("pos") == pytest.approx(expected)
+@pytest.mark.parametrize("estimator", ["ELE", "lambda", "Good-Turing"])
+def test_a_text_is_the_featureset_that_says_of_each_word_whether_it_is_there(estimator):
+    train = [("so good good fun", "pos"), ("so good but dull", "neg"), ("so fun", "pos")]
+
+    def contains(text):
+        return {word: word in text.split() for word in "so good fun but dull".split()}
+
+    theirs = nltk.NaiveBayesClassifier.train(
+        [(contains(text), label) for text, label in train], ESTIMATORS[estimator]
+    )
+    ours = NaiveBayesClassifier.train(train, ESTIMATORS[estimator])
+    for text in ("so good dull good and new", "fun", ""):
+        expected = theirs.prob_classify(contains(text))
+        assert ours.prob_classify(text).prob("pos") == pytest.approx(expected.prob("pos"))
+        odds = expected.logprob("pos") - expected.logprob("neg")
+        assert ours.explain(text, "pos").log_odds == pytest.approx(odds)
+    assert ours._feature_probdist["pos", "good"].freqdist() == {True: 1, None: 1}
+    assert ("good", True) in ours.most_informative_features()
+
+
+def test_texts_do_not_go_to_the_rarest_label(corpora):
+    labeled = splits.word_senses()["interest"]  # one sense has 11 of its 2,368 sentences
+    classifier = NaiveBayesClassifier.train(labeled[200:])
+    assert nltk.classify.accuracy(classifier, labeled[:200]) > 0.75
 
 
 def test_nltks_private_distributions_are_there():
@@ -184,8 +202,11 @@ def test_a_lambda_estimator_does_not_stop_pickle():
 
 def test_a_model_without_counts_keeps_its_kind_of_document(tmp_path):
     classifier = NaiveBayesClassifier.train([("good", "pos"), ("bad", "neg")], ESTIMATORS["lambda"])
-    pickle.loads(pickle.dumps(classifier)).save(tmp_path / "m")
-    assert nltk_ext.load(tmp_path / "m").classify("Bad!") == "neg"
+    copied = pickle.loads(pickle.dumps(classifier))
+    assert copied.classify("Bad!") == "neg"
+    assert copied.most_informative_features() == classifier.most_informative_features()
+    with pytest.raises(NltkExtError, match="use pickle"):
+        copied.save(tmp_path / "m")
 
 
 def test_a_prior_that_changes_is_followed():

@@ -1,6 +1,7 @@
 """NLTK's Naive Bayes, in which each feature has one of several values."""
 
 import copy
+import math
 import pickle
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -22,12 +23,21 @@ from nltk_ext.classify.counted import CountedClassifier, Options, Settings
 from nltk_ext.classify.counts import FeatureCounts
 from nltk_ext.classify.documents import FEATURESET, Document, Extractor, Labeled
 from nltk_ext.classify.estimators import Estimator, EstimatorFunction, weighted_freqdist
+from nltk_ext.classify.naive_bayes import ALL_ABSENT, presence_weights
 from nltk_ext.classify.reader import Ids, Reader
 from nltk_ext.classify.scoring import PRIOR, ScoringClassifier, log2, prior_shares
-from nltk_ext.classify.value_tables import CountedDistributions, Distributions, is_plain, tabulate
+from nltk_ext.classify.value_tables import (
+    CountedDistributions,
+    Distributions,
+    ValueTable,
+    WordDistributions,
+    is_plain,
+    tabulate,
+)
 from nltk_ext.classify.weights import Weights
-from nltk_ext.core.arrays import Floats, Ints
-from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
+from nltk_ext.core.arrays import Floats, Ints, int_array
+from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, UnsavableError, describe
+from nltk_ext.core.memo import Memo
 from nltk_ext.core.saving import State
 from nltk_ext.core.vocabulary import UNKNOWN, Vocabulary
 
@@ -40,8 +50,8 @@ _ALPHA_OF = {ELEProbDist: 0.5, LaplaceProbDist: 1.0}
 class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
     """`nltk.NaiveBayesClassifier`, with the same constructor and numbers.
 
-    Every value is a category, numbers too. A token list or string is the featureset that has
-    True for each of its tokens.
+    Every value is a category, numbers too. A token list or string is the featureset that says
+    of each word of the vocabulary whether it is there.
 
     >>> names = [({"last": "a"}, "female"), ({"last": "a"}, "female"), ({"last": "k"}, "male")]
     >>> classifier = NaiveBayesClassifier.train(names)
@@ -59,12 +69,28 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         naivebayes.NaiveBayesClassifier.__init__(self, label_probdist, feature_probdist)
         if not (labels := self._labels):
             raise InvalidValueError("label_probdist has no labels")
-        self._table = tabulate(labels, feature_probdist)
-        self._is_tabulated = self._table.is_complete and is_plain(label_probdist)
         log_priors = np.array(list(map(label_probdist.logprob, labels)), float).clip(RULED_OUT)
-        reader = Reader(Extractor(FEATURESET, binary=True, categorical=True), self._table.ids)
-        weights = Weights(self._table.probabilities.map(lambda p, _: log2(p)))
-        self._set_up(labels, reader, weights, {PRIOR: log_priors}, log_priors)
+        constants = {PRIOR: log_priors}
+        self._made_table: ValueTable | None = None
+        self._probabilities: Weights | None = None
+        self._absence_is_evidence = isinstance(feature_probdist, WordDistributions)
+        if isinstance(words := feature_probdist, WordDistributions):
+            # NLTK skips the names that a featureset lacks, but a text lacks no name. To count only
+            # the words that it has would favour the rarest label, for which smoothing is strongest.
+            reader, self._is_tabulated = Reader(words.extractor, words.counts.features), True
+            _, weights, constants[ALL_ABSENT] = presence_weights(
+                words.counts, words.settings, words.bins()
+            )
+        else:
+            reader = Reader(Extractor(FEATURESET, binary=True, categorical=True), self._table.ids)
+            self._is_tabulated = self._table.is_complete and is_plain(label_probdist)
+            weights = self._table.probabilities.map(lambda p, _: log2(p))
+        self._set_up(labels, reader, Weights(weights), constants, log_priors)
+
+    @property
+    def _table(self) -> ValueTable:
+        self._made_table = self._made_table or tabulate(self._labels, self._feature_probdist)
+        return self._made_table
 
     @classmethod
     def train(
@@ -103,12 +129,9 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
             labels = LidstoneProbDist(freqdist, settings.alpha)
         if not (occurred := counts.feature_totals() > 0).all():  # only with the weight 0
             counts = counts.only(occurred)
-        features = CountedDistributions(counts, estimator or settings.alpha)
-        return cls(labels, features)._reading(extractor)
-
-    def _reading(self, extractor: Extractor) -> "NaiveBayesClassifier":
-        self._reader = Reader(extractor, self._table.ids)
-        return self
+        if extractor.categorical:
+            return cls(labels, CountedDistributions(counts, settings))
+        return cls(labels, WordDistributions(counts, extractor, settings))
 
     def _ask(self, featureset: dict[Any, Any]) -> list[float]:
         """The scores by NLTK's own arithmetic, from the distributions themselves."""
@@ -116,9 +139,24 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         return list(map(posterior.logprob, self._labels))
 
     def _settle_tie(self, scores: list[float], ids: Ids) -> list[float]:
+        if self._absence_is_evidence:
+            return super()._settle_tie(scores, ids)
         # NLTK's rounding decides its near ties, so only its arithmetic gives its label.
-        features = self._table.ids.features
-        return self._ask(dict(features[i] for i in ids if i != UNKNOWN))
+        known = int_array([i for i in ids if i != UNKNOWN])
+        if not isinstance(self._feature_probdist, CountedDistributions):
+            return self._ask(dict(map(self._table.ids.features.__getitem__, known)))
+        sums = self._log_priors.copy()
+        for bits in self._exact_bits(known):
+            sums += bits
+        odds = dict(zip(self._labels, sums.tolist(), strict=True))
+        return list(map(DictionaryProbDist(odds, log=True, normalize=True).logprob, self._labels))
+
+    def _exact_bits(self, ids: Ints) -> Iterator[Floats]:
+        """For each id, what `logprob` would say for each label. NumPy's log₂ rounds otherwise."""
+        self._probabilities = self._probabilities or Weights(self._table.probabilities)
+        for rows in self._probabilities.pieces(ids):
+            bits: Memo[float, float] = Memo(lambda p: math.log(p, 2) if p else RULED_OUT)
+            yield from np.reshape([*map(bits.__getitem__, rows.ravel().tolist())], rows.shape)
 
     def _score(self, document: Document) -> tuple[list[float], int]:
         if self._is_tabulated:
@@ -147,9 +185,7 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
 
         As in NLTK, a value that only one label had comes last, and an `n` of None asks for all.
         """
-        pieces = Weights(self._table.seen).pieces(np.arange(len(self._table.ids)))
-        extremes = [(np.fmin.reduce(rows, axis=1), np.fmax.reduce(rows, axis=1)) for rows in pieces]
-        lowest, highest = map(np.concatenate, zip(*extremes, strict=True))
+        lowest, highest = Weights(self._table.seen).extremes()
         ids = np.flatnonzero(lowest > 0)
         ratios = lowest[ids] / highest[ids]
         worst_wanted = np.sort(ratios)[:n].max(initial=-1)
@@ -173,12 +209,9 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         A value that only one label had is set against the label for which it is least likely.
         """
         features = self.most_informative_features(n)
-        ids = tuple(self._table.ids.ids(features))
+        ids = int_array(list(self._table.ids.ids(features)))
         rows = zip(
-            features,
-            Weights(self._table.seen).rows(ids),
-            self._weights_of_all(features),
-            strict=True,
+            features, Weights(self._table.seen).rows(ids), self._exact_bits(ids), strict=True
         )
         safe_print("Most Informative Features")
         for (name, value), seen, logs in rows:
@@ -192,25 +225,17 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
             shown = "INF" if bits > 1023 else f"{ratio:8.1f}"
             safe_print(f"{name!s:>24} = {value!r:<14} {pair} = {shown} : 1.0")
 
-    def _weights_of_all(self, features: Sequence[Any]) -> list[Floats]:
-        return [row for rows in self._weights_of(features) for row in rows]
-
     def _parts(self) -> State:
         if self._counts is not None:
             return super()._parts()
-        extractor, distributions = vars(self._reader.extractor), dict(self._feature_probdist)
-        return {
-            "prior": self._label_probdist,
-            "distributions": distributions,
-            "extractor": extractor,
-        }
+        if self._absence_is_evidence:
+            raise UnsavableError("this model of texts has no counts to save; use pickle for it")
+        return {"prior": self._label_probdist, "distributions": dict(self._feature_probdist)}
 
     @classmethod
     def _from_parts(cls, state: State) -> "NaiveBayesClassifier":
         if "distributions" in state:
-            return cls(state["prior"], state["distributions"])._reading(
-                Extractor(**state["extractor"])
-            )
+            return cls(state["prior"], state["distributions"])
         return super()._from_parts(state)
 
     def __getstate__(self) -> State:

@@ -94,7 +94,7 @@ def check_documents(documents: object) -> None:
 class Extractor:
     """How one model turns its kind of document into features.
 
-    A `categorical` model's features are (name, value) pairs, and a token's value is True.
+    A `categorical` model's features are the (name, value) pairs of featuresets.
     """
 
     kind: str
@@ -107,6 +107,7 @@ class Extractor:
         if self.kind not in _KIND_OF_TYPE.values():
             raise InvalidValueError(f"unknown kind of document: {self.kind!r}")
         object.__setattr__(self, "binary", bool(self.binary))
+        object.__setattr__(self, "categorical", bool(self.categorical) and self.kind == FEATURESET)
         object.__setattr__(self, "ngrams", whole_number(self.ngrams, "ngrams", minimum=1))
         if self.ngrams > 1 and self.kind == FEATURESET:
             raise InvalidValueError(
@@ -153,7 +154,7 @@ class Extractor:
             shifted = [words[i:] for i in range(min(self.ngrams, len(words)))]
             longer = (zip(*shifted[:n], strict=False) for n in range(2, len(shifted) + 1))
             tokens = chain(words, *longer)
-        return zip(tokens, repeat(True)) if self.categorical else tokens
+        return tokens
 
     def of_items(self, names: list[Hashable], values: list[Any]) -> Features:
         """A number is the count of its name. Any other value makes a feature of its own."""

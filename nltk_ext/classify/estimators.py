@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from inspect import Parameter, signature
-from itertools import compress
 from typing import Any
 
 import numpy as np
 from nltk import probability
 from nltk.probability import FreqDist, ProbDistI
 
-from nltk_ext.classify.grid import Grid
-from nltk_ext.core.arrays import Floats
+from nltk_ext.classify.grid import MOST_ESTIMATES, Cells, Grid, check_dense, join_cells
+from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.probability import GoodTuringProbDist, KatzProbDist, SimpleGoodTuringProbDist
+from nltk_ext.probability.base import NOVEL
 from nltk_ext.probability.counts import freqdist_of
 
 EstimatorFunction = Callable[..., ProbDistI]
@@ -85,17 +85,33 @@ class Estimator:
 
     def of_columns(self, counts: Grid, features: Sequence[Hashable]) -> Grid:
         """P(feature | label), from a distribution over the features for each label."""
-        return Grid.of_columns(self._of_column(column, features) for column in counts.columns())
-
-    def _of_column(self, counts: Floats, features: Sequence[Hashable]) -> Floats:
         if not features:
             return counts
-        seen = weighted_freqdist(compress(features, counts.tolist()), counts[counts > 0].tolist())
-        dist = self(seen, len(features))
-        if not goes_by_count(dist):
-            return checked_probabilities(list(map(dist.prob, features)))
-        _, examples, kinds = np.unique(counts, return_index=True, return_inverse=True)
-        return checked_probabilities([dist.prob(features[i]) for i in examples])[kinds]
+        label_count = counts.defaults.shape[1]
+        parts, defaults = [], np.zeros(label_count)
+        for label, (seen, values) in enumerate(counts.columns()):
+            samples = list(map(features.__getitem__, seen.tolist()))
+            dist = self(weighted_freqdist(samples, values.tolist()), len(features))
+            if counts.defaults.any() or not goes_by_count(dist):
+                remedy = "give alpha, or fewer features with min_count or max_features"
+                check_dense(len(features), label_count, MOST_ESTIMATES, "this estimator", remedy)
+            seen, probabilities, defaults[label] = _column(dist, features, seen, values)
+            parts.append(Cells(seen, np.full(len(seen), label), probabilities))
+        return Grid.of_cells(join_cells(parts).by_feature(), len(features), defaults)
+
+
+def _column(
+    dist: ProbDistI, features: Sequence[Hashable], seen: Ints, counts: Floats
+) -> tuple[Ints, Floats, float]:
+    """Some features, their probabilities, and the one probability of all the others."""
+    if not goes_by_count(dist):
+        column = checked_probabilities(list(map(dist.prob, features)))
+        own = np.flatnonzero(column != column.min())
+        return own, column[own], column.min()
+    _, examples, kinds = np.unique(counts, return_index=True, return_inverse=True)
+    asked = [*map(features.__getitem__, seen[examples]), NOVEL]
+    answers = checked_probabilities(list(map(dist.prob, asked)))
+    return seen, answers[kinds], answers[-1]
 
 
 def _checked(dist: Any) -> ProbDistI:

@@ -6,6 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from nltk_ext.core.arrays import Bools, Floats, Ints, sums_by
+from nltk_ext.core.errors import InvalidValueError
+
+# For the few models that have a number for every pair of feature and label.
+MOST_WEIGHTS = 100_000_000
+MOST_ESTIMATES = 20_000_000  # where each comes from an estimator's distribution
+
+
+def check_dense(features: int, labels: int, most: int, model: str, remedy: str) -> None:
+    """Refuse a table of features × labels that has over `most` cells."""
+    if features * labels > most:
+        raise InvalidValueError(
+            f"{model} needs a table of {features:,} × {labels:,} labels, but its limit is "
+            f"{most:,} cells; {remedy}"
+        )
 
 
 class Cells(NamedTuple):
@@ -64,29 +78,36 @@ class Grid(NamedTuple):
         """From each feature's value for every label."""
         return cls(NO_CELLS, rows, np.arange(len(rows)))
 
-    @classmethod
-    def of_columns(cls, columns: Iterable[Floats]) -> "Grid":
-        """From each label's value for every feature. Its lowest is the default."""
-        parts, default = [], []
-        for label, column in enumerate(columns):
-            default.append(column.min() if len(column) else 0.0)
-            features = np.flatnonzero(column != default[-1])
-            parts.append(Cells(features, np.full(len(features), label), column[features]))
-        return cls.of_cells(join_cells(parts).by_feature(), len(column), np.array(default))
-
     def map(self, formula: Callable[[Floats, Ints], Floats]) -> "Grid":
         """The grid of `formula(value, label)`."""
         cells = self.cells._replace(values=formula(self.cells.values, self.cells.labels))
         return Grid(cells, formula(self.defaults, np.arange(self.defaults.shape[1])), self.groups)
 
-    def columns(self) -> Iterator[Floats]:
-        """Each label's value for every feature."""
+    def columns(self) -> Iterator[tuple[Ints, Floats]]:
+        """For each label, the features whose value is not 0, and their values."""
         cells = self.cells.take(np.argsort(self.cells.labels, kind="stable"))
         bounds = cells.labels.searchsorted(np.arange(self.defaults.shape[1] + 1))
-        for label, default in enumerate(self.defaults.T):
-            column, own = default[self.groups], slice(bounds[label], bounds[label + 1])
-            column[cells.features[own]] = cells.values[own]
-            yield column
+        for default, own in zip(self.defaults.T, map(slice, bounds, bounds[1:]), strict=False):
+            features, values = cells.features[own], cells.values[own]
+            if default.any():
+                column = default[self.groups]
+                column[features] = values
+                features, values = np.arange(len(column)), column
+            yield features[values != 0], values[values != 0]
+
+    def highest(self) -> Floats:
+        """Each feature's highest value over the labels, NaN aside, with no row made for it."""
+        (features, labels, values), label_count = self.cells, self.defaults.shape[1]
+        order = np.argsort(-self.defaults, axis=1)
+        ranks = order.argsort(axis=1)[self.groups[features], labels]
+        ranks = np.sort(features * label_count + ranks) % label_count
+        # A feature's cells hide its k highest defaults if their ranks start 0, 1, ..., k − 1.
+        in_run = ranks == np.arange(len(ranks)) - features.searchsorted(features)
+        hidden = np.bincount(features[in_run], minlength=len(self.groups))
+        shown = self.defaults[self.groups, order[self.groups, hidden % label_count]]
+        highest: Floats = np.where(hidden < label_count, shown, np.nan)
+        np.fmax.at(highest, features, values)
+        return highest
 
     def column_sums(self) -> Floats:
         """For each label, the sum over all features."""

@@ -81,6 +81,7 @@ class LanguageModelClassifier(ScoringClassifier):
         :param unk_cutoff: words seen fewer times than this, over all labels, are unknown.
         :param settings: the model's own, such as `k` or `discount`.
         """
+        from nltk_ext.classify.label_counts import LabelCounts
         from nltk_ext.lm import ModifiedKneserNey
         from nltk_ext.lm.family import Family
 
@@ -93,13 +94,13 @@ class LanguageModelClassifier(ScoringClassifier):
         if characters and tokenizer is not None:
             raise InvalidValueError("give characters or tokenizer, not both")
         extractor = Extractor(kind, tokenizer=tokenizer)
-        texts: dict[Hashable, list[Any]] = defaultdict(list)
+        counts = LabelCounts(blank.order, unk_cutoff)
         for document, label in map(split_pair, pairs):
-            texts[label].append(_tokens(document, extractor, characters))
-        check_labels(texts)
-        shares = prior_shares(checked, list(texts), np.array([*map(len, texts.values())], float))
-        family = Family.train(blank, texts.values(), unk_cutoff)
-        return cls(family, list(texts), shares, extractor, bool(characters))
+            counts.add(_tokens(document, extractor, characters), label)
+        each = counts.over_one_vocabulary()
+        check_labels(labels := list(counts.documents))
+        shares = prior_shares(checked, labels, np.array([*counts.documents.values()], float))
+        return cls(Family(blank, each), labels, shares, extractor, bool(characters))
 
     def language_model(self, label: Hashable) -> "CountedModel":
         """A copy of the label's model, which can score, generate and explain."""

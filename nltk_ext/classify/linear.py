@@ -126,8 +126,9 @@ class LinearClassifier(ScoringClassifier):
 
     def _most_informative(self, n: int | None) -> Iterable[tuple[tuple[Any, Any], str, Floats]]:
         weights, features = self._informativeness(), list(self._reader.vocabulary)
-        spreads = np.concatenate([np.ptp(rows, axis=1) for rows in weights.pieces()])
-        top, extractor = np.argsort(-spreads.round(9), kind="stable")[:n], self._reader.extractor
+        lowest, highest = weights.extremes()
+        top = np.argsort((lowest - highest).round(9), kind="stable")[:n]
+        extractor = self._reader.extractor
         for i, row in zip(top, chain.from_iterable(weights.pieces(top)), strict=True):
             yield extractor.name_and_value(features[i]), extractor.feature_text(features[i]), row
 

@@ -1,7 +1,7 @@
 """The Naive Bayes models for text, as in Manning, Raghavan and Schütze, chapter 13."""
 
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from nltk_ext.classify.estimators import (
     checked_probabilities,
     weighted_freqdist,
 )
-from nltk_ext.classify.grid import Grid
+from nltk_ext.classify.grid import MOST_WEIGHTS, Grid, check_dense
 from nltk_ext.classify.reader import Reader
 from nltk_ext.classify.scoring import LOG_OF_ZERO, PRIOR, log2, prior_shares
 from nltk_ext.classify.weights import Weights
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _Model = TypeVar("_Model", bound="TextClassifier")
+
+ALL_ABSENT = "(if no feature were present)"
 
 
 class TextClassifier(CountedClassifier):
@@ -148,6 +150,8 @@ class ComplementNBClassifier(TextClassifier):
             shares = Grid.of_cells(seen, len(totals), 1 / (tokens + alpha * V))
             return shares.map(lambda share, c: -_log(share, c)), constants
         distinct, groups = np.unique(totals, return_inverse=True)
+        remedy = "leave out norm and estimator, or give fewer features with max_features"
+        check_dense(len(distinct), len(counts.labels), MOST_WEIGHTS, "this model", remedy)
         elsewhere = Grid(others, np.outer(distinct, np.ones(len(counts.labels))), groups)
         logs = _log_word_probabilities(elsewhere, counts, settings)
         divisors = np.full(len(counts.labels), -1.0)
@@ -190,28 +194,42 @@ class BernoulliNBClassifier(TextClassifier):
         self, counts: FeatureCounts, settings: Settings, log_priors: Floats
     ) -> tuple[Grid, dict[str, Floats]]:
         """log P(c) + Σ log P(w absent | c) over all words + the log odds of each present word"""
-        estimator = settings.estimator and Estimator(settings.estimator)
-
-        @cache
-        def estimated(having: float, lacking: float, value: bool) -> float:
-            assert estimator
-            seen = {v: n for v, n in ((True, having), (False, lacking)) if n}
-            return float(estimator(weighted_freqdist(seen, seen.values()), 2).prob(value))
-
-        def log_p(value: bool, having: Floats, c: Ints) -> Floats:
-            """P(w present | c) = (documents of c with w + α) / (documents of c + 2α)"""
-            documents = counts.documents[c]
-            lacking = np.maximum(documents - having, 0)
-            if estimator:
-                ask = np.vectorize(estimated, otypes=[float])
-                return _log(checked_probabilities(ask(having, lacking, value)), c)
-            return _log(lidstone(having if value else lacking, documents, 2, settings.alpha), c)
-
-        table = counts.grid()
-        self._log_present = table.map(lambda n, c: log_p(True, n, c))
-        absent = table.map(lambda n, c: log_p(False, n, c)).column_sums()
-        odds = table.map(lambda n, c: log_p(True, n, c) - log_p(False, n, c))
-        return odds, {PRIOR: log_priors, "(if no feature were present)": absent}
+        self._log_present, odds, absent = presence_weights(counts, settings)
+        return odds, {PRIOR: log_priors, ALL_ABSENT: absent}
 
     def _informativeness(self) -> Weights:
         return Weights(self._log_present)
+
+
+def presence_weights(
+    counts: FeatureCounts, settings: Settings, bins: Ints | int = 2
+) -> tuple[Grid, Grid, Floats]:
+    """log P(w present | c); the log odds of that; and Σ log P(w absent | c) over all words.
+
+    :param bins: how many values a word can have, for each of the counts' cells.
+    """
+    estimator, cells = settings.estimator and Estimator(settings.estimator), counts.cells
+
+    @cache
+    def estimated(having: float, lacking: float, bins: int, value: bool) -> float:
+        assert estimator
+        seen = {v: n for v, n in ((True, having), (False, lacking)) if n}
+        return float(estimator(weighted_freqdist(seen, seen.values()), bins).prob(value))
+
+    def log_p(value: bool, having: Floats, documents: Floats, bins: Any) -> Floats:
+        """P(w present | c) = (documents of c with w + α) / (documents of c + 2α)"""
+        lacking = np.maximum(documents - having, 0)
+        if estimator:
+            ask = np.vectorize(estimated, otypes=[float])
+            return log2(checked_probabilities(ask(having, lacking, bins, value)), LOG_OF_ZERO)
+        p = lidstone(having if value else lacking, documents, bins, settings.alpha)
+        return log2(p, LOG_OF_ZERO)
+
+    def grid(seen: Floats, unseen: Floats) -> Grid:
+        return Grid.of_cells(cells._replace(values=seen), len(counts.features), unseen)
+
+    documents = counts.documents
+    present, absent = (log_p(v, cells.values, documents[cells.labels], bins) for v in (True, False))
+    if_new, unless_new = (log_p(v, 0 * documents, documents, 2) for v in (True, False))
+    odds = grid(present - absent, if_new - unless_new)
+    return grid(present, if_new), odds, grid(absent, unless_new).column_sums()

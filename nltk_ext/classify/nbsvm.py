@@ -1,13 +1,16 @@
 """NBSVM: a support vector machine over Naive Bayes's log-count ratios (Wang and Manning 2012)."""
 
-from collections.abc import Hashable, Iterable, Iterator
+import threading
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from concurrent.futures import Future, wait
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from nltk_ext.classify.counts import labeled_batches
 from nltk_ext.classify.documents import Extractor, Labeled, Tokenizer, peek_kind
-from nltk_ext.classify.grid import Grid
+from nltk_ext.classify.grid import MOST_WEIGHTS, Grid, check_dense
 from nltk_ext.classify.linear import LinearClassifier
 from nltk_ext.classify.matrices import sparse_matrix
 from nltk_ext.classify.reader import Batch, Reader
@@ -22,6 +25,7 @@ from nltk_ext.core.vocabulary import FixedVocabulary, Vocabulary
 from nltk_ext.probability.formulas import lidstone
 
 _BITS_PER_MARGIN = 10.0  # an SVM has no probabilities; this is the median fit on seven data sets
+_SOLVING = threading.Lock()  # liblinear has one random generator for the whole process
 
 
 class NBSVMClassifier(LinearClassifier):
@@ -74,11 +78,16 @@ class NBSVMClassifier(LinearClassifier):
                 "an SVM needs two labels or more, each with a document of some weight, but has "
                 f"{dict(zip(labels, documents.tolist(), strict=True))}"
             )
+        remedy = "ComplementNBClassifier has no such limit"
+        check_dense(len(reader.vocabulary), len(labels), MOST_WEIGHTS, "an SVM", remedy)
         solver = svm.LinearSVC(C=C, dual=True, tol=1e-2, max_iter=10_000, random_state=0)
         table = np.zeros((len(reader.vocabulary) + 1, len(labels)))
+        if not counted.all():
+            matrix, gold, counted = matrix[counted > 0], gold[counted > 0], counted[counted > 0]
         if reader.vocabulary:
             for label in range(len(labels) if len(labels) > 2 else 1):
-                table[:, label] = _machine(matrix, gold == label, counted, alpha, beta, solver)
+                machine = _machine(matrix, gold == label, counted, alpha, beta, solver)
+                table[:, label] = machine * _BITS_PER_MARGIN
         if len(labels) == 2:
             table = table[:, :1] * [0.5, -0.5]
         return cls._from_parts(
@@ -87,7 +96,7 @@ class NBSVMClassifier(LinearClassifier):
                 "features": list(reader.vocabulary),
                 "labels": list(labels),
                 "documents": documents,
-                "weights": table * _BITS_PER_MARGIN,
+                "weights": table,
             }
         )
 
@@ -137,7 +146,23 @@ def _machine(
     r = np.log(lidstone(p, p.sum(), len(p), alpha)) - np.log(lidstone(q, q.sum(), len(q), alpha))
     scaled = matrix.copy()
     scaled.data *= r[scaled.indices]
-    used = slice(None) if counted.all() else counted > 0
-    solver.fit(scaled[used], positive[used], counted[used])
+    _interruptibly(partial(solver.fit, scaled, positive, counted))
     w, b = solver.coef_[0], solver.intercept_[0]
     return np.append(r * ((1 - beta) * np.abs(w).mean() + beta * w), beta * b)
+
+
+def _interruptibly(solve: Callable[[], object]) -> None:
+    """liblinear never looks for Ctrl-C, so it runs on a thread that can be left behind."""
+    outcome: Future[object] = Future()
+
+    def run() -> None:
+        with _SOLVING:
+            try:
+                outcome.set_result(solve())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    while not wait([outcome], timeout=0.2).done:  # on Windows, only a timed wait can be broken
+        pass
+    outcome.result()

@@ -2,11 +2,9 @@
 
 from collections.abc import Hashable, Sequence
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
-from nltk_ext.classify.documents import Extractor
 from nltk_ext.core.arrays import Ints, int_array
 from nltk_ext.core.vocabulary import UNKNOWN, FixedVocabulary, Vocabulary
 
@@ -14,13 +12,12 @@ from nltk_ext.core.vocabulary import UNKNOWN, FixedVocabulary, Vocabulary
 class NgramIndex:
     """An n-gram is a number with a digit for each word: its id + 2, so never 0."""
 
-    def __init__(self, vocabulary: Vocabulary[Hashable], extractor: Extractor) -> None:
-        features: Any = map(extractor.name_and_value, vocabulary)
-        grams = [() if v is not True else g if type(g) is tuple else (g,) for g, v in features]
+    def __init__(self, vocabulary: Vocabulary[Hashable], longest: int) -> None:
+        grams = [gram if type(gram) is tuple else (gram,) for gram in vocabulary]
         words: Vocabulary[Hashable] = Vocabulary()
         digits = int_array(list(words.ids(chain.from_iterable(grams)))) + 2
         self._words = FixedVocabulary(words).compacted()
-        self._longest, self._base = extractor.ngrams, len(words) + 2
+        self._longest, self._base = longest, len(words) + 2
         lengths = int_array(list(map(len, grams)))
         # A token that is a tuple would be taken for an n-gram.
         self._is_usable = set(map(type, words)) == {str} and lengths.max() <= self._longest < 63

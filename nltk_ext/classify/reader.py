@@ -114,7 +114,7 @@ class Reader:
     def _read_ngrams(self, tokens: list[Hashable]) -> Ints:
         """Sorted ids, so that sums are the same to the last bit with the index and without."""
         if self._ngram_index is None and self._ngrams_read > len(self.vocabulary):  # it will pay
-            self._ngram_index = NgramIndex(self.vocabulary, self.extractor)
+            self._ngram_index = NgramIndex(self.vocabulary, self.extractor.ngrams)
         ids = None
         with suppress(TypeError):  # the slow way names the cause
             ids = self._ngram_index.ids(tokens) if self._ngram_index else None

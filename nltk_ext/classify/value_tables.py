@@ -2,21 +2,24 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, product
+from itertools import compress, product, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 from nltk.probability import DictionaryProbDist, LidstoneProbDist, ProbDistI, UniformProbDist
 
+from nltk_ext.classify.counted import Settings
 from nltk_ext.classify.counts import FeatureCounts
+from nltk_ext.classify.documents import Extractor
 from nltk_ext.classify.estimators import (
     Estimator,
     checked_probabilities,
     goes_by_count,
     weighted_freqdist,
 )
-from nltk_ext.classify.grid import Cells, Grid, join_cells, sum_cells
+from nltk_ext.classify.grid import MOST_ESTIMATES, Cells, Grid, check_dense, join_cells, sum_cells
 from nltk_ext.classify.selection import split_pairs
 from nltk_ext.core.arrays import Bools, Floats, Ints, int_array, sums_by
 from nltk_ext.core.errors import InvalidTypeError, describe
@@ -57,8 +60,9 @@ class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
     As in NLTK, a document that lacks a name counts as having the value None.
     """
 
-    def __init__(self, counts: FeatureCounts, smoothing: float | Estimator) -> None:
-        self.labels, self._documents, self._smoothing = counts.labels, counts.documents, smoothing
+    def __init__(self, counts: FeatureCounts, settings: Settings) -> None:
+        self.labels, self._documents = counts.labels, counts.documents
+        self._smoothing = Estimator(settings.estimator) if settings.estimator else settings.alpha
         self._label_ids: Vocabulary[Hashable] = Vocabulary.of(counts.labels)
         self._features = counts.features
         self._names, self._name_of, self._values = split_pairs(counts.features)
@@ -109,6 +113,7 @@ class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
         return is_pair and key[0] in self._label_ids and key[1] in self._names
 
     def __iter__(self) -> Iterator[tuple[Any, Any]]:
+        _check_pairs(len(self._names), len(self.labels))
         return iter(product(self.labels, self._names))
 
     def __len__(self) -> int:
@@ -147,12 +152,48 @@ class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
         )
 
 
+@dataclass(eq=False)
+class WordDistributions(Mapping[tuple[Any, Any], ProbDistI]):
+    """The same for texts, in which a word is True or absent. Nothing is made until it is asked."""
+
+    counts: FeatureCounts
+    extractor: Extractor
+    settings: Settings
+
+    @cached_property
+    def by_value(self) -> CountedDistributions:
+        pairs: Any = FixedVocabulary.of(zip(self.counts.features, repeat(True)))
+        return CountedDistributions(replace(self.counts, features=pairs), self.settings)
+
+    def __getitem__(self, key: tuple[Any, Any]) -> ProbDistI:
+        return self.by_value[key]
+
+    def __iter__(self) -> Iterator[tuple[Any, Any]]:
+        return iter(self.by_value)
+
+    def __len__(self) -> int:
+        return len(self.counts.labels) * len(self.counts.features)
+
+    def bins(self) -> Ints:
+        """For each cell. As in NLTK, a word that every document had has only one value."""
+        everywhere = self.counts.documents.sum() * (1 - _ROUNDING)
+        return np.where(self.counts.feature_totals() < everywhere, 2, 1)[self.counts.cells.features]
+
+
+def _check_pairs(names: int, labels: int) -> None:
+    model = "a distribution for each name and label"
+    remedy = "give alpha and no estimator, or fewer names with min_count or max_features"
+    check_dense(names, labels, MOST_ESTIMATES, model, remedy)
+
+
 def _where_seen(probabilities: Floats, seen: Bools) -> Floats:
     return np.where(seen, probabilities, np.nan)
 
 
 def tabulate(labels: list[Any], distributions: Distributions) -> ValueTable:
     """The probabilities that `distributions` give. A label that lacks a name's has 0 for it."""
+    if isinstance(distributions, WordDistributions):
+        distributions = distributions.by_value
     if isinstance(distributions, CountedDistributions) and distributions.labels == labels:
         return distributions.lidstone_table() or tabulate(labels, dict(distributions))
     label_ids: Vocabulary[Hashable] = Vocabulary.of(labels)
@@ -177,6 +218,7 @@ def tabulate(labels: list[Any], distributions: Distributions) -> ValueTable:
             feature_labels += [label] * len(values)
             probabilities += own
             unseen.append((names[key[1]], label, other))
+    _check_pairs(len(names), len(labels))
     defaults = np.zeros((len(names), len(labels)))
     for name, label, other in unseen:
         defaults[name, label] = other or 0

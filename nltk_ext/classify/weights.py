@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nltk_ext.classify.grid import Grid
+from nltk_ext.classify.grid import Cells, Grid
 from nltk_ext.classify.reader import Batch, Counts, Ids
-from nltk_ext.core.arrays import Floats, Ints, gather_rows
+from nltk_ext.core.arrays import Floats, Ints, gather_rows, row_numbers
 
 _FEW_LABELS = 8  # a whole row is kept for a feature that has a cell for one label in so many
 _SMALL_GRID = 1 << 17
@@ -19,15 +19,16 @@ class Weights:
     def __init__(self, grid: Grid) -> None:
         cells, defaults, groups = grid
         self._feature_count, self._label_count = len(groups), defaults.shape[1]
-        defaults = np.vstack([defaults, np.zeros(self._label_count)])
-        self._row_of = np.append(groups, len(defaults) - 1)
-        self._is_dense = (
-            self._label_count <= _FEW_LABELS or len(groups) * self._label_count <= _SMALL_GRID
+        self._is_dense = self._label_count <= _FEW_LABELS or len(groups) * self._label_count <= max(
+            _SMALL_GRID, defaults.size
         )
         if self._is_dense:
-            self._table = defaults.take(self._row_of, axis=0)
+            self._table = np.zeros((len(groups) + 1, self._label_count))
+            defaults.take(groups, axis=0, out=self._table[:-1], mode="clip")  # with no copy
             self._table[cells.features, cells.labels] = cells.values
             return
+        defaults = np.vstack([defaults, np.zeros(self._label_count)])
+        self._row_of = np.append(groups, len(defaults) - 1)
         lengths = np.bincount(cells.features, minlength=len(self._row_of))
         whole = lengths * _FEW_LABELS >= self._label_count
         self._table = np.vstack([defaults, defaults[self._row_of[whole]]])
@@ -52,6 +53,15 @@ class Weights:
         ids = np.arange(self._feature_count) if ids is None else ids
         step = max(_AT_ONCE // self._label_count, 1)
         return (self.rows(ids[start : start + step]) for start in range(0, len(ids) or 1, step))
+
+    def extremes(self) -> tuple[Floats, Floats]:
+        """Each feature's lowest and highest weight, NaN aside."""
+        if self._is_dense:
+            rows = self._table[:-1]
+            return np.fmin.reduce(rows, axis=1), np.fmax.reduce(rows, axis=1)
+        cells = Cells(row_numbers(self._offsets), self._labels, self._values)
+        grid = Grid(cells, self._table, self._row_of[:-1])
+        return -grid.map(lambda weight, _: -weight).highest(), grid.highest()
 
     def sum(self, ids: Ids, counts: Counts, start: Floats) -> list[float]:
         """`start` + Σ count × weight for one document, for each label."""

@@ -43,6 +43,10 @@ class SmoothedProbDist(Savable, ProbDistI):
             raise InvalidValueError("this distribution has seen no samples to choose from")
         return samples
 
+    def _sources(self) -> list[ProbDistI]:
+        """The distributions whose own samples, taken together, are `samples()`."""
+        return [self]
+
     def _lumps(self, sample: Hashable) -> bool:
         """Whether `prob(sample)` is that of one class of all unseen samples, as without `bins`."""
         raise NotImplementedError
@@ -141,6 +145,11 @@ class CountedProbDist(SmoothedProbDist):
 def lumps(dist: ProbDistI, sample: Hashable) -> bool:
     """Whether `dist` answers for `sample` with the mass of its one class of unseen samples."""
     return isinstance(dist, SmoothedProbDist) and dist._lumps(sample)
+
+
+def sources(dist: ProbDistI) -> list[ProbDistI]:
+    """As `SmoothedProbDist._sources`, for any distribution."""
+    return dist._sources() if isinstance(dist, SmoothedProbDist) else [dist]
 
 
 def is_void(dist: ProbDistI) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,9 @@ from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
 from nltk_ext.probability import formulas
-from nltk_ext.probability.base import NOVEL, SmoothedProbDist, is_void, lumps, mass_outside
+from nltk_ext.probability.base import NOVEL, SmoothedProbDist, is_void, lumps, mass_outside, sources
 from nltk_ext.probability.conditions import AnyDist, SmoothedConditionalProbDist, check_dist, given
+from nltk_ext.probability.unions import Unions
 
 
 class InterpolatedProbDist(SmoothedProbDist):
@@ -32,9 +34,12 @@ class InterpolatedProbDist(SmoothedProbDist):
 
     def __init__(self, dists: Iterable[ProbDistI], weights: Iterable[float]) -> None:
         components = _checked_dists(dists, conditional=False)
-        self._mix(components, _checked_weights(weights, len(components)))
+        self._mix(components, _checked_weights(weights, len(components)), Unions())
 
-    def _mix(self, dists: Sequence[Any], weights: Sequence[float]) -> "InterpolatedProbDist":
+    def _mix(
+        self, dists: Sequence[Any], weights: Sequence[float], unions: Unions
+    ) -> "InterpolatedProbDist":
+        self._unions = unions
         self.dists: tuple[ProbDistI, ...] = tuple(dists)
         self.weights = tuple(weights)
         if any(void := list(map(is_void, dists))):
@@ -67,7 +72,7 @@ class InterpolatedProbDist(SmoothedProbDist):
 
     def samples(self) -> Collection[Any]:
         """The samples of all the components that have weight."""
-        weighted = (dist for dist, weight in zip(self.dists, self.weights, strict=True) if weight)
+        weighted = compress(self.dists, self.weights)
         return dict.fromkeys(sample for dist in weighted for sample in dist.samples()).keys()
 
     def discount(self) -> float:
@@ -86,39 +91,39 @@ class InterpolatedProbDist(SmoothedProbDist):
         probs = [dist.prob(sample) for dist in self.dists]
         for i, borrowers in self._borrowers.items():
             if lumps(self.dists[i], sample):
-                probs[i] /= len(borrowers) + 1
+                probs[i] /= borrowers + 1
         return probs
 
     @cached_property
-    def _borrowers(self) -> dict[int, set[Hashable]]:
-        """For each component without bins, the samples that only other components have seen.
+    def _borrowers(self) -> dict[int, int]:
+        """For each component without bins, how many samples only other components have seen.
 
         They split its one unseen class with the samples that are new to all. If each got the whole
         class, the mixture would sum to more than 1.
         """
+        size = self._unions.size
         return {
-            i: {
-                sample
-                for other, weight in zip(self.dists, self.weights, strict=True)
-                if weight and other is not dist
-                for sample in other.samples()
-                if lumps(dist, sample)
-            }
+            i: size([*sources(dist), *self._sources()]) - size(sources(dist))
             for i, dist in enumerate(self.dists)
             if lumps(dist, NOVEL)
         }
 
+    def _sources(self) -> list[ProbDistI]:
+        weighted = compress(self.dists, self.weights)
+        return [source for dist in weighted for source in sources(dist)]
+
+    def _is_named(self, sample: Hashable) -> bool:
+        return any(sample in self._unions.own_samples(source) for source in self._sources())
+
     def _lumps(self, sample: Hashable) -> bool:
-        return any(
-            self.weights[i] and sample not in borrowers and lumps(self.dists[i], sample)
-            for i, borrowers in self._borrowers.items()
-        )
+        has_class = any(self.weights[i] and lumps(self.dists[i], sample) for i in self._borrowers)
+        return has_class and not self._is_named(sample)
 
     def _sum_outside(self, samples: Collection[Hashable]) -> float:
         masses = [mass_outside(dist, samples) for dist in self.dists]
         for i, borrowers in self._borrowers.items():
-            if taken := sum(sample in samples for sample in borrowers):
-                share = self.dists[i].prob(NOVEL) / (len(borrowers) + 1)
+            if taken := sum(lumps(self.dists[i], s) and self._is_named(s) for s in samples):
+                share = self.dists[i].prob(NOVEL) / (borrowers + 1)
                 masses[i] = max(masses[i] - taken * share, share)
         return math.fsum(w * mass for w, mass in zip(self.weights, masses, strict=True))
 
@@ -145,10 +150,9 @@ class InterpolatedConditionalProbDist(SmoothedConditionalProbDist):
     def __init__(self, dists: Iterable[AnyDist], weights: Iterable[float]) -> None:
         self.dists = _checked_dists(dists, conditional=True)
         self.weights = _checked_weights(weights, len(self.dists))
+        self._unions = Unions()
         highest = next((dist for dist in self.dists if isinstance(dist, dict)), ())
-        self.update(
-            {condition: _mixture(self.dists, self.weights, condition) for condition in highest}
-        )
+        self.update({condition: self.__missing__(condition) for condition in highest})
 
     @classmethod
     def train(
@@ -160,26 +164,26 @@ class InterpolatedConditionalProbDist(SmoothedConditionalProbDist):
         """
         components = _checked_dists(dists, conditional=True)
         pairs = _counted_pairs(held_out)
-        weights = _even_weights(components)
+        weights, unions = _even_weights(components), Unions()
         even = {}
         for condition in dict.fromkeys(condition for condition, _ in pairs):
             with suppress(InvalidValueError):  # no component knows it, so it has no say
-                even[condition] = _mixture(components, weights, condition)
+                even[condition] = _mixture(components, weights, condition, unions)
         events = [(even[c], sample, count) for (c, sample), count in pairs.items() if c in even]
         return cls(components, _fitted_weights(events))
 
     def __missing__(self, condition: Hashable) -> ProbDistI:
-        return _mixture(self.dists, self.weights, condition)
+        return _mixture(self.dists, self.weights, condition, self._unions)
 
     def _state(self) -> State:
         return {"dists": self.dists, "weights": self.weights}
 
 
 def _mixture(
-    dists: Sequence[AnyDist], weights: Sequence[float], condition: Hashable
+    dists: Sequence[AnyDist], weights: Sequence[float], condition: Hashable, unions: Unions
 ) -> InterpolatedProbDist:
     unchecked = InterpolatedProbDist.__new__(InterpolatedProbDist)
-    return unchecked._mix([given(dist, condition) for dist in dists], weights)
+    return unchecked._mix([given(dist, condition) for dist in dists], weights, unions)
 
 
 def _fitted_weights(events: list[tuple[InterpolatedProbDist, Hashable, float]]) -> list[float]:

@@ -9,7 +9,7 @@ from nltk_ext.core.checks import non_negative, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.saving import State
 from nltk_ext.probability import formulas
-from nltk_ext.probability.base import CountedProbDist, Steps, is_void, lumps, mass_outside
+from nltk_ext.probability.base import CountedProbDist, Steps, is_void, lumps, mass_outside, sources
 from nltk_ext.probability.conditions import (
     AnyDist,
     SmoothedConditionalProbDist,
@@ -96,6 +96,9 @@ class KatzProbDist(CountedProbDist):
         if self.backoff is None or not self.alpha:
             return super().samples()
         return dict.fromkeys([*self._counts.samples, *self.backoff.samples()]).keys()
+
+    def _sources(self) -> list[ProbDistI]:
+        return [self] if self.backoff is None or not self.alpha else [self, *sources(self.backoff)]
 
     def _unseen_steps(self, sample: Hashable) -> Steps:
         if self.backoff is None:
