@@ -104,7 +104,7 @@ def test_the_books_names(corpora):
     assert ours.most_informative_features() == theirs.most_informative_features()
 
 
-@pytest.mark.parametrize("estimator", ["ELE", "lambda", "Good-Turing"])
+@pytest.mark.parametrize("estimator", ["ELE", "lambda", "Laplace"])
 def test_a_text_is_the_featureset_that_says_of_each_word_whether_it_is_there(estimator):
     train = [("so good good fun", "pos"), ("so good but dull", "neg"), ("so fun", "pos")]
 

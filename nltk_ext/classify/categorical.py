@@ -73,6 +73,7 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         constants = {PRIOR: log_priors}
         self._made_table: ValueTable | None = None
         self._probabilities: Weights | None = None
+        self._rankings: dict[int | None, list[tuple[Any, Any]]] = {}
         self._absence_is_evidence = isinstance(feature_probdist, WordDistributions)
         if isinstance(words := feature_probdist, WordDistributions):
             # NLTK skips the names that a featureset lacks, but a text lacks no name. To count only
@@ -185,6 +186,11 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
 
         As in NLTK, a value that only one label had comes last, and an `n` of None asks for all.
         """
+        if (ranking := self._rankings.get(n)) is None:
+            self._rankings = {n: (ranking := self._ranking(n))}
+        return ranking.copy()
+
+    def _ranking(self, n: int | None) -> list[tuple[Any, Any]]:
         lowest, highest = Weights(self._table.seen).extremes()
         ids = np.flatnonzero(lowest > 0)
         ratios = lowest[ids] / highest[ids]

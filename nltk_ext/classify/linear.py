@@ -21,6 +21,7 @@ _BATCH_WEIGHTS = 1 << 16
 class LinearClassifier(ScoringClassifier):
     """score(label) = Σ constants + Σ count × weight(feature, label), in bits."""
 
+    _SMALLEST_BATCH = 16
     _absence_is_evidence = False  # if so, it counts as one more known feature
 
     def _set_up(

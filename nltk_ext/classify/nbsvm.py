@@ -90,15 +90,8 @@ class NBSVMClassifier(LinearClassifier):
                 table[:, label] = machine * _BITS_PER_MARGIN
         if len(labels) == 2:
             table = table[:, :1] * [0.5, -0.5]
-        return cls._from_parts(
-            {
-                "extractor": vars(reader.extractor),
-                "features": list(reader.vocabulary),
-                "labels": list(labels),
-                "documents": documents,
-                "weights": table,
-            }
-        )
+        features = FixedVocabulary(reader.vocabulary)
+        return cls._of(reader.extractor, features, list(labels), documents, table)
 
     def _parts(self) -> State:
         return {
@@ -120,9 +113,21 @@ class NBSVMClassifier(LinearClassifier):
             and np.isfinite(documents).all()
         ):
             raise ValueError("the classifier's weights do not agree with one another")
+        return cls._of(Extractor(**state["extractor"]), features, labels, documents, table)
+
+    @classmethod
+    def _of(
+        cls,
+        extractor: Extractor,
+        features: FixedVocabulary[Hashable],
+        labels: list[Any],
+        documents: Floats,
+        table: Floats,
+    ) -> "NBSVMClassifier":
+        """`table` has a row for each feature, and last the bias."""
         model = cls()
         model._documents = documents
-        reader = Reader(Extractor(**state["extractor"]), features.compacted())
+        reader = Reader(extractor, features.compacted())
         log_priors = log2(prior_shares(None, labels, documents))
         weights = Weights(Grid.of_rows(table[:-1]))
         model._set_up(labels, reader, weights, {"(bias)": table[-1].copy()}, log_priors)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -168,13 +168,13 @@ class Reader:
         names: list[Hashable] = []
         values: list[Any] = []
         offsets = [0]
-        for featureset in featuresets:
+        for featureset in islice(featuresets, size):
             if type(featureset) is not dict:
-                featureset = self.extractor.featureset(featureset)
-            names += featureset.keys()
+                featureset = dict(self.extractor.featureset(featureset).items())
+            names += featureset
             values += featureset.values()
-            offsets.append(len(names))
-            if len(names) + len(offsets) >= size:
+            offsets.append(end := len(names))
+            if end >= size:
                 break
         ids, counts = self._read_items(names, values)
         return Batch(np.asarray(ids, np.int64), counts, int_array(offsets))

@@ -37,6 +37,7 @@ class ScoringClassifier(Savable, ClassifierI):
     """A classifier whose scores are log₂ P(label | document) plus a constant."""
 
     _calibration: Calibration | None = None
+    _SMALLEST_BATCH = 0  # fewer documents are quicker one at a time
 
     def __init_subclass__(cls) -> None:
         follow_overrides(
@@ -72,25 +73,39 @@ class ScoringClassifier(Savable, ClassifierI):
 
     def classify(self, featureset: Document) -> Any:
         """The likeliest label for a document. A tie goes to the greatest label, as in NLTK."""
-        return self._labels[max(self._greatest_first, key=self._score(featureset)[0].__getitem__)]
+        scores = self._score(featureset)[0]
+        return self._label_with(max(scores), scores)
+
+    def _label_with(self, top: float, scores: list[float]) -> Any:
+        for i in self._greatest_first:
+            if scores[i] == top:
+                break
+        return self._labels[i]
 
     def prob_classify(self, featureset: Document) -> DictionaryProbDist:
         """P(label | document)."""
         scores, size = self._score(featureset)
-        best = max(self._greatest_first, key=scores.__getitem__)
-        top, factor = scores[best], self._factor(size)
-        gaps = [(score - top) * factor for score in scores]
-        log_total = math.log2(sum([2**gap for gap in gaps]))
-        log_probs = {label: gap - log_total for label, gap in zip(self._labels, gaps, strict=True)}
-        return Posterior(log_probs, self._labels[best])
+        top, factor = max(scores), self._factor(size)
+        log_probs, total = {}, 0.0
+        for i, label in enumerate(self._labels):
+            log_probs[label] = gap = (scores[i] - top) * factor
+            total += 2.0**gap
+        log_total = math.log2(total)
+        for label in log_probs:
+            log_probs[label] -= log_total
+        return Posterior(log_probs, self._label_with(top, scores))
 
     def classify_many(self, featuresets: Iterable[Document]) -> list[Any]:
         """`classify` for each document."""
+        if type(featuresets) is list and len(featuresets) < self._SMALLEST_BATCH:
+            return [ScoringClassifier.classify(self, document) for document in featuresets]
         check_documents(featuresets)
         return [label for scores, _ in self._scores(featuresets) for label in self._best(scores)]
 
     def prob_classify_many(self, featuresets: Iterable[Document]) -> list[DictionaryProbDist]:
         """`prob_classify` for each document."""
+        if type(featuresets) is list and len(featuresets) < self._SMALLEST_BATCH:
+            return [ScoringClassifier.prob_classify(self, document) for document in featuresets]
         check_documents(featuresets)
         posteriors: list[DictionaryProbDist] = []
         for scores, sizes in self._scores(featuresets):

@@ -1,6 +1,6 @@
 """P(name = value | label) for the categorical model, as distributions and as a grid."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,7 +21,7 @@ from nltk_ext.classify.estimators import (
 )
 from nltk_ext.classify.grid import MOST_ESTIMATES, Cells, Grid, check_dense, join_cells, sum_cells
 from nltk_ext.classify.selection import split_pairs
-from nltk_ext.core.arrays import Bools, Floats, Ints, int_array, sums_by
+from nltk_ext.core.arrays import Bools, Floats, Ints, gather_rows, int_array, offsets_of, sums_by
 from nltk_ext.core.errors import InvalidTypeError, describe
 from nltk_ext.core.vocabulary import UNKNOWN, FixedVocabulary, Vocabulary
 from nltk_ext.probability.base import NOVEL
@@ -82,25 +82,33 @@ class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
         return (documents - given) * (given < documents * (1 - _ROUNDING))
 
     @cached_property
-    def _counts(self) -> dict[tuple[int, int], dict[int, float]]:
-        """For each label and name, the count of each feature."""
-        counts: dict[tuple[int, int], dict[int, float]] = {}
+    def _counts(self) -> dict[tuple[int, int], tuple[Any, ...]]:
+        """For each label and name: each value, its type (as 1 equals True) and its count."""
+        counts: dict[tuple[int, int], list[Any]] = {}
         columns = (*self._cells, self._name_of[self._cells.features])
         for feature, label, count, name in zip(*(c.tolist() for c in columns), strict=True):
-            counts.setdefault((label, name), {})[feature] = count
-        return counts
+            value = self._values[feature]
+            counts.setdefault((label, name), []).extend((value, type(value), count))
+        return dict(zip(counts, map(tuple, counts.values()), strict=True))
 
     def __getitem__(self, key: tuple[Any, Any]) -> ProbDistI:
         if key not in self:
             raise KeyError(key)
         label, name = self._label_ids[key[0]], self._names[key[1]]
-        own = self._counts.get((label, name), {})
-        values, counts = [self._values[feature] for feature in own], list(own.values())
-        if lacking := float(self._lacking(sum(counts), label)):
-            values, counts = [*values, None], [*counts, lacking]
-        bins = int(self._bins[name])
-        content = (bins, *values, *map(type, values), *counts)  # most names share a few of these
+        return self._distribution(label, int(self._bins[name]), self._counts.get((label, name), ()))
+
+    def each(self) -> Iterator[tuple[tuple[Any, Any], ProbDistI]]:
+        """As `items`, in a fraction of the time."""
+        places = product(range(len(self.labels)), enumerate(self._bins.tolist()))
+        for key, (label, (name, bins)) in zip(self, places, strict=True):
+            yield key, self._distribution(label, bins, self._counts.get((label, name), ()))
+
+    def _distribution(self, label: int, bins: int, seen: tuple[Any, ...]) -> ProbDistI:
+        content = self._documents.item(label), bins, seen  # most names share a few of these
         if content not in self._made:
+            values, counts = seen[::3], seen[2::3]
+            if lacking := float(self._lacking(sum(counts), label)):
+                values, counts = (*values, None), (*counts, lacking)
             freqdist = weighted_freqdist(values, counts)
             if isinstance(self._smoothing, Estimator):
                 self._made[content] = self._smoothing(freqdist, bins)
@@ -195,44 +203,47 @@ def tabulate(labels: list[Any], distributions: Distributions) -> ValueTable:
     if isinstance(distributions, WordDistributions):
         distributions = distributions.by_value
     if isinstance(distributions, CountedDistributions) and distributions.labels == labels:
-        return distributions.lidstone_table() or tabulate(labels, dict(distributions))
+        return distributions.lidstone_table() or _tabulate(labels, distributions.each())
+    return _tabulate(labels, distributions.items())
+
+
+def _tabulate(labels: list[Any], items: Iterable[tuple[Any, Any]]) -> ValueTable:
     label_ids: Vocabulary[Hashable] = Vocabulary.of(labels)
     features: Vocabulary[Hashable] = Vocabulary()
     names: Vocabulary[Hashable] = Vocabulary()
-    answers: dict[int, tuple[list[Any], list[float], float | None]] = {}
-    feature_ids: list[int] = []
-    feature_labels: list[int] = []
-    probabilities: list[float] = []
-    unseen: list[tuple[int, int, float | None]] = []
-    for key, dist in list(distributions.items()):  # the list keeps each id() in use
+    kinds: dict[int, int] = {}  # a number for each different distribution
+    dists: list[Any] = []  # which keeps each id() in use
+    places: list[int] = []
+    for key, dist in items:
         if not (isinstance(key, tuple) and len(key) == 2 and hasattr(dist, "logprob")):
             raise InvalidTypeError(
                 "feature_probdist must map (label, name) pairs to distributions, "
                 f"not {describe(key)} to {describe(dist)}"
             )
         if (label := label_ids.get(key[0])) is not None:
-            if id(dist) not in answers:
-                answers[id(dist)] = _answers(dist)
-            values, own, other = answers[id(dist)]
-            feature_ids += [features[key[1], value] for value in values]
-            feature_labels += [label] * len(values)
-            probabilities += own
-            unseen.append((names[key[1]], label, other))
+            if (kind := kinds.setdefault(id(dist), len(dists))) == len(dists):
+                dists.append(dist)
+            places += names[key[1]], label, kind
     _check_pairs(len(names), len(labels))
+    name_of, label_of, kind_of = np.array(places, np.int64).reshape(-1, 3).T
+    answers = list(map(_answers, dists))
     defaults = np.zeros((len(names), len(labels)))
-    for name, label, other in unseen:
-        defaults[name, label] = other or 0
+    defaults[name_of, label_of] = np.array([other or 0 for _, _, other in answers])[kind_of]
+    values = [value for own, _, _ in answers for value in own]
+    probabilities = checked_probabilities([p for _, own, _ in answers for p in own])
+    rows, lengths = gather_rows(offsets_of(len(own) for own, _, _ in answers), kind_of)
+    owners = map(list(names).__getitem__, name_of.repeat(lengths).tolist())
+    pairs = zip(owners, map(values.__getitem__, rows.tolist()), strict=True)
+    cells = Cells(int_array([*features.ids(pairs)]), label_of.repeat(lengths), probabilities[rows])
+    cells = cells.by_feature()
     ids = ValueIds(features)
     ids.names = names
     groups: Ints = int_array([names[name] for name, _ in ids.features])
-    cells = Cells(
-        int_array(feature_ids), int_array(feature_labels), checked_probabilities(probabilities)
-    ).by_feature()
     return ValueTable(
         ids,
         Grid(cells, checked_probabilities(defaults), groups),
         Grid.of_cells(cells, len(groups), np.full(len(labels), np.nan)),
-        is_complete=all(other is not None for _, _, other in unseen),
+        is_complete=all(other is not None for _, _, other in answers),
     )
 
 

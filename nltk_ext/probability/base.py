@@ -31,17 +31,23 @@ class SmoothedProbDist(Savable, ProbDistI):
 
     def max(self) -> Any:
         """The likeliest of `samples()`."""
-        return max(self._nameable_samples(), key=self.prob)
+        probs = self._choices()
+        values = [*probs.values()]
+        return [*probs][values.index(max(values))]
 
     def generate(self) -> Any:
         """One of `samples()`, drawn in proportion to `prob`. Unseen samples have no name."""
-        samples = self._nameable_samples()
-        return random.choices(samples, list(map(self.prob, samples)))[0]
+        probs = self._choices()
+        return random.choices([*probs], [*probs.values()])[0]
 
-    def _nameable_samples(self) -> list[Any]:
-        if not (samples := list(self.samples())):
+    def _choices(self) -> dict[Hashable, float]:
+        if not (probs := self._named_probs()):
             raise InvalidValueError("this distribution has seen no samples to choose from")
-        return samples
+        return probs
+
+    def _named_probs(self) -> dict[Hashable, float]:
+        samples = self.samples()
+        return dict(zip(samples, map(self.prob, samples), strict=True))
 
     def _sources(self) -> list[ProbDistI]:
         """The distributions whose own samples, taken together, are `samples()`."""
@@ -58,6 +64,8 @@ class SmoothedProbDist(Savable, ProbDistI):
 
 class CountedProbDist(SmoothedProbDist):
     """P(sample) = c† / divisor if it was seen c times; the spare bins share what is left."""
+
+    _freqdist: FreqDist | None = None
 
     def __init__(self, counts: Counts, spare: int | None, adjusted: AdjustedCounts) -> None:
         self._counts = counts
@@ -86,15 +94,20 @@ class CountedProbDist(SmoothedProbDist):
 
     def samples(self) -> Collection[Any]:
         """The samples that were seen."""
-        return self._index().keys()
+        return (self._probs or self._index()).keys()
+
+    def _named_probs(self) -> dict[Hashable, float]:
+        return self._index()
 
     def discount(self) -> float:
         """The total probability of the samples that were not seen."""
         return self._division()[1]
 
     def freqdist(self) -> FreqDist:
-        """The counts that this distribution is based on, as a new FreqDist."""
-        return freqdist_of(self._counts.samples, self._counts.values)
+        """The counts that this distribution is based on, to be read: a change has no effect."""
+        if self._freqdist is None:
+            self._freqdist = freqdist_of(self._counts.samples, self._counts.values)
+        return self._freqdist
 
     def table(self) -> Table[tuple[int, int | None, float | None, float]]:
         """For each count c: how many samples have it, its c†, and their total probability."""

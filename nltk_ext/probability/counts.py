@@ -56,6 +56,8 @@ def seen_counts(freqdist: Mapping[Any, Any]) -> Counts:
 
 
 def _count_counts(values: list[int]) -> dict[int, int]:
+    if len(values) == 1:  # as in most contexts
+        return {values[0]: 1}
     rising = sorted(values)  # quicker than a Counter, above all for a context's few counts
     N = {}
     start = 0

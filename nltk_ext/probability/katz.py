@@ -9,7 +9,15 @@ from nltk_ext.core.checks import non_negative, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.saving import State
 from nltk_ext.probability import formulas
-from nltk_ext.probability.base import CountedProbDist, Steps, is_void, lumps, mass_outside, sources
+from nltk_ext.probability.base import (
+    CountedProbDist,
+    SmoothedProbDist,
+    Steps,
+    is_void,
+    lumps,
+    mass_outside,
+    sources,
+)
 from nltk_ext.probability.conditions import (
     AnyDist,
     SmoothedConditionalProbDist,
@@ -94,8 +102,11 @@ class KatzProbDist(CountedProbDist):
     def samples(self) -> Collection[Any]:
         """The samples that were seen, and those of the backoff."""
         if self.backoff is None or not self.alpha:
-            return super().samples()
+            return (self._probs or self._index()).keys()
         return dict.fromkeys([*self._counts.samples, *self.backoff.samples()]).keys()
+
+    def _named_probs(self) -> dict[Hashable, float]:
+        return self._index() if self.backoff is None else SmoothedProbDist._named_probs(self)
 
     def _sources(self) -> list[ProbDistI]:
         return [self] if self.backoff is None or not self.alpha else [self, *sources(self.backoff)]
