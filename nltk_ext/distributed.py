@@ -19,7 +19,7 @@ from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.extras import import_extra
 from nltk_ext.lm.counted import CountedModel, VocabularyLike, checked_order
 from nltk_ext.lm.counts import NgramCounts
-from nltk_ext.lm.reading import START, Sentences
+from nltk_ext.lm.reading import Sentences
 from nltk_ext.lm.vocabularies import check_unk_label, padded_vocabulary, training_vocabulary
 
 __all__ = [
@@ -94,7 +94,7 @@ def count_ngrams(
     # Only the sum can tell which words are rare.
     counted_over = vocab or Vocabulary(unk_label=vocab.unk_label)
     total: NgramCounts | None = _summed(sents, count, _add_ngrams, _shared(counted_over))
-    if total is None or _has_only_pads(total):
+    if total is None or not total.text_size()[1]:
         raise InvalidValueError("there is no training data: the bag has no words")
     if vocab or vocab.cutoff == 1:
         return total
@@ -124,11 +124,6 @@ def score(model: Any, sents: Bag) -> Bag:
 def _count_ngrams(sents: Sentences, vocab: Vocabulary, order: int) -> NgramCounts | None:
     (counts,) = NgramCounts.of_texts([sents], order, vocab, allow_empty=True)
     return counts if counts.N() else None
-
-
-def _has_only_pads(counts: NgramCounts) -> bool:
-    trie, words = counts.current()
-    return int(trie.counts[0].sum()) == 2 * int(trie.counts[0][words[START]])
 
 
 def _add_ngrams(counts: NgramCounts, more: NgramCounts) -> NgramCounts:

@@ -8,8 +8,8 @@ from nltk_ext.classify.grid import MOST_WEIGHTS, check_dense
 from nltk_ext.core.arrays import int_array
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.lm.counts import NgramCounts
-from nltk_ext.lm.reading import END, START, Words, word_ids
-from nltk_ext.lm.trie import combine
+from nltk_ext.lm.reading import Words, word_ids
+from nltk_ext.lm.summing import combine
 from nltk_ext.lm.vocabularies import members, padded_vocabulary, training_vocabulary
 
 _FEWEST_TO_COUNT = 1 << 20  # words
@@ -49,7 +49,7 @@ class LabelCounts:
         totals: Counter[str] = Counter()
         for trie, own in parts:
             totals.update(dict(zip(own, trie.counts[0].tolist(), strict=True)))
-        if totals.total() == totals[START] + totals[END]:
+        if not any(counts.text_size()[1] for counts in self._counts.values()):
             raise InvalidValueError("there is no training data: the documents have no words")
         vocab = padded_vocabulary(totals, self._like)
         remedy = "raise unk_cutoff, or model characters"
