@@ -76,7 +76,7 @@ def classifier_job(step, name, times):
 def wide_job(step, name):
     labeled, train = texts(40_000, 50, 1000, new_words=25), CLASSIFIERS[name]
     some, model = labeled[:1000], None
-    with step("train"), suppress(nltk_ext.NltkExtError):
+    with step("train"), suppress(nltk_ext.NltkExtError):  # a dense model refuses
         model = train(read(name, labeled))
     if model is None:
         return
@@ -134,7 +134,8 @@ def table(corner, rows):
         if steps is None:
             steps = list(costs)
             yield f"| {corner} | {' | '.join(steps)} |\n|---|{'--:|' * len(steps)}"
-        yield f"| {name} | {' | '.join(str(costs.get(step, 'refused')) for step in steps)} |"
+        cells = map(str, costs.values()) if len(costs) > 1 else [f"refused: {costs['train']}"]
+        yield f"| {name} | {' | '.join(cells)} |"
     yield ""
 
 

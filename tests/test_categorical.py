@@ -124,10 +124,13 @@ def test_a_text_is_the_featureset_that_says_of_each_word_whether_it_is_there(est
     assert ("good", True) in ours.most_informative_features()
 
 
-def test_texts_do_not_go_to_the_rarest_label(corpora):
-    labeled = splits.word_senses()["interest"]  # one sense has 11 of its 2,368 sentences
-    classifier = NaiveBayesClassifier.train(labeled[200:])
-    assert nltk.classify.accuracy(classifier, labeled[:200]) > 0.75
+def test_texts_do_not_go_to_the_rarest_label():
+    rng = random.Random(0)
+    texts = [rng.sample(range(300), 10) for _ in range(330)]
+    train = [(text, "common" if i > 2 else "rare") for i, text in enumerate(texts[:300])]
+    assert set(NaiveBayesClassifier.train(train).classify_many(texts[300:])) == {"common"}
+    only_present = nltk.NaiveBayesClassifier.train((dict.fromkeys(t, True), y) for t, y in train)
+    assert only_present.classify(dict.fromkeys(texts[300], True)) == "rare"
 
 
 def test_nltks_private_distributions_are_there():

@@ -4,7 +4,6 @@ import copy
 import math
 import pickle
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -59,6 +58,8 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
     0.8475
     """
 
+    _IS_CATEGORICAL = True
+
     def __init__(self, label_probdist: ProbDistI, feature_probdist: Distributions) -> None:
         """P(label), and for each (label, name) the distribution P(name = value | label)."""
         if not hasattr(label_probdist, "logprob") or not isinstance(feature_probdist, Mapping):
@@ -111,8 +112,15 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         """
         if alpha is None and isinstance(estimator, type) and estimator in _ALPHA_OF:
             alpha, estimator = _ALPHA_OF[estimator], None
-        train = partial(cls._train, usual_alpha=0.5, binary=True, categorical=True)
-        return train(labeled_featuresets, alpha, estimator, options, ngrams=ngrams)
+        return cls._train(
+            labeled_featuresets,
+            alpha,
+            estimator,
+            options,
+            usual_alpha=0.5,
+            binary=True,
+            ngrams=ngrams,
+        )
 
     @classmethod
     def _estimate(
@@ -134,30 +142,31 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
             return cls(labels, CountedDistributions(counts, settings))
         return cls(labels, WordDistributions(counts, extractor, settings))
 
-    def _ask(self, featureset: dict[Any, Any]) -> list[float]:
-        """The scores by NLTK's own arithmetic, from the distributions themselves."""
-        posterior = naivebayes.NaiveBayesClassifier.prob_classify(self, featureset)
-        return list(map(posterior.logprob, self._labels))
-
     def _settle_tie(self, scores: list[float], ids: Ids) -> list[float]:
         if self._absence_is_evidence:
             return super()._settle_tie(scores, ids)
         # NLTK's rounding decides its near ties, so only its arithmetic gives its label.
-        known = int_array([i for i in ids if i != UNKNOWN])
-        if not isinstance(self._feature_probdist, CountedDistributions):
-            return self._ask(dict(map(self._table.ids.features.__getitem__, known)))
         sums = self._log_priors.copy()
-        for bits in self._exact_bits(known):
+        for bits in self._exact_bits([i for i in ids if i != UNKNOWN]):
             sums += bits
         odds = dict(zip(self._labels, sums.tolist(), strict=True))
         return list(map(DictionaryProbDist(odds, log=True, normalize=True).logprob, self._labels))
 
-    def _exact_bits(self, ids: Ints) -> Iterator[Floats]:
-        """For each id, what `logprob` would say for each label. NumPy's log₂ rounds otherwise."""
+    def _exact_bits(self, ids: list[int]) -> Iterator[Floats]:
+        """For each id, what `logprob` says for each label. NumPy's log₂ rounds otherwise."""
+        is_counted = isinstance(self._feature_probdist, CountedDistributions | WordDistributions)
+        if not (is_counted and self._table.is_complete):
+            yield from map(self._asked_bits, map(self._table.ids.features.__getitem__, ids))
+            return
         self._probabilities = self._probabilities or Weights(self._table.probabilities)
-        for rows in self._probabilities.pieces(ids):
+        for rows in self._probabilities.pieces(int_array(ids)):
             bits: Memo[float, float] = Memo(lambda p: math.log(p, 2) if p else RULED_OUT)
             yield from np.reshape([*map(bits.__getitem__, rows.ravel().tolist())], rows.shape)
+
+    def _asked_bits(self, feature: tuple[Hashable, Hashable]) -> Floats:
+        name, value = feature
+        dists = (self._feature_probdist.get((label, name)) for label in self._labels)
+        return np.array([RULED_OUT if d is None else d.logprob(value) for d in dists], float)
 
     def _score(self, document: Document) -> tuple[list[float], int]:
         if self._is_tabulated:
@@ -165,7 +174,8 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         own = Reader(self._reader.extractor, Vocabulary())
         own.read(document)
         known: list[Any] = [f for f in own.vocabulary if self._table.ids[f] != UNKNOWN]
-        return self._ask(dict(known)), len(known)
+        posterior = naivebayes.NaiveBayesClassifier.prob_classify(self, dict(known))
+        return list(map(posterior.logprob, self._labels)), len(known)
 
     def _scores(self, documents: Iterable[Document]) -> Iterator[tuple[Floats, Ints]]:
         if self._is_tabulated:
@@ -175,11 +185,7 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
     def _weights_of(self, features: Sequence[Any]) -> Iterable[Floats]:
         if self._is_tabulated:
             return super()._weights_of(features)
-        return [np.array([[self._log_p(label, *f) for label in self._labels]]) for f in features]
-
-    def _log_p(self, label: Hashable, name: Hashable, value: Hashable) -> float:
-        dist = self._feature_probdist.get((label, name))
-        return RULED_OUT if dist is None else float(dist.logprob(value))
+        return [self._asked_bits(feature)[np.newaxis] for feature in features]
 
     def most_informative_features(self, n: int | None = 100) -> list[tuple[Any, Any]]:
         """The (name, value) pairs whose probability differs most between the labels that had them.
@@ -215,10 +221,9 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         A value that only one label had is set against the label for which it is least likely.
         """
         features = self.most_informative_features(n)
-        ids = int_array(list(self._table.ids.ids(features)))
-        rows = zip(
-            features, Weights(self._table.seen).rows(ids), self._exact_bits(ids), strict=True
-        )
+        ids = list(self._table.ids.ids(features))
+        as_seen = Weights(self._table.seen).rows(tuple(ids))
+        rows = zip(features, as_seen, self._exact_bits(ids), strict=True)
         safe_print("Most Informative Features")
         for (name, value), seen, logs in rows:
             had = [i for i in self._greatest_first if seen[i] > 0]

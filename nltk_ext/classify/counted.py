@@ -100,6 +100,7 @@ class InParts:
 class CountedClassifier(LinearClassifier):
     """A model supplies `_estimate`, which turns counts into weights."""
 
+    _IS_CATEGORICAL = False
     _counts: FeatureCounts | None = None  # of all features, selected or not
     _settings = Settings()
 
@@ -130,7 +131,8 @@ class CountedClassifier(LinearClassifier):
         tokenizer, weights = rest.pop("tokenizer", None), rest.pop("weights", None)
         # The settings are checked before a one-shot iterator is used up.
         settings = Settings(usual_alpha if alpha is None else alpha, estimator, **rest)
-        count = partial(_count, partial(Extractor, tokenizer=tokenizer, **extraction))
+        extraction |= {"tokenizer": tokenizer, "categorical": cls._IS_CATEGORICAL}
+        count = partial(_count, partial(Extractor, **extraction))
         if isinstance(labeled, InParts):
             counted = labeled.summed(count, weights)
         else:
@@ -213,11 +215,9 @@ class CountedClassifier(LinearClassifier):
 
     @classmethod
     def _from_parts(cls: type[_Model], state: State) -> _Model:
-        extractor, settings = (
-            part(**{field.name: state[field.name] for field in fields(part)})
-            for part in (Extractor, Settings)
-        )
-        return cls._from_counts(FeatureCounts.from_state(state), extractor, settings)  # type: ignore[arg-type]
+        extractor = Extractor.from_state(state, cls._IS_CATEGORICAL)
+        settings = Settings(**{field.name: state[field.name] for field in fields(Settings)})
+        return cls._from_counts(FeatureCounts.from_state(state), extractor, settings)
 
 
 def _is_same(one: Any, other: Any) -> bool:

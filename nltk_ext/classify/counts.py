@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nltk_ext.classify.documents import Extractor, check_labels, split_pair
-from nltk_ext.classify.grid import NO_CELLS, Cells, Grid, sum_cells
+from nltk_ext.classify.grid import NO_CELLS, Cells, Grid, are_within, sum_cells
 from nltk_ext.classify.reader import Batch, Reader
 from nltk_ext.core.arrays import Bools, Floats, Ints, int_array, sums_by
 from nltk_ext.core.checks import check_iterable, non_negative
@@ -17,6 +17,7 @@ from nltk_ext.core.saving import State
 from nltk_ext.core.vocabulary import FixedVocabulary, Vocabulary
 
 BATCH_SIZE = 1 << 16  # features
+_LARGEST_COUNT = 1e250  # a count may be multiplied by a weight
 _FEWEST_TO_SUM = 1 << 18
 
 
@@ -78,10 +79,13 @@ class FeatureCounts:
             and documents.shape == (len(set(labels)),) == (len(labels),) != (0,)
             and cells.features.shape == cells.labels.shape == cells.values.shape == (len(places),)
             and (np.diff(places) > 0).all()
-            and all(((a >= 0) & np.isfinite(a)).all() for a in (documents, cells.values))
+            and cells.features.dtype == cells.labels.dtype == np.int64
+            and are_within(documents, 0, _LARGEST_COUNT)
+            and are_within(cells.values, 0, _LARGEST_COUNT)
+            and cells.values.all()
         ):
             raise ValueError("the classifier's counts do not agree with one another")
-        return cls(features, labels, documents, cells)
+        return cls(features, list(labels), documents, cells)
 
 
 def labeled_batches(

@@ -23,6 +23,7 @@ FEATURESET, TOKENS, STRING = "featureset", "token list", "string"
 NO_DATA = "there is no training data: it is empty, or a used-up iterator"
 _KIND_OF_TYPE: dict[type, str] = {dict: FEATURESET, list: TOKENS, str: STRING}
 _EQUALS = "\0="  # keeps {"a": "b"} apart from a feature that is named ("a", "b")
+_LONGEST_NGRAM = 100
 _CATEGORIES = frozenset({str, tuple, type(None)})
 
 
@@ -109,6 +110,8 @@ class Extractor:
         object.__setattr__(self, "binary", bool(self.binary))
         object.__setattr__(self, "categorical", bool(self.categorical) and self.kind == FEATURESET)
         object.__setattr__(self, "ngrams", whole_number(self.ngrams, "ngrams", minimum=1))
+        if self.ngrams > _LONGEST_NGRAM:
+            raise InvalidValueError(f"ngrams can be at most {_LONGEST_NGRAM}, not {self.ngrams}")
         if self.ngrams > 1 and self.kind == FEATURESET:
             raise InvalidValueError(
                 "ngrams needs token lists or strings: a featureset has no order"
@@ -119,6 +122,13 @@ class Extractor:
             raise InvalidValueError(
                 f"a tokenizer is for strings, but the documents are {self.kind}s"
             )
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any], categorical: bool = False) -> "Extractor":
+        """From a model file, which holds no function."""
+        if state["tokenizer"] is not None:
+            raise ValueError("a tokenizer cannot come from a model file")
+        return cls(state["kind"], state["binary"], state["ngrams"], None, categorical)
 
     def check_kind(self, document: object) -> None:
         """Refuse a document of another kind."""

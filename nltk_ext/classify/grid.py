@@ -22,6 +22,12 @@ def check_dense(features: int, labels: int, most: int, model: str, remedy: str) 
         )
 
 
+def are_within(numbers: Floats, low: float, high: float) -> bool:
+    """Whether an array from a model file holds floats from `low` to `high`, and so no NaN."""
+    is_in_range = low <= numbers.min(initial=high) and numbers.max(initial=low) <= high
+    return bool(numbers.dtype == np.float64 and is_in_range)
+
+
 class Cells(NamedTuple):
     """A sparse matrix: cell i holds `values[i]` at `features[i]`, `labels[i]`."""
 

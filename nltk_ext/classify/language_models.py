@@ -19,6 +19,7 @@ from nltk_ext.classify.documents import (
     split_pair,
 )
 from nltk_ext.classify.explanation import Explanation, Row, spans_of
+from nltk_ext.classify.grid import are_within
 from nltk_ext.classify.scoring import (
     LOG_OF_ZERO,
     NEXT_BEST,
@@ -88,9 +89,7 @@ class LanguageModelClassifier(ScoringClassifier):
         checked = checked_priors(priors)
         blank = Family.blank(model or ModifiedKneserNey, order, settings)
         kind, pairs = peek_kind(labeled)
-        if kind == FEATURESET or (characters and kind != STRING):
-            wanted = "strings, to take their characters" if characters else "words in order"
-            raise InvalidTypeError(f"this classifier needs {wanted}, but was given a {kind}")
+        _check_kind(kind, characters)
         if characters and tokenizer is not None:
             raise InvalidValueError("give characters or tokenizer, not both")
         extractor = Extractor(kind, tokenizer=tokenizer)
@@ -169,17 +168,24 @@ class LanguageModelClassifier(ScoringClassifier):
     def _from_parts(cls, state: State) -> "LanguageModelClassifier":
         from nltk_ext.lm.family import Family
 
-        family, labels, shares = (
-            Family.from_state(state["family"]),
-            state["labels"],
-            state["shares"],
-        )
-        if not (len(family), len(set(labels))) == (len(labels), *shares.shape) == 2 * shares.shape:
+        family, labels = Family.from_state(state["family"]), list(state["labels"])
+        shares, extractor = state["shares"], Extractor.from_state(state["extractor"])
+        if not (
+            shares.shape == (len(labels),) == (len(set(labels)),) == (len(family),)
+            and are_within(shares, 0, 1)
+        ):
             raise ValueError(f"the labels do not agree with the models: {describe(labels)}")
-        return cls(family, labels, shares, Extractor(**state["extractor"]), state["characters"])
+        _check_kind(extractor.kind, characters := bool(state["characters"]))
+        return cls(family, labels, shares, extractor, characters)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self._labels)} labels, each a {self._family}>"
+
+
+def _check_kind(kind: str, characters: bool) -> None:
+    if kind == FEATURESET or (characters and kind != STRING):
+        wanted = "strings, to take their characters" if characters else "words in order"
+        raise InvalidTypeError(f"this classifier needs {wanted}, but was given a {kind}")
 
 
 def _tokens(document: Any, extractor: Extractor, characters: bool) -> list[Any]:

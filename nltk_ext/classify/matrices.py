@@ -44,7 +44,7 @@ class Vectorizer(Savable):
     ) -> None:
         """`everywhere` are the counted names that all the featuresets of training had."""
         self._reader = Reader(extractor, FixedVocabulary.of(features))
-        self._everywhere = list(everywhere)
+        self._everywhere = list(dict.fromkeys(everywhere))
 
     @classmethod
     def train(
@@ -117,7 +117,7 @@ class Vectorizer(Savable):
 
     @classmethod
     def _from_state(cls, state: State) -> "Vectorizer":
-        return cls(Extractor(**state["extractor"]), state["features"], state["everywhere"])
+        return cls(Extractor.from_state(state["extractor"]), state["features"], state["everywhere"])
 
     def __repr__(self) -> str:
         columns = len(self._reader.vocabulary)

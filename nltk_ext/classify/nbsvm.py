@@ -10,7 +10,7 @@ import numpy as np
 
 from nltk_ext.classify.counts import labeled_batches
 from nltk_ext.classify.documents import Extractor, Labeled, Tokenizer, peek_kind
-from nltk_ext.classify.grid import MOST_WEIGHTS, Grid, check_dense
+from nltk_ext.classify.grid import MOST_WEIGHTS, Grid, are_within, check_dense
 from nltk_ext.classify.linear import LinearClassifier
 from nltk_ext.classify.matrices import sparse_matrix
 from nltk_ext.classify.reader import Batch, Reader
@@ -25,6 +25,7 @@ from nltk_ext.core.vocabulary import FixedVocabulary, Vocabulary
 from nltk_ext.probability.formulas import lidstone
 
 _BITS_PER_MARGIN = 10.0  # an SVM has no probabilities; this is the median fit on seven data sets
+_LARGEST = 1e150
 _SOLVING = threading.Lock()  # liblinear has one random generator for the whole process
 
 
@@ -109,11 +110,13 @@ class NBSVMClassifier(LinearClassifier):
         if not (
             table.shape == (len(features) + 1, len(labels))
             and documents.shape == (len(set(labels)),) == (len(labels),)
-            and np.isfinite(table).all()
-            and np.isfinite(documents).all()
+            and are_within(table, -_LARGEST, _LARGEST)
+            and are_within(documents, 0, _LARGEST)
         ):
             raise ValueError("the classifier's weights do not agree with one another")
-        return cls._of(Extractor(**state["extractor"]), features, labels, documents, table)
+        return cls._of(
+            Extractor.from_state(state["extractor"]), features, list(labels), documents, table
+        )
 
     @classmethod
     def _of(

@@ -192,6 +192,8 @@ class ScoringClassifier(Savable, ClassifierI):
         model = cls._from_parts(state)
         if state["calibration"] is not None:
             scale, exponent = (non_negative(x, "the calibration") for x in state["calibration"])
+            if exponent > 1:
+                raise ValueError("the calibration's exponent is above 1")
             model._calibration = Calibration(scale, exponent)
         return model
 

@@ -1,17 +1,41 @@
 """The NLTK objects that a model file can hold. NLTK has no public access to their state."""
 
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple
 
 from nltk import probability, redos, tag
 
+from nltk_ext.core.checks import non_negative
+from nltk_ext.core.errors import describe
 from nltk_ext.core.saving import State
 
 
 class Part(NamedTuple):
     cls: type
     state: Callable[[Any], State]
-    restore: Callable[[Any, State], Any] = lambda cls, state: cls(**state)
+    restore: Callable[[Any, State], Any]  # NLTK checks few arguments, so this does
+
+
+def _check_tags(tags: Iterable[Hashable]) -> None:
+    set(tags)
+
+
+def _check_numbers(numbers: Iterable[Any]) -> None:
+    for number in numbers:
+        non_negative(number, "a count or a parameter")
+
+
+def _checked_dists(dists: dict[Any, Any]) -> dict[Any, Any]:
+    for dist in dists.values():
+        if not isinstance(dist, probability.ProbDistI):
+            raise ValueError(f"{describe(dist)} is not a distribution")
+    return dists
+
+
+def _restore_default(cls: Any, state: State) -> Any:
+    _check_tags([state["tag"]])
+    return cls(**state)
 
 
 def _regexp_state(tagger: Any) -> State:
@@ -21,6 +45,7 @@ def _regexp_state(tagger: Any) -> State:
 
 def _restore_regexp(cls: Any, state: State) -> Any:
     patterns = [(redos.compile(text, flags), answer) for text, flags, answer in state["patterns"]]
+    _check_tags(answer for _, answer in patterns)
     return cls(patterns, state["backoff"])
 
 
@@ -48,6 +73,9 @@ def _context_state(tagger: Any) -> State:
 
 
 def _restore_context(cls: Any, state: State) -> Any:
+    if any(type(state[name]) is not int for name in state.keys() - {"model", "backoff"}):
+        raise ValueError("the size of a tagger's context must be a whole number")
+    _check_tags(state["model"].values())
     # Training may leave a table empty, which NLTK's constructors refuse.
     tagger = cls(**{**state, "model": {None: None}})
     tagger._context_to_tag = dict(state["model"])
@@ -66,7 +94,14 @@ def _counted_state(dist: Any) -> State:
 
 
 def _restore_counted(cls: Any, state: State) -> Any:
+    _check_numbers([*state["freqdist"].values(), state.get("bins") or 0, state.get("gamma", 0)])
     return cls(**{**state, "freqdist": probability.FreqDist(state["freqdist"])})
+
+
+def _restore_dictionary(cls: Any, state: State) -> Any:
+    values = state["prob_dict"].values()
+    _check_numbers([2.0**value for value in values] if state["log"] else values)
+    return cls(state["prob_dict"], state["log"])
 
 
 def _conditional_state(table: Any) -> State:
@@ -82,7 +117,12 @@ def _restore_conditional(cls: Any, state: State) -> Any:
     if not issubclass(state["estimator"], probability.ProbDistI):
         raise ValueError("an estimator must be a ProbDistI class")
     table = cls({}, state["estimator"], *state["args"], **state["kwargs"])
-    table.update(state["distributions"])
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        # The estimator is otherwise first called for a new condition.
+        trial = state["estimator"](probability.FreqDist("a"), *state["args"], **state["kwargs"])
+        _check_numbers([trial.prob("a"), trial.prob("b")])
+    table.update(_checked_dists(state["distributions"]))
     return table
 
 
@@ -104,16 +144,25 @@ _ESTIMATORS = (
 PARTS = {
     part.cls.__name__: part
     for part in (
-        Part(tag.DefaultTagger, lambda tagger: {"tag": tagger._tag}),
+        Part(tag.DefaultTagger, lambda tagger: {"tag": tagger._tag}, _restore_default),
         Part(tag.RegexpTagger, _regexp_state, _restore_regexp),
         *(Part(cls, _context_state, _restore_context) for cls in _CONTEXT_TAGGERS),
         *(Part(cls, _counted_state, _restore_counted) for cls in _ESTIMATORS),
-        Part(probability.UniformProbDist, lambda dist: {"samples": list(dist.samples())}),
+        Part(
+            probability.UniformProbDist,
+            lambda dist: {"samples": list(dist.samples())},
+            lambda cls, state: cls(**state),
+        ),
         Part(
             probability.DictionaryProbDist,
             lambda d: {"prob_dict": dict(d._prob_dict), "log": d._log},
+            _restore_dictionary,
         ),
         Part(probability.ConditionalProbDist, _conditional_state, _restore_conditional),
-        Part(probability.DictionaryConditionalProbDist, lambda t: {"probdist_dict": dict(t)}),
+        Part(
+            probability.DictionaryConditionalProbDist,
+            lambda t: {"probdist_dict": dict(t)},
+            lambda cls, state: cls(_checked_dists(state["probdist_dict"])),
+        ),
     )
 }

@@ -142,9 +142,11 @@ class KatzProbDist(CountedProbDist):
 
     @classmethod
     def _from_state(cls, state: State) -> "KatzProbDist":
-        counts, adjusted = seen_counts(state["counts"]), state["adjusted"]
+        counts, adjusted = seen_counts(state["counts"]), dict(state["adjusted"])
         if not all(0 < non_negative(adjusted[c], "c†") <= c for c in adjusted):
             raise ValueError("an adjusted count is out of range")
+        if state["backoff"] is not None:
+            check_dist(state["backoff"], "backoff", conditional=False)
         spare = spare_bins(state["bins"], counts)
         return cls.__new__(cls)._set_up(counts, spare, adjusted, state["backoff"])
 
