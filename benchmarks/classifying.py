@@ -120,8 +120,24 @@ def review_races():
     )
 
 
+def small_races():
+    """Where the fixed cost of arrays shows. Each job is done 100 times."""
+
+    def repeated(job, *arguments):
+        return lambda: [job(*arguments) for _ in range(100)]
+
+    names, models = splits.gendered_names().train, (NaiveBayesClassifier, nltk.NaiveBayesClassifier)
+    for size in (5, 100, 500):
+        train = [({"first": n[0], "last": n[-1], "end": n[-2:]}, sex) for n, sex in names[:size]]
+        title = f"categorical, {size} names, 100 times"
+        yield Race(f"{title}: train", "NLTK", *(repeated(model.train, train) for model in models))
+        jobs = (repeated(nltk.classify.accuracy, model.train(train), train) for model in models)
+        yield Race(f"{title}: `accuracy`", "NLTK", *jobs)
+
+
 def races():
     yield from review_races()
+    yield from small_races()
     names = splits.gendered_names().train
     for title, features in {
         "last letter": lambda n: {"last": n[-1]},

@@ -28,6 +28,12 @@ def build_and_ask(estimator, counts, samples):
     return ask(estimator(counts), samples)
 
 
+def again_and_again(estimator, counts):
+    for _ in range(1000):
+        good_turing._fit_small.cache_clear()
+        build_and_ask(estimator, counts, counts.keys())
+
+
 def each_context(followers):
     good_turing._fit_small.cache_clear()  # nothing is remembered between runs
     return ConditionalProbDist(followers, OURS)
@@ -40,6 +46,13 @@ def build_and_score(build, pairs):
 
 def races():
     warnings.filterwarnings("ignore", "SimpleGoodTuring did not find")
+    sushi = FreqDist({"tuna": 10, "unagi": 3, "salmon": 2, "shrimp": 1, "octopus": 1, "squid": 1})
+    for estimator in (SimpleGoodTuringProbDist, KatzProbDist):
+        jobs = (partial(again_and_again, each, sushi) for each in (estimator, PEER))
+        yield Race(
+            f"`{estimator.__name__}`, six samples: build and score, 1,000 times", NAME, *jobs
+        )
+
     words = list(nltk.corpus.brown.words())
     for unit, tokens in (("words", words), ("bigrams", list(nltk.bigrams(words)))):
         counts = FreqDist(Counter(tokens))

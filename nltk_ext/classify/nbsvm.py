@@ -26,7 +26,6 @@ from nltk_ext.probability.formulas import lidstone
 
 _BITS_PER_MARGIN = 10.0  # an SVM has no probabilities; this is the median fit on seven data sets
 _LARGEST = 1e150
-_SOLVING = threading.Lock()  # liblinear has one random generator for the whole process
 
 
 class NBSVMClassifier(LinearClassifier):
@@ -164,11 +163,10 @@ def _interruptibly(solve: Callable[[], object]) -> None:
     outcome: Future[object] = Future()
 
     def run() -> None:
-        with _SOLVING:
-            try:
-                outcome.set_result(solve())
-            except BaseException as error:
-                outcome.set_exception(error)
+        try:
+            outcome.set_result(solve())
+        except BaseException as error:
+            outcome.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
     while not wait([outcome], timeout=0.2).done:  # on Windows, only a timed wait can be broken
