@@ -12,7 +12,7 @@ from nltk_ext.lm.reading import Words, word_ids
 from nltk_ext.lm.summing import combine
 from nltk_ext.lm.vocabularies import members, padded_vocabulary, training_vocabulary
 
-_FEWEST_TO_COUNT = 1 << 20  # words
+_FEWEST_TO_COUNT = 1 << 21  # words
 
 
 class LabelCounts:

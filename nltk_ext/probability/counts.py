@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Mapping
+from itertools import compress
 from typing import Any, NamedTuple
 
 from nltk.probability import FreqDist
@@ -13,19 +14,19 @@ from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 class Counts(NamedTuple):
     """A copy of a FreqDist, so that a later change to it cannot unbalance a distribution.
 
-    Two lists are ten times quicker to fill than a dict, and most of a conditional table's
-    distributions are never asked for a probability.
+    Two tuples are ten times quicker to fill than a dict, and the garbage collector passes over
+    them. Most of a conditional table's distributions are never asked for a probability.
     """
 
-    samples: list[Hashable]
-    values: list[int]  # all above 0
+    samples: tuple[Hashable, ...]
+    values: tuple[int, ...]  # all above 0
     N: dict[int, int]  # how many samples have each count, in rising order of count
 
     def as_dict(self) -> dict[Hashable, int]:
         return dict(zip(self.samples, self.values, strict=True))
 
 
-NO_COUNTS = Counts([], [], {})
+NO_COUNTS = Counts((), (), {})
 
 
 def freqdist_of(samples: Iterable[Hashable], counts: Iterable[float]) -> FreqDist:
@@ -41,7 +42,7 @@ def seen_counts(freqdist: Mapping[Any, Any]) -> Counts:
         raise InvalidTypeError(
             f"expected counts, such as FreqDist(samples), but got {describe(freqdist)}"
         )
-    values = list(freqdist.values())
+    values = tuple(freqdist.values())
     try:
         total = sum(values)
     except (TypeError, OverflowError):
@@ -49,13 +50,13 @@ def seen_counts(freqdist: Mapping[Any, Any]) -> Counts:
     if type(total) is int and total <= LARGEST_NUMBER:  # so every count is an int
         N = _count_counts(values)
         if next(iter(N), 1) > 0:
-            return Counts(list(freqdist.keys()), values, N)  # to iterate over a FreqDist sorts it
+            return Counts(tuple(freqdist.keys()), values, N)  # to iterate over a FreqDist sorts it
     checked = {s: whole_number(c, f"the count of {s!r}") for s, c in freqdist.items()}
-    values = [c for c in checked.values() if c]
-    return Counts([s for s, c in checked.items() if c], values, _count_counts(values))
+    values = tuple(filter(None, checked.values()))
+    return Counts(tuple(compress(checked, checked.values())), values, _count_counts(values))
 
 
-def _count_counts(values: list[int]) -> dict[int, int]:
+def _count_counts(values: tuple[int, ...]) -> dict[int, int]:
     if len(values) == 1:  # as in most contexts
         return {values[0]: 1}
     rising = sorted(values)  # quicker than a Counter, above all for a context's few counts

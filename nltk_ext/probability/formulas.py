@@ -8,6 +8,7 @@ dict. Whatever runs per sample or per context takes arrays or single numbers ali
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -55,11 +56,12 @@ def log_log_slope(N: CountsOfCounts) -> float:
     """
     if len(N) < 2:
         return -1.0  # no line; this slope leaves counts as they are
-    x = [math.log(c) for c in N]
-    y = [math.log(average) for average in averaged_counts(N).values()]
+    x, y = [*map(math.log, N)], [*map(math.log, averaged_counts(N).values())]
     x_mean, y_mean = sum(x) / len(x), sum(y) / len(y)
-    variance = sum([(xi - x_mean) ** 2 for xi in x])
-    covariance = sum([(xi - x_mean) * (yi - y_mean) for xi, yi in zip(x, y, strict=True)])
+    variance = covariance = 0.0
+    for i in range(len(x)):
+        variance += (x[i] - x_mean) ** 2
+        covariance += (x[i] - x_mean) * (y[i] - y_mean)
     return min(covariance / variance, 0.0) if variance > 1e-18 else -1.0
 
 
@@ -91,7 +93,7 @@ def unseen_odds(N: CountsOfCounts, spare_bins: int | None) -> float:
     """P(unseen) / P(seen), where P(unseen) = N[1] / tokens unless that is 0 or 1."""
     if spare_bins == 0:
         return 0.0
-    tokens = sum([c * n for c, n in N.items()])
+    tokens = sum(map(mul, N, N.values()))
     singletons = N.get(1, 0)
     if singletons == 0:
         return 1 / tokens  # as if one more token had been new

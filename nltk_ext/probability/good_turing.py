@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from operator import mul
 from typing import Any, NamedTuple
 
 from nltk_ext.core.checks import non_negative
@@ -91,7 +92,7 @@ def _fit(
         adjusted = formulas.good_turing(N, slope)
     else:
         adjusted = formulas.simple_good_turing(N, slope, z)
-    seen = sum([N[c] * adjusted[c] for c in N])
+    seen = sum(map(mul, N.values(), adjusted.values()))
     unseen = seen * formulas.unseen_odds(N, spare) if N else 1.0
     return slope, adjusted, (seen + unseen, unseen / (seen + unseen))
 
