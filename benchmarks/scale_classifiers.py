@@ -66,7 +66,7 @@ def classifier_job(step, name, times):
     with step("classify"):
         model.classify_many(documents(name, labeled))
     save_and_load(step, model)
-    unknown = ((" ".join(f"{c}{i}" for c in "abcdefghij"), None) for i in range(10_000 * times))
+    unknown = ((" ".join(f"{c}{i}" for c in "abcdefghij"), None) for i in range(5000 * times))
     with step("classify new words"):
         model.classify_many(documents(name, unknown))
     with step("train on repeats"):
@@ -117,7 +117,7 @@ DISTRIBUTIONS = {
 
 
 def distribution_job(step, name, times):
-    words = " ".join(text for text, _ in texts(500 * times, WORDS, 1)).split()
+    words = " ".join(text for text, _ in texts(300 * times, WORDS, 1)).split()
     counts, followers = FreqDist(Counter(words)), ConditionalFreqDist(pairwise(words))
     with step("build"):
         model = DISTRIBUTIONS[name](counts, followers)
@@ -147,7 +147,7 @@ def report():
     yield from table("300,000 words, 4 labels", at_both_sizes(classifier_job, CLASSIFIERS))
     wide = ((name, measured(wide_job, name)) for name in CLASSIFIERS)
     yield from table("1,000 labels, a million features", wide)
-    yield from table("50,000 words", at_both_sizes(distribution_job, DISTRIBUTIONS))
+    yield from table("30,000 words", at_both_sizes(distribution_job, DISTRIBUTIONS))
 
 
 if __name__ == "__main__":
