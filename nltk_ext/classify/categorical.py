@@ -1,9 +1,9 @@
 """NLTK's Naive Bayes, in which each feature has one of several values."""
 
 import copy
+import math
 import pickle
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,12 +22,21 @@ from nltk_ext.classify.counted import CountedClassifier, Options, Settings
 from nltk_ext.classify.counts import FeatureCounts
 from nltk_ext.classify.documents import FEATURESET, Document, Extractor, Labeled
 from nltk_ext.classify.estimators import Estimator, EstimatorFunction, weighted_freqdist
+from nltk_ext.classify.naive_bayes import ALL_ABSENT, presence_weights
 from nltk_ext.classify.reader import Ids, Reader
 from nltk_ext.classify.scoring import PRIOR, ScoringClassifier, log2, prior_shares
-from nltk_ext.classify.value_tables import CountedDistributions, Distributions, is_plain, tabulate
+from nltk_ext.classify.value_tables import (
+    CountedDistributions,
+    Distributions,
+    ValueTable,
+    WordDistributions,
+    is_plain,
+    tabulate,
+)
 from nltk_ext.classify.weights import Weights
-from nltk_ext.core.arrays import Floats, Ints
-from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
+from nltk_ext.core.arrays import Floats, Ints, int_array
+from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, UnsavableError, describe
+from nltk_ext.core.memo import Memo
 from nltk_ext.core.saving import State
 from nltk_ext.core.vocabulary import UNKNOWN, Vocabulary
 
@@ -40,14 +49,16 @@ _ALPHA_OF = {ELEProbDist: 0.5, LaplaceProbDist: 1.0}
 class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
     """`nltk.NaiveBayesClassifier`, with the same constructor and numbers.
 
-    Every value is a category, numbers too. A token list or string is the featureset that has
-    True for each of its tokens.
+    Every value is a category, numbers too. A token list or string is the featureset that says
+    of each word of the vocabulary whether it is there.
 
     >>> names = [({"last": "a"}, "female"), ({"last": "a"}, "female"), ({"last": "k"}, "male")]
     >>> classifier = NaiveBayesClassifier.train(names)
     >>> round(classifier.prob_classify({"last": "a"}).prob("female"), 4)  # 5/8 × 5/6 to 3/8 × 1/4
     0.8475
     """
+
+    _IS_CATEGORICAL = True
 
     def __init__(self, label_probdist: ProbDistI, feature_probdist: Distributions) -> None:
         """P(label), and for each (label, name) the distribution P(name = value | label)."""
@@ -59,12 +70,29 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         naivebayes.NaiveBayesClassifier.__init__(self, label_probdist, feature_probdist)
         if not (labels := self._labels):
             raise InvalidValueError("label_probdist has no labels")
-        self._table = tabulate(labels, feature_probdist)
-        self._is_tabulated = self._table.is_complete and is_plain(label_probdist)
         log_priors = np.array(list(map(label_probdist.logprob, labels)), float).clip(RULED_OUT)
-        reader = Reader(Extractor(FEATURESET, binary=True, categorical=True), self._table.ids)
-        weights = Weights(self._table.probabilities.map(lambda p, _: log2(p)))
-        self._set_up(labels, reader, weights, {PRIOR: log_priors}, log_priors)
+        constants = {PRIOR: log_priors}
+        self._made_table: ValueTable | None = None
+        self._probabilities: Weights | None = None
+        self._rankings: dict[int | None, list[tuple[Any, Any]]] = {}
+        self._absence_is_evidence = isinstance(feature_probdist, WordDistributions)
+        if isinstance(words := feature_probdist, WordDistributions):
+            # NLTK skips the names that a featureset lacks, but a text lacks no name. To count only
+            # the words that it has would favour the rarest label, for which smoothing is strongest.
+            reader, self._is_tabulated = Reader(words.extractor, words.counts.features), True
+            _, weights, constants[ALL_ABSENT] = presence_weights(
+                words.counts, words.settings, words.bins()
+            )
+        else:
+            reader = Reader(Extractor(FEATURESET, binary=True, categorical=True), self._table.ids)
+            self._is_tabulated = self._table.is_complete and is_plain(label_probdist)
+            weights = self._table.probabilities.map(lambda p, _: log2(p))
+        self._set_up(labels, reader, Weights(weights), constants, log_priors)
+
+    @property
+    def _table(self) -> ValueTable:
+        self._made_table = self._made_table or tabulate(self._labels, self._feature_probdist)
+        return self._made_table
 
     @classmethod
     def train(
@@ -84,8 +112,15 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         """
         if alpha is None and isinstance(estimator, type) and estimator in _ALPHA_OF:
             alpha, estimator = _ALPHA_OF[estimator], None
-        train = partial(cls._train, usual_alpha=0.5, binary=True, categorical=True)
-        return train(labeled_featuresets, alpha, estimator, options, ngrams=ngrams)
+        return cls._train(
+            labeled_featuresets,
+            alpha,
+            estimator,
+            options,
+            usual_alpha=0.5,
+            binary=True,
+            ngrams=ngrams,
+        )
 
     @classmethod
     def _estimate(
@@ -103,22 +138,35 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
             labels = LidstoneProbDist(freqdist, settings.alpha)
         if not (occurred := counts.feature_totals() > 0).all():  # only with the weight 0
             counts = counts.only(occurred)
-        features = CountedDistributions(counts, estimator or settings.alpha)
-        return cls(labels, features)._reading(extractor)
-
-    def _reading(self, extractor: Extractor) -> "NaiveBayesClassifier":
-        self._reader = Reader(extractor, self._table.ids)
-        return self
-
-    def _ask(self, featureset: dict[Any, Any]) -> list[float]:
-        """The scores by NLTK's own arithmetic, from the distributions themselves."""
-        posterior = naivebayes.NaiveBayesClassifier.prob_classify(self, featureset)
-        return list(map(posterior.logprob, self._labels))
+        if extractor.categorical:
+            return cls(labels, CountedDistributions(counts, settings))
+        return cls(labels, WordDistributions(counts, extractor, settings))
 
     def _settle_tie(self, scores: list[float], ids: Ids) -> list[float]:
+        if self._absence_is_evidence:
+            return super()._settle_tie(scores, ids)
         # NLTK's rounding decides its near ties, so only its arithmetic gives its label.
-        features = self._table.ids.features
-        return self._ask(dict(features[i] for i in ids if i != UNKNOWN))
+        sums = self._log_priors.copy()
+        for bits in self._exact_bits([i for i in ids if i != UNKNOWN]):
+            sums += bits
+        odds = dict(zip(self._labels, sums.tolist(), strict=True))
+        return list(map(DictionaryProbDist(odds, log=True, normalize=True).logprob, self._labels))
+
+    def _exact_bits(self, ids: list[int]) -> Iterator[Floats]:
+        """For each id, what `logprob` says for each label. NumPy's log₂ rounds otherwise."""
+        is_counted = isinstance(self._feature_probdist, CountedDistributions | WordDistributions)
+        if not (is_counted and self._table.is_complete):
+            yield from map(self._asked_bits, map(self._table.ids.features.__getitem__, ids))
+            return
+        self._probabilities = self._probabilities or Weights(self._table.probabilities)
+        for rows in self._probabilities.pieces(int_array(ids)):
+            bits: Memo[float, float] = Memo(lambda p: math.log(p, 2) if p else RULED_OUT)
+            yield from np.reshape([*map(bits.__getitem__, rows.ravel().tolist())], rows.shape)
+
+    def _asked_bits(self, feature: tuple[Hashable, Hashable]) -> Floats:
+        name, value = feature
+        dists = (self._feature_probdist.get((label, name)) for label in self._labels)
+        return np.array([RULED_OUT if d is None else d.logprob(value) for d in dists], float)
 
     def _score(self, document: Document) -> tuple[list[float], int]:
         if self._is_tabulated:
@@ -126,7 +174,8 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         own = Reader(self._reader.extractor, Vocabulary())
         own.read(document)
         known: list[Any] = [f for f in own.vocabulary if self._table.ids[f] != UNKNOWN]
-        return self._ask(dict(known)), len(known)
+        posterior = naivebayes.NaiveBayesClassifier.prob_classify(self, dict(known))
+        return list(map(posterior.logprob, self._labels)), len(known)
 
     def _scores(self, documents: Iterable[Document]) -> Iterator[tuple[Floats, Ints]]:
         if self._is_tabulated:
@@ -136,20 +185,19 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
     def _weights_of(self, features: Sequence[Any]) -> Iterable[Floats]:
         if self._is_tabulated:
             return super()._weights_of(features)
-        return [np.array([[self._log_p(label, *f) for label in self._labels]]) for f in features]
-
-    def _log_p(self, label: Hashable, name: Hashable, value: Hashable) -> float:
-        dist = self._feature_probdist.get((label, name))
-        return RULED_OUT if dist is None else float(dist.logprob(value))
+        return [self._asked_bits(feature)[np.newaxis] for feature in features]
 
     def most_informative_features(self, n: int | None = 100) -> list[tuple[Any, Any]]:
         """The (name, value) pairs whose probability differs most between the labels that had them.
 
         As in NLTK, a value that only one label had comes last, and an `n` of None asks for all.
         """
-        pieces = Weights(self._table.seen).pieces(np.arange(len(self._table.ids)))
-        extremes = [(np.fmin.reduce(rows, axis=1), np.fmax.reduce(rows, axis=1)) for rows in pieces]
-        lowest, highest = map(np.concatenate, zip(*extremes, strict=True))
+        if (ranking := self._rankings.get(n)) is None:
+            self._rankings = {n: (ranking := self._ranking(n))}
+        return ranking.copy()
+
+    def _ranking(self, n: int | None) -> list[tuple[Any, Any]]:
+        lowest, highest = Weights(self._table.seen).extremes()
         ids = np.flatnonzero(lowest > 0)
         ratios = lowest[ids] / highest[ids]
         worst_wanted = np.sort(ratios)[:n].max(initial=-1)
@@ -173,13 +221,9 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         A value that only one label had is set against the label for which it is least likely.
         """
         features = self.most_informative_features(n)
-        ids = tuple(self._table.ids.ids(features))
-        rows = zip(
-            features,
-            Weights(self._table.seen).rows(ids),
-            self._weights_of_all(features),
-            strict=True,
-        )
+        ids = list(self._table.ids.ids(features))
+        as_seen = Weights(self._table.seen).rows(tuple(ids))
+        rows = zip(features, as_seen, self._exact_bits(ids), strict=True)
         safe_print("Most Informative Features")
         for (name, value), seen, logs in rows:
             had = [i for i in self._greatest_first if seen[i] > 0]
@@ -192,25 +236,17 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
             shown = "INF" if bits > 1023 else f"{ratio:8.1f}"
             safe_print(f"{name!s:>24} = {value!r:<14} {pair} = {shown} : 1.0")
 
-    def _weights_of_all(self, features: Sequence[Any]) -> list[Floats]:
-        return [row for rows in self._weights_of(features) for row in rows]
-
     def _parts(self) -> State:
         if self._counts is not None:
             return super()._parts()
-        extractor, distributions = vars(self._reader.extractor), dict(self._feature_probdist)
-        return {
-            "prior": self._label_probdist,
-            "distributions": distributions,
-            "extractor": extractor,
-        }
+        if self._absence_is_evidence:
+            raise UnsavableError("this model of texts has no counts to save; use pickle for it")
+        return {"prior": self._label_probdist, "distributions": dict(self._feature_probdist)}
 
     @classmethod
     def _from_parts(cls, state: State) -> "NaiveBayesClassifier":
         if "distributions" in state:
-            return cls(state["prior"], state["distributions"])._reading(
-                Extractor(**state["extractor"])
-            )
+            return cls(state["prior"], state["distributions"])
         return super()._from_parts(state)
 
     def __getstate__(self) -> State:

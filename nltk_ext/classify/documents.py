@@ -20,8 +20,10 @@ Tokenizer = Callable[[str], Iterable[Hashable]]
 Features = tuple[Iterable[Hashable], Floats | None]  # and their counts; None where all are 1
 
 FEATURESET, TOKENS, STRING = "featureset", "token list", "string"
+NO_DATA = "there is no training data: it is empty, or a used-up iterator"
 _KIND_OF_TYPE: dict[type, str] = {dict: FEATURESET, list: TOKENS, str: STRING}
 _EQUALS = "\0="  # keeps {"a": "b"} apart from a feature that is named ("a", "b")
+_LONGEST_NGRAM = 100
 _CATEGORIES = frozenset({str, tuple, type(None)})
 
 
@@ -65,13 +67,21 @@ def check_labels(labels: Iterable[Any]) -> None:
             raise InvalidValueError(f"a label is NaN ({label}), as from an empty cell")
 
 
-def peek_kind(labeled: Labeled) -> tuple[str, Iterator[Any]]:
+def peek_kind_if_any(labeled: Labeled) -> tuple[str | None, Iterator[Any]]:
     """The kind of the first document of training data, and all the data, still to be read."""
     check_iterable(labeled, "expected (document, label) pairs")
     pairs = iter(labeled)
     for first in pairs:
         return kind_of(split_pair(first)[0]), chain([first], pairs)
-    raise InvalidValueError("there is no training data: it is empty, or a used-up iterator")
+    return None, pairs
+
+
+def peek_kind(labeled: Labeled) -> tuple[str, Iterator[Any]]:
+    """The same, for data that must not be empty."""
+    kind, pairs = peek_kind_if_any(labeled)
+    if kind is None:
+        raise InvalidValueError(NO_DATA)
+    return kind, pairs
 
 
 def check_documents(documents: object) -> None:
@@ -85,7 +95,7 @@ def check_documents(documents: object) -> None:
 class Extractor:
     """How one model turns its kind of document into features.
 
-    A `categorical` model's features are (name, value) pairs, and a token's value is True.
+    A `categorical` model's features are the (name, value) pairs of featuresets.
     """
 
     kind: str
@@ -98,7 +108,10 @@ class Extractor:
         if self.kind not in _KIND_OF_TYPE.values():
             raise InvalidValueError(f"unknown kind of document: {self.kind!r}")
         object.__setattr__(self, "binary", bool(self.binary))
+        object.__setattr__(self, "categorical", bool(self.categorical) and self.kind == FEATURESET)
         object.__setattr__(self, "ngrams", whole_number(self.ngrams, "ngrams", minimum=1))
+        if self.ngrams > _LONGEST_NGRAM:
+            raise InvalidValueError(f"ngrams can be at most {_LONGEST_NGRAM}, not {self.ngrams}")
         if self.ngrams > 1 and self.kind == FEATURESET:
             raise InvalidValueError(
                 "ngrams needs token lists or strings: a featureset has no order"
@@ -109,6 +122,13 @@ class Extractor:
             raise InvalidValueError(
                 f"a tokenizer is for strings, but the documents are {self.kind}s"
             )
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any], categorical: bool = False) -> "Extractor":
+        """From a model file, which holds no function."""
+        if state["tokenizer"] is not None:
+            raise ValueError("a tokenizer cannot come from a model file")
+        return cls(state["kind"], state["binary"], state["ngrams"], None, categorical)
 
     def check_kind(self, document: object) -> None:
         """Refuse a document of another kind."""
@@ -144,7 +164,7 @@ class Extractor:
             shifted = [words[i:] for i in range(min(self.ngrams, len(words)))]
             longer = (zip(*shifted[:n], strict=False) for n in range(2, len(shifted) + 1))
             tokens = chain(words, *longer)
-        return zip(tokens, repeat(True)) if self.categorical else tokens
+        return tokens
 
     def of_items(self, names: list[Hashable], values: list[Any]) -> Features:
         """A number is the count of its name. Any other value makes a feature of its own."""

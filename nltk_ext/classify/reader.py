@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -114,7 +114,7 @@ class Reader:
     def _read_ngrams(self, tokens: list[Hashable]) -> Ints:
         """Sorted ids, so that sums are the same to the last bit with the index and without."""
         if self._ngram_index is None and self._ngrams_read > len(self.vocabulary):  # it will pay
-            self._ngram_index = NgramIndex(self.vocabulary, self.extractor)
+            self._ngram_index = NgramIndex(self.vocabulary, self.extractor.ngrams)
         ids = None
         with suppress(TypeError):  # the slow way names the cause
             ids = self._ngram_index.ids(tokens) if self._ngram_index else None
@@ -168,13 +168,13 @@ class Reader:
         names: list[Hashable] = []
         values: list[Any] = []
         offsets = [0]
-        for featureset in featuresets:
+        for featureset in islice(featuresets, size):
             if type(featureset) is not dict:
-                featureset = self.extractor.featureset(featureset)
-            names += featureset.keys()
+                featureset = dict(self.extractor.featureset(featureset).items())
+            names += featureset
             values += featureset.values()
-            offsets.append(len(names))
-            if len(names) + len(offsets) >= size:
+            offsets.append(end := len(names))
+            if end >= size:
                 break
         ids, counts = self._read_items(names, values)
         return Batch(np.asarray(ids, np.int64), counts, int_array(offsets))
