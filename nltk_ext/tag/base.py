@@ -1,7 +1,7 @@
 """Fitting a tagger that decodes whole sentences into NLTK's word-by-word backoff chains."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -12,12 +12,12 @@ from nltk_ext.core.errors import InvalidTypeError, describe
 from nltk_ext.core.nltk_parts import mend_unpickled
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.core.saving import Savable
+from nltk_ext.lm.reading import batches_of
 
 Tokens = Sequence[str]
 History = Sequence[Any]
 _Decoded = TypeVar("_Decoded")
 
-_BATCH_WORDS = 1 << 14
 _NEARBY = 256
 
 
@@ -83,7 +83,8 @@ class SentenceTagger(Savable, SequentialBackoffTagger, Generic[_Decoded]):
         """`tag` for each sentence, but faster."""
         tagged = []
         each: Any = parallel_map if self._DECODES_ON_THREADS else map
-        for batch, decoded in each(lambda own: (own, self._decode(own)), _batches(sentences)):
+        batches = ([*map(checked_sentence, batch)] for batch in batches_of(sentences))
+        for batch, decoded in each(lambda own: (own, self._decode(own)), batches):
             end = 0
             for words in batch:
                 start, end = end, end + len(words)
@@ -125,16 +126,3 @@ def checked_sentence(tokens: Iterable[str]) -> list[str]:
             f"a sentence must be a list of words, but has {describe(odd)}"
         ) from None
     return words
-
-
-def _batches(sentences: Iterable[Iterable[str]]) -> Iterator[list[list[str]]]:
-    check_iterable(sentences, "expected a list of sentences")
-    batch: list[list[str]] = []
-    size = 0
-    for words in map(checked_sentence, sentences):
-        batch.append(words)
-        if (size := size + len(words)) >= _BATCH_WORDS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

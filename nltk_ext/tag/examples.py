@@ -5,6 +5,7 @@ fold of the text is looked up in a lexicon of the other folds.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,12 +17,14 @@ from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedText
 from nltk_ext.tag.lattice import PADS, Lattice, Mixture
 from nltk_ext.tag.offers import Offers
-from nltk_ext.tag.traits import Speller, Traits, add_lexical
+from nltk_ext.tag.traits import TRAITS, Speller, Traits, add_lexical
 
 FOLDS = 10
 UNOFFERED = -1  # in place of the right cell, where the lexicon does not offer the right tag
 
 _TOO_FEW = 1000  # tokens; a fold of so few would have little in common with the others
+_LONGEST_SENTENCE = 200  # words; the weights only change between sentences
+_WORDS_AT_A_TIME = 1 << 13  # between one look at the progress bar, or at Ctrl-C, and the next
 
 
 class Examples(NamedTuple):
@@ -31,6 +34,20 @@ class Examples(NamedTuple):
     traits: Traits
     right: Ints  # each column's right cell
     spans: Ints
+
+
+def with_short_sentences(text: TaggedText) -> TaggedText:
+    """The text with its longest sentences cut, such as one that was never split into any."""
+    offsets = text.offsets
+    long = np.flatnonzero(np.diff(offsets) > _LONGEST_SENTENCE)
+    cuts = [np.arange(offsets[i], offsets[i + 1], _LONGEST_SENTENCE) for i in long]
+    return replace(text, offsets=np.unique(np.concatenate([offsets, *cuts])))
+
+
+def in_batches(sentences: Ints, lengths: Ints) -> list[Ints]:
+    """The sentences' numbers in turn, as many at a time as a kernel soon finishes."""
+    batches = lengths[sentences].cumsum() // _WORDS_AT_A_TIME
+    return np.split(sentences, np.flatnonzero(np.diff(batches)) + 1)
 
 
 def split_into_folds(text: TaggedText, shuffled: Ints) -> Iterator[tuple[Ints, Ints, Ints]]:
@@ -44,27 +61,33 @@ def split_into_folds(text: TaggedText, shuffled: Ints) -> Iterator[tuple[Ints, I
 
 
 def folds(text: TaggedText, shuffled: Ints, mixture: Mixture) -> Iterator[Examples]:
-    """The examples of each fold."""
-    return (_examples(text, *fold, mixture) for fold in split_into_folds(text, shuffled))
+    """The examples of each fold, a batch at a time."""
+    for tokens, offsets, others in split_into_folds(text, shuffled):
+        lexicon = Lexicon.of_table(TagTable.of_text(text, others))
+        offers = Offers(lexicon, mixture)
+        distinct, rows = np.unique(text.pair_words[tokens], return_inverse=True)
+        names = [text.words[word] for word in distinct.tolist()]
+        words, spellings = np.array(names, object)[rows], Speller(lexicon).traits(names)
+        for batch in in_batches(np.arange(len(offsets) - 1), np.diff(offsets)):
+            bounds = offsets[batch[0] : batch[-1] + 2]
+            sentences = [words[start:end].tolist() for start, end in pairwise(bounds.tolist())]
+            own = slice(bounds[0], bounds[-1])
+            yield _examples(offers, sentences, spellings[rows[own]], text.pair_tags[tokens[own]])
 
 
 def _examples(
-    text: TaggedText, tokens: Ints, offsets: Ints, others: Ints, mixture: Mixture
+    offers: Offers, sentences: list[list[str]], spellings: Traits, gold: Ints
 ) -> Examples:
-    lexicon = Lexicon.of_table(TagTable.of_text(text, others))
-    offers = Offers(lexicon, mixture)
-    distinct, of_tokens = np.unique(text.pair_words[tokens], return_inverse=True)
-    names = [text.words[word] for word in distinct.tolist()]
-    words = np.array(names, object)[of_tokens].tolist()
-    looked_up = offers.read([words[start:end] for start, end in pairwise(offsets.tolist())])
-    lattice, is_word = offers.lattice(looked_up), looked_up.codes != looked_up.codes[0]
-    rows, tags = np.full(len(is_word), len(names)), np.full(len(is_word), offers.boundary)
-    rows[is_word], tags[is_word] = of_tokens, text.pair_tags[tokens]
-    traits = Speller(lexicon).traits(names)[rows]
-    add_lexical(tuple(lattice), looked_up.codes, offers.word_counts, traits)
-    firsts = offsets + PADS * np.arange(len(offsets))
+    text = offers.read(sentences)
+    lattice, is_word = offers.lattice(text), text.codes != text.codes[0]
+    traits = np.zeros((len(is_word), len(TRAITS)), np.uint32)
+    tags = np.full(len(is_word), offers.boundary)
+    traits[is_word], tags[is_word] = spellings, gold
+    add_lexical(tuple(lattice), text.codes, offers.word_counts, traits)
+    firsts = offsets_of(len(words) + PADS for words in sentences)
     spans = np.column_stack([firsts[:-1], firsts[1:] + PADS])
-    return Examples(lattice, traits, _cells_of(lattice, tags), spans)
+    # Copies, since a lattice is a view of far more room than it takes.
+    return Examples(Lattice(*map(np.copy, lattice)), traits, _cells_of(lattice, tags), spans)
 
 
 def _cells_of(lattice: Lattice, tags: Ints) -> Ints:

@@ -57,6 +57,13 @@ def pattern(word: str) -> str:
     return kinds
 
 
+def commonest_tags(lexicon: Lexicon) -> dict[str, str]:
+    """Each listed word, with the tag of its first reading."""
+    table = lexicon.table
+    names = np.array([" ".join(tags) for tags in table.tags], object)
+    return dict(zip(table.words, names[table.cell_tags[table.offsets[:-1]]].tolist(), strict=True))
+
+
 class Speller:
     """Finds the traits of a word's spelling, of which two need a lexicon.
 
@@ -68,10 +75,7 @@ class Speller:
     """
 
     def __init__(self, lexicon: Lexicon) -> None:
-        table = lexicon.table
-        names = np.array([" ".join(tags) for tags in table.tags], object)
-        commonest = names[table.cell_tags[table.offsets[:-1]]].tolist()
-        self._tags: dict[str, str] = dict(zip(table.words, commonest, strict=True))
+        self._tags = commonest_tags(lexicon)
 
     def spelling(self, word: str) -> tuple[str, str, str, str]:
         """The word's value for each trait in SPELT."""

@@ -16,7 +16,7 @@ from nltk_ext.core.table import Table
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
-from nltk_ext.tag.examples import end_to_end, folds
+from nltk_ext.tag.examples import end_to_end, folds, in_batches, with_short_sentences
 from nltk_ext.tag.explanation import Column, Vote
 from nltk_ext.tag.lattice import PADS, Choices, Lattice, Mixture
 from nltk_ext.tag.offers import Text
@@ -39,7 +39,6 @@ _MIXTURE = Mixture(
 _NEGLIGIBLE = 2 * STEP  # a weight under this is dropped, after so many tokens as the next
 _PLENTY = 1_000_000  # with fewer, even a small weight may be all that is known of a word
 _SHORTEST_EPOCH = 50  # sentences; a shorter text is repeated, or the weights would not settle
-_SENTENCES_AT_A_TIME = 2000  # between one look at the progress bar, or at Ctrl-C, and the next
 
 
 class WeightedConstraintTagger(StatisticalTagger):
@@ -100,7 +99,7 @@ class WeightedConstraintTagger(StatisticalTagger):
         text = TaggedText.read(tagged_sents)
         return cls(
             Lexicon.of_table(TagTable.of_text(text, text.tokens)),
-            _learned(text, epochs, seed),
+            _learned(with_short_sentences(text), epochs, seed),
             backoff=backoff,
             pass_unknown=pass_unknown,
             min_confidence=min_confidence,
@@ -180,7 +179,7 @@ def _learned(text: TaggedText, epochs: int, seed: int) -> tuple[Ints, Floats]:
         parts.clear()
         for _ in range(epochs):
             order = shuffler.permutation(turns) % count
-            for sentences in np.array_split(order, turns // _SENTENCES_AT_A_TIME + 1):
+            for sentences in in_batches(order, np.diff(text.offsets)):
                 perceptron.learn(sentences)
                 bar.update(len(sentences))
     keys, values = perceptron.averages()

@@ -17,7 +17,8 @@ EMPTY = 0  # every key is above this
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / the golden ratio
 # A search that meets another key is slow, so a table is spread thinly while that is cheap.
 _SLOTS_PER_KEY = 6
-_THIN_SLOTS = 1 << 20
+_THIN_SLOTS = 1 << 19
+_KEYS_AT_A_TIME = 1 << 20  # a kernel does not see Ctrl-C
 
 
 class Weights(NamedTuple):
@@ -33,7 +34,9 @@ class Weights(NamedTuple):
         size = max(min(count * _SLOTS_PER_KEY, _THIN_SLOTS), 2 * count)
         slots = np.zeros(2 << size.bit_length(), np.int64)
         weights = cls(slots, slots.view(np.float64))
-        _fill(weights, np.array(keys), np.array(values))
+        for start in range(0, len(keys), _KEYS_AT_A_TIME):
+            own = slice(start, start + _KEYS_AT_A_TIME)
+            _fill(weights, np.array(keys[own]), np.array(values[own]))
         return weights
 
     def capacity(self) -> int:

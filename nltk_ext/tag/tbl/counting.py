@@ -29,7 +29,7 @@ from nltk_ext.tag.tbl.matching import (
 )
 
 BLOCK = 32  # entries that share a ceiling
-FULL = -1
+FULL, PAUSED = -1, -2
 
 
 class Text(NamedTuple):
@@ -92,9 +92,9 @@ def _entry(table: Counts, may_add: bool) -> int:
 
 
 @kernel
-def fill_slots(table: Counts) -> None:
-    """Hash the entries of a table that has grown."""
-    for entry in range(table.size[0]):
+def fill_slots(table: Counts, start: int, end: int) -> None:
+    """Hash these entries of a table that has grown."""
+    for entry in range(start, min(end, table.size[0])):
         table.slots[_slot(table, table.keys[entry])] = entry
 
 
@@ -146,8 +146,8 @@ def tally(
 
 
 @inlined
-def _rarest_word(text: Text, shape: Ids, rule: Ids) -> int:
-    """The condition whose word has the fewest places, or ABSENT if none reads a word."""
+def _rarest_word(text: Text, shape: Ids, rule: Ids) -> tuple[int, int]:
+    """The condition whose word has fewest places, or ABSENT if none reads one; and how many."""
     rarest, fewest = ABSENT, len(text.places) + 1
     for i in range(len(shape)):
         if shape[i, COLUMN] == WORD:
@@ -155,7 +155,7 @@ def _rarest_word(text: Text, shape: Ids, rule: Ids) -> int:
             places = text.place_offsets[word + 1] - text.place_offsets[word]
             if places < fewest:
                 rarest, fewest = i, places
-    return rarest
+    return rarest, fewest
 
 
 @inlined
@@ -169,7 +169,7 @@ def _applies(text: Text, shape: Ids, rule: Ids, at: int) -> bool:
 def find(text: Text, shape: Ids, rule: Ids) -> int:
     """Put the positions where the rule applies in `text.found`, and say how many there are."""
     count = 0
-    rarest = _rarest_word(text, shape, rule)
+    rarest, _ = _rarest_word(text, shape, rule)
     if rarest == ABSENT:
         for at in range(len(text.cells)):
             if _applies(text, shape, rule, at):
@@ -189,22 +189,34 @@ def find(text: Text, shape: Ids, rule: Ids) -> int:
 
 
 @inlined
-def _link_twin(table: Counts, text: Text, templates: Templates, entry: int) -> None:
+def _link_twin(table: Counts, text: Text, templates: Templates, entry: int) -> int:
+    """Returns how many places it took to count the twin."""
     rule, known = table.keys[entry], table.size[0]
     for i in range(len(rule)):
         table.key[i] = rule[i]
     table.key[NEW] = rule[OLD]
     table.twins[entry] = twin = _entry(table, True)
-    if twin >= known and templates.read_words[rule[SHAPE]]:
-        for i in range(find(text, templates.shapes[rule[SHAPE]], rule)):
-            table.counts[twin] += text.gold[text.found[i]] == rule[OLD]
+    if twin < known or not templates.read_words[rule[SHAPE]]:
+        return 0
+    for i in range(find(text, templates.shapes[rule[SHAPE]], rule)):
+        table.counts[twin] += text.gold[text.found[i]] == rule[OLD]
+    return _rarest_word(text, templates.shapes[rule[SHAPE]], rule)[1]
 
 
 @kernel
 def best_rules(
-    table: Counts, text: Text, templates: Templates, min_score: int, min_acc: float, tied: Ids
+    table: Counts,
+    text: Text,
+    templates: Templates,
+    min_score: int,
+    min_acc: float,
+    tied: Ids,
+    steps: int,
 ) -> int:
-    """Put the first-ranked template's best rules in `tied`, and say how many; or return FULL."""
+    """Put the first-ranked template's best rules in `tied`, and say how many.
+
+    It stops early if the table is FULL, or as PAUSED once twins have taken so many `steps`.
+    """
     best, best_rank, count = min_score, len(templates.ranks), 0
     for block in range((table.size[0] + BLOCK - 1) // BLOCK):
         if table.ceilings[block] < best:
@@ -216,7 +228,9 @@ def best_rules(
             if table.twins[entry] == ABSENT:
                 if table.size[0] == len(table.keys):
                     return FULL
-                _link_twin(table, text, templates, entry)
+                steps -= _link_twin(table, text, templates, entry)
+                if steps < 0:
+                    return PAUSED
             breaks = table.counts[table.twins[entry]]
             if mends - breaks < best or mends / (mends + breaks) < min_acc:
                 continue

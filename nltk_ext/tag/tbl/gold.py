@@ -1,6 +1,6 @@
 """Reading and checking correctly tagged text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
@@ -28,9 +28,10 @@ class Gold(NamedTuple):
         """One item for each word, as a list for each sentence."""
         return [items[start:end] for start, end in pairwise(self.offsets.tolist())]
 
-    def tagged_sents(self) -> list[list[tuple[str, Any]]]:
-        """The text as NLTK holds it."""
-        return self.split(list(zip(self.words, self.tags, strict=True)))
+    def tagged_sents(self) -> Iterator[list[tuple[str, Any]]]:
+        """The text as NLTK holds it, a sentence at a time."""
+        for start, end in pairwise(self.offsets.tolist()):
+            yield list(zip(self.words[start:end], self.tags[start:end], strict=True))
 
     def without_gaps(self) -> "Gold":
         """The text without its empty sentences, or the words that were left untagged."""

@@ -7,6 +7,7 @@ from nltk import tag as nltk_tag
 
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.lexicon import Lexicon
+from nltk_ext.tag.traits import commonest_tags
 
 Tagged = list[tuple[str, Any]]
 
@@ -17,9 +18,20 @@ class LikeliestTagger(nltk_tag.SequentialBackoffTagger):
     def __init__(self, lexicon: Lexicon) -> None:
         nltk_tag.SequentialBackoffTagger.__init__(self)
         self.lexicon = lexicon
+        is_plain = type(lexicon) is Lexicon
+        self._listed = commonest_tags(lexicon) if is_plain else {}
+        self._guesses = is_plain and lexicon.covers_every_word and not lexicon.unknown_tags
 
     def choose_tag(self, tokens: Sequence[str], index: int, history: Sequence[Any]) -> str | None:
-        readings = self.lexicon.lookup(tokens[index])
+        return self.tag_word(tokens[index])
+
+    def tag_word(self, word: str) -> str | None:
+        """A plain lexicon is spared making readings, of which a guess may have hundreds."""
+        if (listed := word) in self._listed or (listed := word.lower()) in self._listed:
+            return self._listed[listed]
+        if self._guesses:
+            return " ".join(self.lexicon.guesser.guess(word)[0])
+        readings = self.lexicon.lookup(word)
         return " ".join(readings[0].tags) if readings else None
 
 
@@ -66,6 +78,8 @@ def by_word_alone(tagger: Any) -> Callable[[str], Any] | None:
 
 def _chooser(member: Any) -> Callable[[str], Any]:
     """One member's answer for a word. Tables are read directly, as that is most of the work."""
+    if type(member) is LikeliestTagger:
+        return member.tag_word
     if type(member) is nltk_tag.UnigramTagger:
         return member._context_to_tag.get
     if type(member) is nltk_tag.AffixTagger:

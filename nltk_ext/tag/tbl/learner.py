@@ -11,7 +11,7 @@ from nltk_ext.core.arrays import Ints
 from nltk_ext.core.memo import Memo
 from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.tag.tbl import counting
-from nltk_ext.tag.tbl.counting import BLOCK, FULL, Counts, Templates, Text
+from nltk_ext.tag.tbl.counting import BLOCK, FULL, PAUSED, Counts, Templates, Text
 from nltk_ext.tag.tbl.gold import Gold
 from nltk_ext.tag.tbl.matching import (
     ABSENT,
@@ -31,6 +31,7 @@ from nltk_ext.tag.tbl.matching import (
 from nltk_ext.tag.tbl.properties import BeyondCounting, Properties, Property
 
 _FIRST_CAPACITY = 1 << 12  # a power of two, and a multiple of BLOCK
+_STEPS_AT_A_TIME = 1 << 22  # of a kernel, which does not see Ctrl-C
 
 
 class Learner:
@@ -122,17 +123,19 @@ class Learner:
         return np.array(probes, np.int32).reshape(-1, 1 + array.shape[1])
 
     def _tally(self, probes: Ids, positions: Ints, step: int) -> None:
-        while len(positions):
-            done = counting.tally(self._table, self._text, self._templates, probes, positions, step)
-            if len(positions := positions[done:]):
+        while len(some := positions[: _STEPS_AT_A_TIME // (len(probes) + 1) + 1]):
+            done = counting.tally(self._table, self._text, self._templates, probes, some, step)
+            if done < len(some):
                 self._grow()
+            positions = positions[done:]
 
     def _grow(self) -> None:
         old = self._table
         self._table = _empty_table(4 * len(old.keys), len(old.key))
         for field in ("keys", "counts", "twins", "ceilings", "size"):
             getattr(self._table, field)[: len(getattr(old, field))] = getattr(old, field)
-        counting.fill_slots(self._table)
+        for start in range(0, len(old.keys), _STEPS_AT_A_TIME):
+            counting.fill_slots(self._table, start, start + _STEPS_AT_A_TIME)
 
     def _rule(self, entry: int) -> Rule:
         key = self._table.keys[entry].tolist()
@@ -151,9 +154,11 @@ class Learner:
         while True:
             tied = np.empty(len(self._table.keys), np.int32)
             arrays = self._table, self._text, self._templates
-            if (count := counting.best_rules(*arrays, min_score, min_acc, tied)) != FULL:
+            count = counting.best_rules(*arrays, min_score, min_acc, tied, _STEPS_AT_A_TIME)
+            if count == FULL:
+                self._grow()
+            elif count != PAUSED:
                 return min(tied[:count].tolist(), key=self._reprs.__getitem__, default=None)
-            self._grow()
 
     def _neighbours(self, changed: Ints) -> Ints:
         near = np.zeros(len(self._text.cells), np.bool_)
