@@ -80,7 +80,7 @@ class Offers:
         clues = _one_clue([*ids.ids(fixed)]) if fixed else lexicon.guesser.estimates(0, _PER_TAG)
         self._rows = self._rows_of(table, word_clues)
         # Numba needs longer to recognise a NamedTuple than to tag a sentence.
-        self._parts = tuple(self._rows), tuple(clues), tuple(mixture)
+        self.parts = tuple(self._rows), tuple(clues), tuple(mixture)
 
     def _rows_of(self, table: TagTable, clues: Ints) -> Rows:
         capitals = [i for i, word in enumerate(table.words) if not word.islower()]
@@ -116,11 +116,15 @@ class Offers:
                 unlisted = np.flatnonzero(rows == UNLISTED)
                 rows[unlisted] = [self._codes[words[i]] for i in unlisted.tolist()]
                 return Text(words, rows)
+        return Text(words, np.array(self.codes(sentences), np.int64))
+
+    def codes(self, sentences: Sequence[Sequence[str]]) -> list[int]:
+        """The code of each word and boundary."""
         codes = self._pads.copy()
         for sentence in sentences:
             codes += map(self._codes.__getitem__, sentence)
             codes += self._pads
-        return Text(words, np.array(codes, np.int64))
+        return codes
 
     @cached_property
     def _pairs(self) -> NDArray[np.object_]:
@@ -165,7 +169,7 @@ class Offers:
         starts, tags = np.empty(len(text.codes) + 1, np.int64), np.empty(room, np.int64)
         scores, mass = np.empty(room), np.zeros(self.boundary)
         lists = _ANY if choices is None else tuple(choices)
-        cells = fill(*self._parts, text.codes, lists, mass, (starts, tags, scores))
+        cells = fill(*self.parts, text.codes, lists, mass, (starts, tags, scores))
         return Lattice(starts, tags[:cells], scores[:cells])
 
 

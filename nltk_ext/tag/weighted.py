@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from numbers import Integral
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from nltk.tag.sequential import SequentialBackoffTagger
@@ -16,10 +16,12 @@ from nltk_ext.core.table import Table
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
+from nltk_ext.tag.base import checked_sentence
 from nltk_ext.tag.examples import end_to_end, folds, in_batches, with_short_sentences
 from nltk_ext.tag.explanation import Column, Vote
 from nltk_ext.tag.lattice import PADS, Choices, Lattice, Mixture
 from nltk_ext.tag.offers import Text
+from nltk_ext.tag.one_sentence import MOST_COLUMNS, best_tags, room_for
 from nltk_ext.tag.perceptron import STEP, Perceptron
 from nltk_ext.tag.statistical import StatisticalTagger
 from nltk_ext.tag.tag_model import tag_model
@@ -57,7 +59,13 @@ class WeightedConstraintTagger(StatisticalTagger):
     [('a', 'DET'), ('can', 'NOUN')]
     """
 
-    _LAID_OUT: ClassVar = (*StatisticalTagger._LAID_OUT, "_constraints", "_speller", "_spellings")
+    _LAID_OUT: ClassVar = (
+        *StatisticalTagger._LAID_OUT,
+        "_constraints",
+        "_speller",
+        "_spellings",
+        "_parts",
+    )
 
     def __init__(
         self,
@@ -119,6 +127,8 @@ class WeightedConstraintTagger(StatisticalTagger):
         )
         self._speller = Speller(self._lexicon)
         self._spellings = self._speller.traits(self._lexicon.table.words)
+        tables = tuple(self._constraints), tuple(self._transitions)
+        self._parts = self._offers.parts, self._spellings, *tables
 
     def _traits(self, text: Text, lattice: Lattice) -> Traits:
         traits = self._spellings.take(text.codes, axis=0, mode="clip")
@@ -134,6 +144,22 @@ class WeightedConstraintTagger(StatisticalTagger):
             lattice = self._offers.lattice(text, choices)
         weigh(tuple(lattice), traits, tuple(self._constraints), np.empty(MOST_CONTEXTS, np.int64))
         return lattice
+
+    def tag(self, tokens: Iterable[str]) -> list[tuple[str, Any]]:
+        """A (word, tag) pair for each token."""
+        words = checked_sentence(tokens)
+        if self._passes or len(words) > MOST_COLUMNS - 2 * PADS:
+            return super().tag(words)
+        codes, unlisted = self._offers.codes([words]), self._spellings
+        if min(codes) < 0:
+            unlisted = self._speller.traits([w for i, w in enumerate(words, PADS) if codes[i] < 0])
+        try:
+            room = self._per_thread.room
+        except AttributeError:
+            room = self._per_thread.room = room_for(self._offers.boundary)
+        tags = np.array(codes, np.int64)
+        best_tags(self._parts, room, tags, unlisted)
+        return list(zip(words, self._names[tags[PADS:-PADS]].tolist(), strict=True))
 
     def explain(self, tokens: Iterable[str], index: int, against: str | None = None) -> Table[Vote]:
         """The constraints that decided `tokens[index]`, those that mattered most first.
