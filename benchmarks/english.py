@@ -1,5 +1,6 @@
 """The bundled English tagger: its speed beside NLTK's perceptron, and its accuracy."""
 
+import io
 import lzma
 import os
 import subprocess
@@ -12,7 +13,8 @@ from pathlib import Path
 import nltk
 
 from benchmarks.timing import Race, seconds
-from nltk_ext.evaluate import splits
+from nltk_ext.corpus import read_tagged_sents
+from nltk_ext.evaluate import evaluate, splits
 from nltk_ext.tag import EnglishConstraintTagger
 
 WEB_TEXT = Path(__file__).resolve().parents[2] / "shared" / "conllu" / "en_ewt-ud-dev.conllu.xz"
@@ -55,8 +57,7 @@ def web_documents():
     with lzma.open(WEB_TEXT, "rt", encoding="utf-8") as file:
         documents = file.read().split("# newdoc")[1:]
     for document in documents:
-        blocks = ([line.split("\t") for line in own.split("\n")] for own in document.split("\n\n"))
-        yield [[(row[1], row[4]) for row in rows if row[0].isdigit()] for rows in blocks]
+        yield list(read_tagged_sents(io.StringIO("#" + document), format="conllu", tagset="xpos"))
 
 
 def words_only(sentences):
@@ -75,14 +76,12 @@ def command_seconds(**variables):
 
 
 def report():
-    tagger, test = EnglishConstraintTagger("brown-universal"), brown().test
-    left = [own for sentence in test for own in tagger.candidates(nltk.untag(sentence))]
-    recall = sum(map(set.__contains__, left, (tag for _, tag in chain(*test)))) / len(left)
-    per_word = sum(map(len, left)) / len(left)
+    scores = evaluate(EnglishConstraintTagger("brown-universal"), brown().test)
+    recall, per_word = scores.ambiguity
     yield "| Measure | Target | Ours |\n|---|--:|--:|"
     yield f"| Grammar alone, Brown: recall | 99.0% | {recall:.2%} |"
     yield f"| Grammar alone, Brown: tags a word | 1.15 | {per_word:.3f} |"
-    yield f"| Resolved, Brown | 96.0% | {tagger.accuracy(test):.2%} |"
+    yield f"| Resolved, Brown | 96.0% | {scores.accuracy:.2%} |"
     yield f"| Penn tags, words only: the Penn sample | 95% | {words_only(penn().test)} |"
     if WEB_TEXT.exists():
         documents = list(web_documents())

@@ -4,7 +4,7 @@ import pickle
 import random
 import tempfile
 from collections import Counter
-from itertools import chain, islice
+from itertools import chain, cycle, islice
 from pathlib import Path
 
 import nltk
@@ -28,8 +28,8 @@ CASES = (
     ("Brill", "Brown", (0.1, 1)),
     ("English", "Brown", (1, 10)),
     ("HMM", "1,500 tags", (100_000, 1_000_000)),
-    ("Weighted", "1,500 tags", (20_000, 200_000)),
-    ("Brill", "1,500 tags", (20_000, 200_000)),
+    ("Weighted", "1,500 tags", (10_000, 100_000)),
+    ("Brill", "1,500 tags", (10_000, 100_000)),
 )
 STEPS = ("train", "tag", "save", "load", "long sentence", "run of new words")
 LONG = 100_000  # words
@@ -56,7 +56,7 @@ def costs(step, name, text, size, folder):
     else:
         train, test = inflected_sentences(size), inflected_sentences(size // 8, seed=1)
     test = [*map(nltk.untag, test)]
-    long, new = [*islice(chain(*test * 50), LONG)], [*new_words(LONG)]
+    long, new = [*islice(cycle(chain(*test)), LONG)], [*new_words(LONG)]
     TRAINERS[name](train[:100]).tag_sents(test[:300])  # loads the kernels
     with step("train"):
         tagger = TRAINERS[name](train)

@@ -305,6 +305,9 @@ def test_bad_input_is_named():
             return [(tokens[0], "X")]
 
     default, text = nltk.DefaultTagger("X"), [[("a", "X")]]
+    listing = nltk.UnigramTagger(model={"a": ["X"]})
+    in_context = nltk.BigramTagger(text, backoff=listing, cutoff=9)
+    no_totals = BrillTagger(default, [], {"rulescores": []})
     for error, cause, call in [
         (InvalidTypeError, "list of words", lambda: racing().tag("to race")),
         (InvalidTypeError, "list of words", lambda: racing().tag(text[0])),
@@ -315,6 +318,11 @@ def test_bad_input_is_named():
             "conditions",
             lambda: BrillTagger(default, [Rule("0", 1, 2, [Pos([1])])]),
         ),
+        (InvalidTypeError, "hashable", lambda: BrillTagger(default, [Rule([], 1, 2, [])])),
+        (InvalidTypeError, "hashable", lambda: BrillTagger(nltk.DefaultTagger([]), []).tag([])),
+        (InvalidTypeError, "hashable", lambda: BrillTagger(listing, []).tag(["a"])),
+        (InvalidTypeError, "hashable", lambda: BrillTagger(in_context, []).tag(["a"])),
+        (InvalidValueError, "totals", no_totals.print_template_statistics),
         (InvalidTypeError, "training_stats", lambda: BrillTagger(default, [], default)),
         (InvalidTypeError, "backoff", lambda: BrillTagger.train(None, backoff=Dropping())),
         (InvalidTypeError, "index", lambda: racing().explain(["a"], "a")),

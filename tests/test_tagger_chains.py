@@ -4,9 +4,11 @@ import copy
 import hashlib
 import os
 import pickle
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
+from html import unescape
 from pathlib import Path
 
 import nltk
@@ -303,6 +305,7 @@ class Careless(nltk.TaggerI):
         (lambda: as_backoff(nltk.TnT), "expected a trained tagger"),
         (lambda: as_backoff(str.split), "expected a trained tagger"),
         (lambda: as_backoff(nltk.TnT(), known="the"), "set of words"),
+        (lambda: as_backoff(nltk.TnT(), known=["the", 0.5]), "words, but has float"),
         (lambda: as_backoff(nltk.TnT(), min_confidence=0.5), "how sure it is"),
         (lambda: as_backoff(Careless()).tag(["a", "b"]), "gave 1 tags to 2 words"),
     ],
@@ -315,3 +318,18 @@ def test_what_cannot_be_wrapped_is_named(call, message):
 def test_a_wrapped_tagger_that_no_file_can_hold_is_named(tmp_path):
     with pytest.raises(UnsavableError, match=r"TnT.*pickle"):
         as_backoff(tnt(CORPUS)).save(tmp_path / "m")
+
+
+def test_users_text_stays_text_in_explanations_and_reports():
+    word, noun, verb = "<img src=x>&amp;{0}", "<script>", "</td><i>"
+    text = 3 * [[("<u>", "<b>"), (word, noun)], [("a", "<b>"), (word, noun)]]
+    text += 3 * [[("<a>", "P"), (word, verb)]]
+    words, brills = ["<a>", word], BrillTagger.train(text)
+    tables = [brills.explain(words), brills.report(), brills.report(text)]
+    tables.append(HMMTagger.train(text).trellis(words))
+    tables.append(WeightedConstraintTagger.train(text).explain(words, 1))
+    for table in tables:
+        html = table._repr_html_()
+        assert set(re.findall(r"</?(\w+)", html)) <= {"table", "caption", "tr", "th", "td"}
+        shown = unescape(re.sub("<.*?>", " ", html))
+        assert all(own in shown for own in (word, noun, verb))

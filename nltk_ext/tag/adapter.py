@@ -71,7 +71,9 @@ class BackoffAdapter(PassingTagger):
         self._tagger, self._known = tagger, known
         if known is None and self._passes and pass_unknown:
             self._known = _vocabulary(tagger)
-        elif isinstance(known, list | tuple | set):
+        elif isinstance(known, list | tuple | set | frozenset):
+            if odd := [word for word in known if not isinstance(word, str)]:
+                raise InvalidTypeError(f"known must be a set of words, but has {describe(odd[0])}")
             self._known = frozenset(known)
 
     @property

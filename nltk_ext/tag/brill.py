@@ -141,10 +141,10 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         """Rank the templates by their rules' scores: in `test_stats`, or else in training."""
         train_stats = self.train_stats()
         for stats in (train_stats, train_stats if test_stats is None else test_stats):
-            if not isinstance(stats, dict) or len(stats.get("rulescores", ())) != len(self._rules):
+            if not reports.are_complete(stats, len(self._rules)):
                 raise InvalidValueError(
-                    "the statistics must have a score for each rule, as those from training "
-                    f"and from batch_tag_incremental do, but are {describe(stats)}"
+                    "the statistics must have the totals and a score for each rule, as those from "
+                    f"training and from batch_tag_incremental do, but are {describe(stats)}"
                 )
         for line in reports.template_lines(self._rules, train_stats, test_stats, printunused):
             safe_print(line)
@@ -212,8 +212,8 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
 def _checked_rule(rule: Any) -> TagRule:
     if type(rule) is not Rule and not isinstance(rule, TagRule):
         raise InvalidTypeError(f"rules must be NLTK's Rule objects, but one is {describe(rule)}")
-    if not hashable([rule.original_tag, rule.replacement_tag]):
-        raise InvalidTypeError(f"tags must be hashable, unlike those of {describe(rule)}")
+    if not hashable([rule.original_tag, rule.replacement_tag, getattr(rule, "templateid", None)]):
+        raise InvalidTypeError(f"tags and ids must be hashable, unlike those of {describe(rule)}")
     if type(rule) is Rule and not (
         isinstance(rule._conditions, list | tuple) and all(map(_is_condition, rule._conditions))
     ):

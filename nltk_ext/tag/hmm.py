@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from nltk.tag.sequential import SequentialBackoffTagger
 
+from nltk_ext.core.arrays import Ints
 from nltk_ext.core.progress import progress_bar
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
@@ -20,6 +21,7 @@ from nltk_ext.lm.counted import CountedModel
 from nltk_ext.lm.reading import END, START
 from nltk_ext.tag.lattice import MOST_TAGS, PADS, Choices, Lattice, Mixture
 from nltk_ext.tag.offers import Text
+from nltk_ext.tag.one_sentence import tag_by_hmm
 from nltk_ext.tag.statistical import StatisticalTagger
 from nltk_ext.tag.tag_model import Estimator, spelt, tag_model
 from nltk_ext.tag.transitions import checked_scorer, laid_out
@@ -133,11 +135,17 @@ class HMMTagger(StatisticalTagger):
         self._tag_weights, self._transitions = laid_out(self._model._current(), self._offers.tags)
         # By Bayes, P(word | tag) = P(tag | word) C(word) / C(tag), and C(word) favours no tag.
         self._tag_weights[:-1] -= np.log(self._offers.tag_counts)
+        self._parts = self._offers.parts, self._tag_weights, tuple(self._transitions)
 
     def _scored(self, text: Text, choices: Choices | None) -> Lattice:
         lattice = self._offers.lattice(text, choices)
         np.add(lattice.scores, self._tag_weights[lattice.tags], out=lattice.scores)
         return lattice
+
+    def _best_tags(self, words: list[str], codes: list[int], room: Any) -> Ints:
+        tags = np.array(codes, np.int64)
+        tag_by_hmm(self._parts, room, tags)
+        return tags
 
     def trellis(self, tokens: Iterable[str]) -> Table[TrellisRow]:
         """Viterbi's table: δ = the δ of the best state before × P(tag | state) × P(word | tag)."""

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from nltk_ext.core.arrays import Ints
 from nltk_ext.core.checks import whole_number
 from nltk_ext.core.errors import InvalidValueError, describe
 from nltk_ext.core.parallel import parallel_map
@@ -15,6 +16,7 @@ from nltk_ext.lm.reading import batches_of
 from nltk_ext.tag.base import checked_sentence
 from nltk_ext.tag.lattice import PADS, Choices, Lattice, Mixture
 from nltk_ext.tag.offers import Offers, Text
+from nltk_ext.tag.one_sentence import MOST_WORDS, room_for
 from nltk_ext.tag.passing import PassingTagger, doubt
 from nltk_ext.tag.search import Search
 from nltk_ext.tag.weights import Weights
@@ -22,12 +24,14 @@ from nltk_ext.tag.weights import Weights
 Allowed = Sequence[tuple[str, ...]]
 
 _WORDS = slice(PADS, -PADS)  # the columns of a lone sentence's words
+_FEW_CALLS = 50  # which do not repay compiling the kernels of `one_sentence`, or even loading them
 
 
 class StatisticalTagger(PassingTagger):
     """Gives each sentence the sequence of tags with the highest score."""
 
-    _LAID_OUT: ClassVar[tuple[str, ...]] = ("_offers", "_names", "_transitions")  # by _prepare
+    # What `_prepare` makes, which is not pickled.
+    _LAID_OUT: ClassVar[tuple[str, ...]] = ("_offers", "_names", "_transitions", "_parts")
 
     _DECODES_ON_THREADS = True
 
@@ -41,6 +45,14 @@ class StatisticalTagger(PassingTagger):
     def _scored(self, text: Text, choices: Choices | None) -> Lattice:
         """The text's lattice, with this tagger's score for each cell."""
         raise NotImplementedError
+
+    def _best_tags(self, words: list[str], codes: list[int], room: Any) -> Ints:
+        """The tags on the best path through a short sentence's `_scored` lattice."""
+        raise NotImplementedError
+
+    def _start_afresh(self) -> None:
+        super()._start_afresh()
+        self._calls = 0
 
     def _lay_out(self, mixture: Mixture) -> None:
         self._offers = Offers(self._lexicon, mixture)
@@ -121,6 +133,13 @@ class StatisticalTagger(PassingTagger):
         return Search(self._scored(text, choices), self._transitions)
 
     def _decode(self, sentences: list[list[str]]) -> list[Any]:
+        if self._calls < _FEW_CALLS:
+            self._calls += 1
+        elif len(sentences) == 1 and len(sentences[0]) <= MOST_WORDS and not self._passes:
+            if (room := getattr(self._per_thread, "room", None)) is None:
+                room = self._per_thread.room = room_for(self._offers.boundary)
+            tags = self._best_tags(sentences[0], self._offers.codes(sentences), room)
+            return self._names[tags[_WORDS]].tolist()  # type: ignore[no-any-return]
         text = self._offers.read(sentences)
         search = self._search(text)
         tags = search.lattice.tags[search.path]

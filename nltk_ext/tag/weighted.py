@@ -16,12 +16,11 @@ from nltk_ext.core.table import Table
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
-from nltk_ext.tag.base import checked_sentence
 from nltk_ext.tag.examples import end_to_end, folds, in_batches, with_short_sentences
 from nltk_ext.tag.explanation import Column, Vote
 from nltk_ext.tag.lattice import PADS, Choices, Lattice, Mixture
 from nltk_ext.tag.offers import Text
-from nltk_ext.tag.one_sentence import MOST_COLUMNS, best_tags, room_for
+from nltk_ext.tag.one_sentence import tag_by_weights
 from nltk_ext.tag.perceptron import STEP, Perceptron
 from nltk_ext.tag.statistical import StatisticalTagger
 from nltk_ext.tag.tag_model import tag_model
@@ -59,13 +58,7 @@ class WeightedConstraintTagger(StatisticalTagger):
     [('a', 'DET'), ('can', 'NOUN')]
     """
 
-    _LAID_OUT: ClassVar = (
-        *StatisticalTagger._LAID_OUT,
-        "_constraints",
-        "_speller",
-        "_spellings",
-        "_parts",
-    )
+    _LAID_OUT: ClassVar = (*StatisticalTagger._LAID_OUT, "_constraints", "_speller", "_spellings")
 
     def __init__(
         self,
@@ -145,21 +138,12 @@ class WeightedConstraintTagger(StatisticalTagger):
         weigh(tuple(lattice), traits, tuple(self._constraints), np.empty(MOST_CONTEXTS, np.int64))
         return lattice
 
-    def tag(self, tokens: Iterable[str]) -> list[tuple[str, Any]]:
-        """A (word, tag) pair for each token."""
-        words = checked_sentence(tokens)
-        if self._passes or len(words) > MOST_COLUMNS - 2 * PADS:
-            return super().tag(words)
-        codes, unlisted = self._offers.codes([words]), self._spellings
+    def _best_tags(self, words: list[str], codes: list[int], room: Any) -> Ints:
+        tags, unlisted = np.array(codes, np.int64), self._spellings
         if min(codes) < 0:
             unlisted = self._speller.traits([w for i, w in enumerate(words, PADS) if codes[i] < 0])
-        try:
-            room = self._per_thread.room
-        except AttributeError:
-            room = self._per_thread.room = room_for(self._offers.boundary)
-        tags = np.array(codes, np.int64)
-        best_tags(self._parts, room, tags, unlisted)
-        return list(zip(words, self._names[tags[PADS:-PADS]].tolist(), strict=True))
+        tag_by_weights(self._parts, room, tags, unlisted)
+        return tags
 
     def explain(self, tokens: Iterable[str], index: int, against: str | None = None) -> Table[Vote]:
         """The constraints that decided `tokens[index]`, those that mattered most first.

@@ -7,6 +7,7 @@ from nltk import tag as nltk_tag
 
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.lexicon import Lexicon
+from nltk_ext.tag.tbl.gold import hashable
 from nltk_ext.tag.traits import commonest_tags
 
 Tagged = list[tuple[str, Any]]
@@ -65,12 +66,13 @@ def by_word_alone(tagger: Any) -> Callable[[str], Any] | None:
         return None
     *members, last = tagger._taggers
     default = last._tag if type(last) is nltk_tag.DefaultTagger else None
+    _checked_tags([default])
     choosers = list(map(_chooser, members if default is not None else tagger._taggers))
 
     def tag_word(word: str) -> Any:
         for choose in choosers:
             if (tag := choose(word)) is not None:
-                return tag
+                return tag if type(tag) is str else _checked_tags([tag])[0]
         return default
 
     return tag_word
@@ -92,6 +94,12 @@ def _chooser(member: Any) -> Callable[[str], Any]:
     return lambda word: member.choose_tag((word,), 0, ())
 
 
+def _checked_tags(tags: list[Any]) -> list[Any]:
+    if not hashable(tags):
+        raise InvalidTypeError(f"the initial tagger's tags must be hashable, not {describe(tags)}")
+    return tags
+
+
 def _has_own_tag_sents(cls: type) -> bool:
     """An inherited `tag_sents` gains nothing, or else bypasses the subclass's `tag`."""
     own = (vars(base) for base in cls.__mro__ if "tag" in vars(base) or "tag_sents" in vars(base))
@@ -110,4 +118,5 @@ def initial_tags(tagger: Any, sentences: list[list[str]]) -> list[Tagged]:
                 f"the initial tagger must tag each word once, but gave {len(pairs)} tags "
                 f"for the {len(words)} words of {describe(words)}"
             )
+        _checked_tags([pair[1] for pair in pairs])
     return tagged

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from numbers import Integral, Real
 from operator import ne
 from typing import Any, NamedTuple
 
@@ -81,6 +82,20 @@ def stats_of(gold: Gold, initial: list[Any], scores: list[int]) -> Stats:
     }
 
 
+def are_complete(stats: Any, rules: int) -> bool:
+    """Whether these figures have all that the reports on so many rules print."""
+    if not isinstance(stats, dict) or not isinstance(
+        scores := stats.get("rulescores"), list | tuple
+    ):
+        return False
+    counts = [*scores, *map(stats.get, ("tokencount", "initialerrors", "finalerrors"))]
+    return (
+        len(scores) == rules
+        and all(isinstance(count, Integral) for count in counts)
+        and all(isinstance(stats.get(name), Real) for name in ("initialacc", "finalacc"))
+    )
+
+
 def rule_table(rules: Sequence[TagRule], effects: Sequence[Effect], stats: Stats) -> Table[RuleRow]:
     """A row for each rule."""
     rows = [
@@ -88,7 +103,7 @@ def rule_table(rules: Sequence[TagRule], effects: Sequence[Effect], stats: Stats
         for number, (rule, e) in enumerate(zip(rules, effects, strict=True), 1)
     ]
     title = "{tokencount} words; errors: {initialerrors} before the rules, {finalerrors} after"
-    return Table(rows, RuleRow._fields, title.format(**stats))
+    return Table(rows, RuleRow._fields, title.format_map(stats))
 
 
 def steps_of(

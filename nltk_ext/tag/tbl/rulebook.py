@@ -21,6 +21,7 @@ _ROW = Struct("3i")  # a word's TAG, WORD and MARK, as bytes: one join then make
 _ROW_TYPE = np.dtype((np.int32, 3))
 _PLAIN = frozenset({str, np.str_, int, bool, type(None)})
 _REMEMBERED_WORDS = 1 << 18
+_MOST_CONDITIONS, _MOST_POSITIONS = 16, 128  # the arrays give every rule the room of the largest
 
 
 class History(NamedTuple):
@@ -37,11 +38,14 @@ def rulebook(tagger: Any, rules: Sequence[TagRule]) -> "CompiledRules | UsersRul
 
 
 def _is_plain(rule: TagRule) -> bool:
-    """Whether ids can stand for everything that the rule compares."""
-    return type(rule) is Rule and all(
-        built_in_column(feature) is not None and _is_plain_value(value)
-        for feature, value in rule._conditions
-    )
+    """Whether the rule fits the arrays, and ids can stand for everything that it compares."""
+    if type(rule) is not Rule or len(rule._conditions) > _MOST_CONDITIONS:
+        return False
+    for feature, value in rule._conditions:
+        is_short = len(feature.positions) <= _MOST_POSITIONS
+        if built_in_column(feature) is None or not (is_short and _is_plain_value(value)):
+            return False
+    return True
 
 
 def _is_plain_value(value: Any) -> bool:

@@ -7,7 +7,7 @@ from nltk.tbl.rule import Rule, TagRule
 
 from nltk_ext.core.checks import whole_number
 from nltk_ext.tag.base import checked_sentence
-from nltk_ext.tag.tbl.reports import Effect, Stats
+from nltk_ext.tag.tbl.reports import Effect, Stats, are_complete
 
 _FEATURES: dict[str, Any] = {"Word": Word, "Pos": Pos}
 
@@ -34,10 +34,8 @@ def restored_rule(parts: Any) -> Rule:
 def restored_effects(rows: Any, rules: list[Rule], stats: Stats) -> list[Effect]:
     """What the rules did in training, if it agrees with the rest of the file."""
     effects = list(map(_restored_effect, rows))
-    for name in ("tokencount", "initialerrors", "finalerrors"):
-        if not isinstance(stats.get(name), int):
-            raise ValueError(f"the statistics lack {name}")
-    if len(effects) != len(rules) or [effect.score for effect in effects] != stats["rulescores"]:
+    scores = [effect.score for effect in effects]
+    if not are_complete(stats, len(rules)) or scores != stats["rulescores"]:
         raise ValueError("the rules, their scores and their effects disagree")
     return effects
 
