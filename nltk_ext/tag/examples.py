@@ -86,8 +86,9 @@ def _examples(
     add_lexical(tuple(lattice), text.codes, offers.word_counts, traits)
     firsts = offsets_of(len(words) + PADS for words in sentences)
     spans = np.column_stack([firsts[:-1], firsts[1:] + PADS])
-    # Copies, since a lattice is a view of far more room than it takes.
-    return Examples(Lattice(*map(np.copy, lattice)), traits, _cells_of(lattice, tags), spans)
+    # A lattice is a view of far more room than it takes.
+    lattice = Lattice(lattice.starts, lattice.tags.copy(), lattice.scores.copy())
+    return Examples(lattice, traits, _cells_of(lattice, tags), spans)
 
 
 def _cells_of(lattice: Lattice, tags: Ints) -> Ints:
