@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from numbers import Integral
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from nltk.tag.sequential import SequentialBackoffTagger
@@ -16,10 +16,11 @@ from nltk_ext.core.table import Table
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
-from nltk_ext.tag.examples import end_to_end, folds
+from nltk_ext.tag.examples import end_to_end, folds, in_batches, with_short_sentences
 from nltk_ext.tag.explanation import Column, Vote
 from nltk_ext.tag.lattice import PADS, Choices, Lattice, Mixture
 from nltk_ext.tag.offers import Text
+from nltk_ext.tag.one_sentence import tag_by_weights
 from nltk_ext.tag.perceptron import STEP, Perceptron
 from nltk_ext.tag.statistical import StatisticalTagger
 from nltk_ext.tag.tag_model import tag_model
@@ -39,7 +40,6 @@ _MIXTURE = Mixture(
 _NEGLIGIBLE = 2 * STEP  # a weight under this is dropped, after so many tokens as the next
 _PLENTY = 1_000_000  # with fewer, even a small weight may be all that is known of a word
 _SHORTEST_EPOCH = 50  # sentences; a shorter text is repeated, or the weights would not settle
-_SENTENCES_AT_A_TIME = 2000  # between one look at the progress bar, or at Ctrl-C, and the next
 
 
 class WeightedConstraintTagger(StatisticalTagger):
@@ -100,7 +100,7 @@ class WeightedConstraintTagger(StatisticalTagger):
         text = TaggedText.read(tagged_sents)
         return cls(
             Lexicon.of_table(TagTable.of_text(text, text.tokens)),
-            _learned(text, epochs, seed),
+            _learned(with_short_sentences(text), epochs, seed),
             backoff=backoff,
             pass_unknown=pass_unknown,
             min_confidence=min_confidence,
@@ -120,6 +120,8 @@ class WeightedConstraintTagger(StatisticalTagger):
         )
         self._speller = Speller(self._lexicon)
         self._spellings = self._speller.traits(self._lexicon.table.words)
+        tables = tuple(self._constraints), tuple(self._transitions)
+        self._parts = self._offers.parts, self._spellings, *tables
 
     def _traits(self, text: Text, lattice: Lattice) -> Traits:
         traits = self._spellings.take(text.codes, axis=0, mode="clip")
@@ -135,6 +137,13 @@ class WeightedConstraintTagger(StatisticalTagger):
             lattice = self._offers.lattice(text, choices)
         weigh(tuple(lattice), traits, tuple(self._constraints), np.empty(MOST_CONTEXTS, np.int64))
         return lattice
+
+    def _best_tags(self, words: list[str], codes: list[int], room: Any) -> Ints:
+        tags, unlisted = np.array(codes, np.int64), self._spellings
+        if min(codes) < 0:
+            unlisted = self._speller.traits([w for i, w in enumerate(words, PADS) if codes[i] < 0])
+        tag_by_weights(self._parts, room, tags, unlisted)
+        return tags
 
     def explain(self, tokens: Iterable[str], index: int, against: str | None = None) -> Table[Vote]:
         """The constraints that decided `tokens[index]`, those that mattered most first.
@@ -180,7 +189,7 @@ def _learned(text: TaggedText, epochs: int, seed: int) -> tuple[Ints, Floats]:
         parts.clear()
         for _ in range(epochs):
             order = shuffler.permutation(turns) % count
-            for sentences in np.array_split(order, turns // _SENTENCES_AT_A_TIME + 1):
+            for sentences in in_batches(order, np.diff(text.offsets)):
                 perceptron.learn(sentences)
                 bar.update(len(sentences))
     keys, values = perceptron.averages()

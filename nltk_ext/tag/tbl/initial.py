@@ -7,6 +7,8 @@ from nltk import tag as nltk_tag
 
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.lexicon import Lexicon
+from nltk_ext.tag.tbl.gold import hashable
+from nltk_ext.tag.traits import commonest_tags
 
 Tagged = list[tuple[str, Any]]
 
@@ -17,9 +19,20 @@ class LikeliestTagger(nltk_tag.SequentialBackoffTagger):
     def __init__(self, lexicon: Lexicon) -> None:
         nltk_tag.SequentialBackoffTagger.__init__(self)
         self.lexicon = lexicon
+        is_plain = type(lexicon) is Lexicon
+        self._listed = commonest_tags(lexicon) if is_plain else {}
+        self._guesses = is_plain and lexicon.covers_every_word and not lexicon.unknown_tags
 
     def choose_tag(self, tokens: Sequence[str], index: int, history: Sequence[Any]) -> str | None:
-        readings = self.lexicon.lookup(tokens[index])
+        return self.tag_word(tokens[index])
+
+    def tag_word(self, word: str) -> str | None:
+        """A plain lexicon is spared making readings, of which a guess may have hundreds."""
+        if (listed := word) in self._listed or (listed := word.lower()) in self._listed:
+            return self._listed[listed]
+        if self._guesses:
+            return " ".join(self.lexicon.guesser.guess(word)[0])
+        readings = self.lexicon.lookup(word)
         return " ".join(readings[0].tags) if readings else None
 
 
@@ -53,12 +66,13 @@ def by_word_alone(tagger: Any) -> Callable[[str], Any] | None:
         return None
     *members, last = tagger._taggers
     default = last._tag if type(last) is nltk_tag.DefaultTagger else None
+    _checked_tags([default])
     choosers = list(map(_chooser, members if default is not None else tagger._taggers))
 
     def tag_word(word: str) -> Any:
         for choose in choosers:
             if (tag := choose(word)) is not None:
-                return tag
+                return tag if type(tag) is str else _checked_tags([tag])[0]
         return default
 
     return tag_word
@@ -66,6 +80,8 @@ def by_word_alone(tagger: Any) -> Callable[[str], Any] | None:
 
 def _chooser(member: Any) -> Callable[[str], Any]:
     """One member's answer for a word. Tables are read directly, as that is most of the work."""
+    if type(member) is LikeliestTagger:
+        return member.tag_word
     if type(member) is nltk_tag.UnigramTagger:
         return member._context_to_tag.get
     if type(member) is nltk_tag.AffixTagger:
@@ -76,6 +92,12 @@ def _chooser(member: Any) -> Callable[[str], Any]:
         )
         return lambda word: get(word[affix] if len(word) >= shortest else None)
     return lambda word: member.choose_tag((word,), 0, ())
+
+
+def _checked_tags(tags: list[Any]) -> list[Any]:
+    if not hashable(tags):
+        raise InvalidTypeError(f"the initial tagger's tags must be hashable, not {describe(tags)}")
+    return tags
 
 
 def _has_own_tag_sents(cls: type) -> bool:
@@ -96,4 +118,5 @@ def initial_tags(tagger: Any, sentences: list[list[str]]) -> list[Tagged]:
                 f"the initial tagger must tag each word once, but gave {len(pairs)} tags "
                 f"for the {len(words)} words of {describe(words)}"
             )
+        _checked_tags([pair[1] for pair in pairs])
     return tagged
