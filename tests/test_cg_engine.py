@@ -169,7 +169,7 @@ def test_wrong_kinds_of_input_are_refused(call):
         ("SECTION\nCOPY (x) (a) (NOT 0 (x)) ; REMOVE:loop (x) ;", "repeated"),
         ("ADD (x) (b) ; SECTION\nSUBSTITUTE:loop ITERATE (x) (x x) (x) ;", "10,000 tags"),
         ("SECTION\nCOPY:loop ITERATE (x) (a) ;", "10,000 readings"),
-        ('ADDCOHORT:loop ("<n>" "n" a) AFTER (a) ;', "10,000 cohorts"),
+        ('ADDCOHORT:loop ("<n>" "n" a) AFTER (a) ;', "5,000 cohorts"),
         ("TEMPLATE t = (0 (a) LINK T:t) ; REMOVE:loop (a) (T:t) ;", "start with itself"),
         (f"REMOVE:loop (a) ({'**0 (a) LINK ' * 30}0 (a) LINK NOT 0 (b)) ;", "steps"),
     ],

@@ -13,7 +13,7 @@ from nltk_ext.core.jit import called, inlined
 
 PASSED, TARGETED, CHOSEN = range(3)  # a reading's state: in the rule's target; the tests hold too
 UNCHANGED = 2  # in place of how far the rule's next cohort has moved
-MOST_NEW_COHORTS = 10_000
+MOST_NEW_COHORTS = 5000
 
 
 @inlined
@@ -133,8 +133,6 @@ def act(m: Machine, rule: Record, position: int) -> int:
             return UNCHANGED
         if rule.action == tables.SUBSTITUTE:
             rename(m, cohort, m.readings[first])
-    if cohort.count > max(count, store.MOST_READINGS):
-        stop(m.now[0], store.READINGS)
     summarise(m, position)
     for word in range(m.some.shape[1] * (rule.action > tables.IFF)):
         m.forgotten[position, word] &= ~m.some[position, word]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, starmap
 from typing import Any
 
@@ -16,8 +17,10 @@ from nltk_ext.core.errors import InvalidValueError
 
 _BLANK = rb"(?:[^\\\[^]+|\\.|\[(?:[^\\\]]+|\\.)*+\])*+"
 _UNIT = rb"\^(?:[^\\$]+|\\.)*+\$"
-_ANALYSIS = re.compile(r"(?:[^\\/]|\\.)*", re.DOTALL)
-_PIECE = re.compile(r"\\(.)|<((?:[^\\>]|\\.)*)>|(.)", re.DOTALL)
+_ANALYSIS = re.compile(r"[^\\/]*(?:\\.[^\\/]*)*", re.DOTALL)
+_PIECE = re.compile(r"\\(.)|<([^\\>]*(?:\\.[^\\>]*)*)(>?)|(\+|[^\\<+]+)", re.DOTALL)
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_ENDS_A_TAG = re.compile(r"(\\.)|[$/\\]", re.DOTALL)
 _RESERVED = re.compile(r"[\^$/\\<>\[\]{}]|^@")
 
 _Part = tuple[str, list[str]]  # a lemma and its tags
@@ -59,6 +62,7 @@ class ApertiumFormat(Format):
         return np.array(ids, np.int32)
 
     def _read_piece(self, raw: bytes) -> list[int]:
+        self.symbols.bytes_read += len(raw)
         line, piece = self.symbols.line, raw.decode(*ENCODING)
         if not piece.startswith("^"):
             return [line(tables.TEXT, 0, (TEXT_MARK + piece,))]
@@ -107,7 +111,14 @@ class ApertiumFormat(Format):
 
 
 def _written(text: str, tags: Sequence[str]) -> str:
-    return _RESERVED.sub(r"\\\g<0>", text) + "".join([f"<{tag}>" for tag in tags])
+    return _RESERVED.sub(r"\\\g<0>", text) + "".join(map(_written_tag, tags))
+
+
+@lru_cache(maxsize=4096)
+def _written_tag(tag: str) -> str:
+    """The input's tags have kept their escapes, but those that rules add have none."""
+    escaped = _ENDS_A_TAG.sub(lambda found: found[1] or "\\" + found[0], tag)
+    return f"<{escaped}>"
 
 
 def _in_case_of(surface: str, parts: list[_Part]) -> list[_Part]:
@@ -133,12 +144,13 @@ def _split_analyses(unit: str) -> Iterator[str]:
 
 def _parts(analysis: str, splits: bool) -> list[list[str]]:
     """Each part's lemma and then its tags. What follows the tags, as in a<v># out, is lemma too."""
-    parts = [[""]]
-    for escaped, tag, letter in _PIECE.findall(analysis):
-        if letter == "+" and splits and (parts[-1][0] or parts[-1][1:]):
-            parts.append([""])
-        elif escaped or letter:
-            parts[-1][0] += escaped or letter
+    parts: list[tuple[list[str], list[str]]] = [([], [])]
+    for escaped, tag, is_closed, letters in _PIECE.findall(analysis):
+        lemma, tags = parts[-1]
+        if letters == "+" and splits and (lemma or tags):
+            parts.append(([], []))
+        elif is_closed:
+            tags.append(tag)
         else:
-            parts[-1].append(tag)
-    return parts
+            lemma.append(escaped or letters or "<" + _ESCAPE.sub(r"\1", tag))
+    return [["".join(lemma), *tags] for lemma, tags in parts]

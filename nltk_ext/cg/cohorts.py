@@ -3,7 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from nltk_ext.core.errors import InvalidTypeError, describe
+from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
+
+DEEPEST_SUB = 100
+
+_set = object.__setattr__  # for the frozen classes
+# A stream cannot hold these in a word or a tag, and they must not start a line of their own.
+_LINE_ENDS = {ord(end): repr(end)[1:-1] for end in "\n\r\v\f\x85\u2028\u2029\0"}
 
 
 def _checked_tags(first: str, tags: str | Iterable[str], owner: str) -> tuple[str, ...]:
@@ -15,6 +21,11 @@ def _checked_tags(first: str, tags: str | Iterable[str], owner: str) -> tuple[st
             f"{owner} and tags must be strings, not {describe((first, tags))}"
         ) from None
     return tags
+
+
+def _line(first: str, tags: tuple[str, ...]) -> str:
+    line = " ".join((first, *tags))
+    return line if line.isprintable() else line.translate(_LINE_ENDS)
 
 
 @dataclass(frozen=True, init=False)
@@ -34,12 +45,14 @@ class Reading:
     def __init__(
         self, lemma: str, tags: str | Iterable[str] = (), sub: "Reading | None" = None
     ) -> None:
-        object.__setattr__(self, "lemma", lemma)
-        object.__setattr__(self, "tags", _checked_tags(lemma, tags, "a reading's lemma"))
+        _set(self, "lemma", lemma)
+        _set(self, "tags", _checked_tags(lemma, tags, "a reading's lemma"))
         if sub is not None:
             if not isinstance(sub, Reading):
                 raise InvalidTypeError(f"a sub-reading must be a Reading, not {describe(sub)}")
-            object.__setattr__(self, "sub", sub)
+            if len(list(sub.parts())) > DEEPEST_SUB:
+                raise InvalidValueError(f"sub-readings can be at most {DEEPEST_SUB} deep")
+            _set(self, "sub", sub)
 
     def parts(self) -> Iterator["Reading"]:
         """This reading, its sub-reading, and so on."""
@@ -49,7 +62,7 @@ class Reading:
             part = part.sub
 
     def __str__(self) -> str:
-        lines = (" ".join((f'"{part.lemma}"', *part.tags)) for part in self.parts())
+        lines = (_line(f'"{part.lemma}"', part.tags) for part in self.parts())
         return "\n".join("\t" * (depth and depth + 1) + line for depth, line in enumerate(lines))
 
     def __repr__(self) -> str:
@@ -82,27 +95,28 @@ class Cohort:
         tags: str | Iterable[str] = (),
         text: str = "",
     ) -> None:
-        for name, value in (("word", word), ("text", text)):
-            if not isinstance(value, str):
-                raise InvalidTypeError(f"a cohort's {name} must be a string, not {describe(value)}")
-        readings = tuple(readings) if isinstance(readings, Iterable) else (readings,)
+        if not (isinstance(word, str) and isinstance(text, str)):
+            name, value = ("text", text) if isinstance(word, str) else ("word", word)
+            raise InvalidTypeError(f"a cohort's {name} must be a string, not {describe(value)}")
+        if type(readings) is not tuple:
+            readings = tuple(readings) if isinstance(readings, Iterable) else (readings,)
         for reading in readings:
             if not isinstance(reading, Reading):
                 raise InvalidTypeError(
                     f"a reading of {word!r} must be Reading(lemma, tags), not {describe(reading)}"
                 )
-        vars(self).update(word=word, readings=readings)
+        _set(self, "word", word)
+        _set(self, "readings", readings)
         if tags or text:
-            vars(self).update(tags=_checked_tags(word, tags, "a cohort's word"), text=text)
+            _set(self, "tags", _checked_tags(word, tags, "a cohort's word"))
+            _set(self, "text", text)
 
     def with_readings(self, readings: Iterable[Reading]) -> "Cohort":
         """This cohort with other readings."""
-        cohort = object.__new__(Cohort)
-        vars(cohort).update(vars(self), readings=tuple(readings))
-        return cohort
+        return Cohort(self.word, readings, self.tags, self.text)
 
     def __str__(self) -> str:
-        lines = "\n\t".join((" ".join((f'"<{self.word}>"', *self.tags)), *map(str, self.readings)))
+        lines = "\n\t".join((_line(f'"<{self.word}>"', self.tags), *map(str, self.readings)))
         return f"{lines}\n{self.text.rstrip()}" if self.text.strip() else lines
 
     def __repr__(self) -> str:

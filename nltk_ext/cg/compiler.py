@@ -1,16 +1,16 @@
 """A `Definition` to the tables that the kernels run. Every index in them is made here."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from nltk_ext.cg import rules, tables
 from nltk_ext.cg.expressions import DEEPEST_NESTING
-from nltk_ext.cg.forgetting import Fragile, is_plain
+from nltk_ext.cg.forgetting import Fragile
 from nltk_ext.cg.rules import Definition, Position, Rule, SetExpression, Step, Tag, Test
-from nltk_ext.cg.sets import FIRST_ATOMS, MOST_PARTS, Numbers, Sets, Term, is_unified
+from nltk_ext.cg.sets import FIRST_ATOMS, Numbers, Sets, Term, is_unified
 from nltk_ext.cg.tables import NONE, Records
 from nltk_ext.core.errors import GrammarError
 from nltk_ext.core.vocabulary import Vocabulary
@@ -82,12 +82,14 @@ class _Compiler:
         self._steps: list[dict[str, int]] = []
         self._strings: dict[int, RuleStrings] = {}
         self._templates: dict[tuple[Any, ...], int] = {}
-        self._fragile = Fragile()
+        self._fragile = Fragile(self._numbers)
         self._capturing = self._forgets = False  # of the rule at hand
 
     def compiled(self) -> Compiled:
         records, sets, named = [], self._sets, self._definition.sets
         all_rules = [*chain(*self._definition.rule_groups())]
+        lengths = accumulate(len(section) + 1 for section in self._definition.sections)
+        self._numbers.spend(sum(lengths))  # each stage has the rules of those before it
         reached = [[list(self._walk(test)) for test in rule.tests] for rule in all_rules]
         try:
             for rule, tests in zip(all_rules, reached, strict=True):  # noqa: B007
@@ -195,7 +197,9 @@ class _Compiler:
             tests_end=len(self._tests),
             reorders=self._forgets and len(firsts) > 1 and not keeps_order,
             # vislcg3 lets tests that hold for one reading hold for the later ones too.
-            holds_for_all=bool(all_signs & {"T", "t"}) and not is_bound and is_plain(target),
+            holds_for_all=bool(all_signs & {"T", "t"})
+            and not is_bound
+            and self._fragile.is_plain(target),
             must_divide=rule.action in rules.REMOVING
             and not (record["unsafe"] or rule.sub or target.varies)
             and ("A" in all_signs or not (self._forgets or all_signs & {"T", "t"})),
@@ -219,6 +223,7 @@ class _Compiler:
             term = self._sets.operand(operand)
             if not (term.entries or is_unified(term)):
                 raise GrammarError(f"{operand} is not a list of tags")
+            self._numbers.spend(sum(map(len, term.entries)))
             tags += [term] if is_unified(term) else chain(*term.entries)
         return tags
 
@@ -227,6 +232,7 @@ class _Compiler:
         pending, seen = [test], set()
         while pending:
             for step in pending.pop():
+                self._numbers.spend(10)
                 yield step
                 pending += step.choices
                 if step.template and step.template not in seen:
@@ -342,8 +348,7 @@ class _Compiler:
         return self._add(**fields | {"is_simple": is_simple})
 
     def _add(self, **fields: int) -> int:
-        if len(self._steps) == MOST_PARTS:
-            raise GrammarError(f"with templates written out, tests have over {MOST_PARTS:,} steps")
+        self._numbers.spend(0, 1)
         self._steps.append(_BLANK_STEP | fields)
         return len(self._steps) - 1
 

@@ -6,9 +6,8 @@ Each keeps a frame, so that the chain can go back for another without recursion.
 
 from nltk_ext.cg import store, tables
 from nltk_ext.cg.matching import EVERY, FIRST, SOME, cohort_matches, readings_match
-from nltk_ext.cg.store import has, push, put, stop
+from nltk_ext.cg.store import has, push, put, spend, stop
 from nltk_ext.cg.tables import CHOICES, DEEP_SCAN, EDGE, LOOK, NONE, Machine, Record
-from nltk_ext.core.interpreting import check_patience
 from nltk_ext.core.jit import inlined
 
 NOWHERE = -2  # a NOT held off the window's edge or at a fence, so there is no cohort to link from
@@ -36,10 +35,7 @@ def holds(m: Machine, index: int, start: int) -> bool:
         if index != NONE:
             _begin(m, frame, index, start, fence)
         step = m.steps[frame.step]
-        check_patience()
-        now.steps_left -= 1
-        if now.steps_left < 0:
-            stop(now, store.STEPS)
+        spend(m, 1)
         frame.found, index = _advance(m, step, frame, depth), step.next
         if step.kind == CHOICES and frame.found != NONE:
             index = m.numbers[step.choices_start + frame.turn - 1]
@@ -170,6 +166,7 @@ def _search(m: Machine, step: Record, frame: Record) -> int:
             frame.left != NONE and frame.start - frame.left <= frame.right - frame.start
         )
         position = frame.start if at_self else frame.left if goes_left else frame.right
+        spend(m, 1)
         matches, stops = _try(m, step, position)
         stops &= not (at_self and step.self_passes)
         if position == frame.fence and (step.offset != 0 or step.kind != LOOK):

@@ -10,11 +10,11 @@ from nltk_ext.cg.store import (
     new_reading,
     push,
     push_all,
+    spend,
     stop,
 )
 from nltk_ext.cg.tables import ANY_TAG, MAPPING, NONE, Machine, Record
 from nltk_ext.cg.windows import NUMBER_STEP
-from nltk_ext.core.interpreting import check_patience
 from nltk_ext.core.jit import called, inlined
 
 _AFTER_ITS_ORIGINAL = 100  # in a copy's number
@@ -57,6 +57,7 @@ def _set_mapping(m: Machine, reading: Record, mapping: int) -> None:
 def _includes(m: Machine, one: Record, other: Record) -> bool:
     """Whether `one` has all the tags of `other`, mapping tags apart."""
     for i in range(other.start, other.end):
+        spend(m, one.end - one.start)
         if m.pool[i] != other.mapping and (
             m.pool[i] == one.mapping or not contains(m.pool, one.start, one.end, m.pool[i])
         ):
@@ -67,7 +68,6 @@ def _includes(m: Machine, one: Record, other: Record) -> bool:
 @called
 def are_alike(m: Machine, one: int, other: int) -> bool:
     """Whether two readings differ only in their mapping tags and the order of the others."""
-    check_patience()
     while one != NONE and other != NONE:
         a, b = m.readings[one], m.readings[other]
         if not (_includes(m, a, b) and _includes(m, b, a)) or (
@@ -92,6 +92,7 @@ def _map(m: Machine, cohort: Record, index: int, start: int, end: int, closes: b
     count -= reading.mapping == NONE
     for i in range(start, last + (reading.mapping != NONE)):
         is_new = m.tags[m.pool[i]].kind == MAPPING
+        spend(m, cohort.count)
         for slot in range(cohort.start, cohort.start + cohort.count * is_new):
             other = m.readings[m.pool[slot]]  # vislcg3 does not compare their sub-readings here
             is_new &= not (
@@ -195,6 +196,8 @@ def edit(m: Machine, rule: Record, cohort: Record, top: int, part: int) -> bool:
         m.readings[part].number += _AFTER_ITS_ORIGINAL
         add_reading(m, cohort, part)
     reading = m.readings[part]
+    sought = 1 + lists.old_end - lists.old_start + rule.anchor_end - rule.anchor_start
+    spend(m, (reading.end - reading.start) * sought)
     if action == tables.UNMAP:
         if reading.mapping == NONE and not reading.is_mapped:
             return False

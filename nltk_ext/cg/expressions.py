@@ -23,8 +23,9 @@ DEEPEST_NESTING = 50
 KEYWORDS = (*ACTIONS, "LIST", "SET", "SECTION", "DELIMITERS", "TEMPLATE", "LINK", "BARRIER")
 
 OPEN, CLOSE, SEMICOLON = map(token, (r"\(", r"\)", ";"))
-QUOTED = r'"(?:\\[\s\S]|[^"\\\n])*"(?:\\.|[^\s);\\])*'
-_TAG = token(rf'\^?{QUOTED}|(?:\\.|[^\s();"\\])(?:\\.|[^\s);\\])*')
+_REST = r"[^\s);\\]*(?:\\.[^\s);\\]*)*"
+QUOTED = rf'"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"{_REST}'
+_TAG = token(rf'\^?{QUOTED}|(?:\\.|[^\s();"\\]){_REST}')
 _NAME = token(r'[^\s();"][^\s();]*')
 _NAME_IN_BRACKETS = token(r'[^\s();",\]][^\s();,\]]*')
 _OPERATOR = token(r"(?:OR|[|+^\\∆∩-])(?=[\s(])")

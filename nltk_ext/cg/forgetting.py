@@ -12,13 +12,14 @@ from itertools import chain
 
 from nltk_ext.cg.patterns import number_of
 from nltk_ext.cg.rules import ANY, Step
-from nltk_ext.cg.sets import Sets, Term
+from nltk_ext.cg.sets import Numbers, Sets, Term
 
 
 class Fragile:
     """The sets that matter if they are forgotten, by their nodes."""
 
-    def __init__(self) -> None:
+    def __init__(self, numbers: Numbers) -> None:
+        self._numbers = numbers
         self.nodes: set[int] = set()
         self.wrongly: set[int] = set()  # those that may be forgotten though a reading is in them
 
@@ -27,22 +28,23 @@ class Fragile:
         for step in steps:
             if step.position and step.wanted:
                 is_partial = "T" in step.position.signs or "t" in step.position.signs
-                if (is_partial or step.position.sub) and is_plain(term := sets.term(step.wanted)):
+                term = sets.term(step.wanted)
+                if (is_partial or step.position.sub) and self.is_plain(term):
                     self.nodes.add(term.node)
                     self.wrongly.update([term.node] if is_partial else ())
 
     def __contains__(self, term: Term) -> bool:
         return term.node in self.nodes and not term.varies
 
-
-def is_plain(term: Term) -> bool:
-    """Whether a set has only tags that are matched letter for letter. No other is forgotten."""
-    pending, seen = [term], set()
-    while pending and not term.varies:
-        if (part := pending.pop()).node not in seen:
-            seen.add(part.node)
-            for tag in chain(*part.entries):
-                if tag == ANY or tag.is_regex or tag.ignores_case or number_of(tag.text):
-                    return False
-            pending += () if part.entries else part.parts
-    return not term.varies
+    def is_plain(self, term: Term) -> bool:
+        """Whether a set has only tags that are matched letter for letter. No other is forgotten."""
+        pending, seen = [term], set()
+        while pending and not term.varies:
+            if (part := pending.pop()).node not in seen:
+                seen.add(part.node)
+                self._numbers.spend(len(part.entries), 1)
+                for tag in chain(*part.entries):
+                    if tag == ANY or tag.is_regex or tag.ignores_case or number_of(tag.text):
+                        return False
+                pending += () if part.entries else part.parts
+        return not term.varies

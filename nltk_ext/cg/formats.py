@@ -10,6 +10,7 @@ import numpy as np
 
 from nltk_ext.cg import tables
 from nltk_ext.cg.engine import Output
+from nltk_ext.cg.patterns import is_lemma, is_wordform
 from nltk_ext.cg.symbols import TEXT_MARK, Symbols, shown_tags
 from nltk_ext.cg.tables import NONE, Numbers
 from nltk_ext.core.memo import Memo
@@ -20,7 +21,7 @@ _Value = TypeVar("_Value")
 # Bytes that are not UTF-8 pass through as they are.
 ENCODING = ("utf-8", "surrogateescape")
 
-_QUOTED = r'"(?:\\.|[^"\\])*"\S*'
+_QUOTED = r'"[^"\\]*(?:\\.[^"\\]*)*"\S*'
 _TAGS = re.compile(rf'{_QUOTED}(?<=")(?!\S)|\S+')
 _COHORT = re.compile(r'("<.*?>")(?: (.*))?')
 _LEMMA = re.compile(rf'({_QUOTED}(?<=")|"[^"]*"\S*(?<="))(?: (.*))?')
@@ -33,8 +34,11 @@ def tags_of(symbols: Symbols, output: Output, row: tables.Record, text: Numbers)
     if entry != NONE:
         return symbols.lines[entry][2]  # type: ignore[no-any-return]
     tags = tuple(map(symbols.texts.__getitem__, output.pool[start:end].tolist()))
-    has_statics = kind == tables.COHORT and origin != NONE
-    return tags + symbols.lines[text[origin]][2][1:] if has_statics else tags
+    if kind == tables.COHORT:
+        return tags if origin == NONE else tags + symbols.lines[text[origin]][2][1:]
+    if origin == NONE and tags and is_wordform(tags[0]) and not any(map(is_lemma, tags)):
+        return f'"{tags[0][2:-2]}"', *tags[1:]  # of a cohort that had no reading
+    return tags
 
 
 class Format:
@@ -97,6 +101,7 @@ class CGFormat(Format):
         return np.compress(ids != NONE, ids)
 
     def _read_line(self, raw: bytes) -> int:
+        self.symbols.bytes_read += len(raw)
         line = raw.removesuffix(b"\r").decode(*ENCODING)
         body = line.lstrip(" \t\xa0")
         indent = len(line) - len(body)
@@ -149,4 +154,4 @@ class CGFormat(Format):
                 "\t" * (depth + 1) + lemma,
                 *(dict.fromkeys(others) if self._unique_tags else others),
             ]
-        return (" ".join(tags) + "\n").encode(*ENCODING)
+        return (" ".join(tags).replace("\n", r"\n") + "\n").encode(*ENCODING)

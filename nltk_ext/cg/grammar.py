@@ -107,6 +107,7 @@ class Grammar(Savable):
         from nltk_ext.cg import engine, objects
         from nltk_ext.cg.trace import Trace
 
+        _check_settings(settings)
         before, symbols = _checked(cohorts), self.engine.symbols()
         decoder = objects.Decoder(before, symbols)
         output = self.engine.run(
@@ -131,6 +132,7 @@ class Grammar(Savable):
         """
         from nltk_ext.cg.streams import run_stream
 
+        _check_settings(settings)
         run_stream(self.engine, source, sink, bool(trace), settings, apertium, layout)
 
     def report(
@@ -173,8 +175,13 @@ def _read_file(path: str, encoding: str = "utf-8") -> str:
             return file.read(LONGEST_GRAMMAR + 1)
     except UnicodeError as error:
         raise GrammarError(f"{path} is not {encoding} text: {error}") from None
-    except OSError as error:
-        raise GrammarError(f"cannot read {path}: {error.strerror}") from None
+    except (OSError, LookupError, ValueError) as error:  # of the file, its encoding or its name
+        raise GrammarError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+
+
+def _check_settings(settings: Settings) -> None:
+    if not isinstance(settings, Settings):
+        raise InvalidTypeError(f"settings must be a Settings object, not {describe(settings)}")
 
 
 def _checked(cohorts: Iterable[Cohort]) -> list[Cohort]:

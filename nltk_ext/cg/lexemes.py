@@ -6,6 +6,8 @@ from nltk_ext.cg.patterns import pattern_of
 from nltk_ext.cg.rules import ANY_SUB, Position, Tag
 from nltk_ext.core.errors import GrammarError
 
+LONGEST_TAG = 10_000  # characters
+
 _UNSUPPORTED_WORDS = {
     "the rule type": "DELIMIT PROTECT UNPROTECT RESTORE SPLITCOHORT MERGECOHORTS COPYCOHORT MOVE "
     "SWITCH JUMP EXECUTE EXTERNAL WITH MATCH SETVARIABLE REMVARIABLE SETPARENT SETCHILD "
@@ -23,6 +25,7 @@ _POSITION = re.compile(r"([^0-9/]*)([0-9]*)([^0-9/]*)(?:/(-?[0-9]{1,6}|\*))?")
 _SIGNS = "@C<>XxAOoSNTtf"
 _UNSUPPORTED_SIGNS = "pcslrLRbBDdIw?"
 _FARTHEST_OFFSET = 10**6
+_LONGEST_POSITION = 50  # characters
 
 
 def refuse_if_unsupported(word: str) -> None:
@@ -35,6 +38,8 @@ def refuse_if_unsupported(word: str) -> None:
 
 def parse_tag(written: str) -> Tag:
     """The tag that is written so in a grammar."""
+    if len(written) > LONGEST_TAG:
+        raise GrammarError(f"a tag can have at most {LONGEST_TAG:,} characters")
     fails_fast = written.startswith("^") and len(written) > 1
     text = _unescaped(written[fails_fast:])
     if text.startswith("VSTR:"):
@@ -72,6 +77,8 @@ def parse_sub(written: str) -> int:
 
 def parse_position(written: str) -> Position:
     """A position such as `*-1C`. Its signs may come in any order."""
+    if len(written) > _LONGEST_POSITION:
+        raise GrammarError(f"expected a position such as 1, -2C or *1, but found {written[:60]}")
     refuse_if_unsupported(written)
     parts = _POSITION.fullmatch(written)
     signs = parts[1] + parts[3] if parts else written
@@ -81,7 +88,7 @@ def parse_position(written: str) -> Position:
         raise GrammarError(f"the sign {sign} in the position {written} is not supported")
     if not parts or not written or others or signs.count("*") > 2 or signs.count("-") > 1:
         raise GrammarError(f"expected a position such as 1, -2C or *1, but found {written}")
-    if len(parts[2]) > 20 or (distance := int(parts[2] or 0)) > _FARTHEST_OFFSET:
+    if (distance := int(parts[2] or 0)) > _FARTHEST_OFFSET:
         raise GrammarError(f"a position may be at most {_FARTHEST_OFFSET} words away")
     return Position(
         -distance if "-" in signs else distance,

@@ -4,23 +4,21 @@ import math
 
 from nltk_ext.cg import tables
 from nltk_ext.cg.rules import ANY_SUB
-from nltk_ext.cg.store import has, part_of, put
-from nltk_ext.cg.tables import NONE, Bits, CallbackError, Machine, NoRoomError, Record
-from nltk_ext.core.callback import call_back
+from nltk_ext.cg.store import ask, has, part_of, put, spend
+from nltk_ext.cg.tables import NONE, Bits, Machine, Record
 from nltk_ext.core.jit import called, inlined
 
 SOME, EVERY, FIRST = range(3)  # which readings must match
 
+_STEPS_OF_A_QUESTION = 500
+
 
 @inlined
-def ask(m: Machine, question: int, reading: int, position: int) -> bool:
-    """Let Python answer a question about strings: MATCH_STRINGS of a list, or FILL_IN_TAGS."""
-    answer = call_back(m.now[0].callback, question, reading, position)
-    if answer == tables.NO_ROOM:
-        raise NoRoomError
-    if answer == tables.FAILED:
-        raise CallbackError
-    return answer == 1
+def ask_about(m: Machine, question: int, reading: int, position: int) -> bool:
+    """Let Python answer a question about a reading's strings."""
+    spend(m, _STEPS_OF_A_QUESTION)
+    m.now[0].asked_reading, m.now[0].asked_position = reading, position
+    return ask(m, question)
 
 
 @inlined
@@ -85,6 +83,7 @@ def _same_tag(m: Machine, check: Record, cohort: Record, reading: Record) -> boo
 @inlined
 def _value(m: Machine, reading: Record, key: int) -> float:
     value = math.nan
+    spend(m, 1)
     for i in range(reading.start, reading.end):
         if m.tags[m.pool[i]].key == key:
             value = m.tags[m.pool[i]].value
@@ -112,6 +111,7 @@ def passes_checks(m: Machine, index: int, position: int, reading: int, signature
         m.bindings[count + slot] = m.bindings[slot]
     while index >= 0:
         check = m.checks[index]
+        spend(m, 1)
         if check.operator == tables.IN_SET:
             holds = has(bits, check.start)
         elif check.operator == tables.SAME_ENTRY:
@@ -127,7 +127,7 @@ def passes_checks(m: Machine, index: int, position: int, reading: int, signature
         elif check.operator == tables.EXTREME:
             holds = _is_extreme(m, check, cohort, m.readings[reading])
         else:
-            holds = ask(m, 2 * check.start + tables.MATCH_STRINGS, reading, position)
+            holds = ask_about(m, check.start, reading, position)
         index = check.yes if holds else check.no
     if index == tables.NO:
         now.captures = captures
@@ -154,6 +154,7 @@ def readings_match(m: Machine, step: Record, position: int, which: int, first: i
     has_statics = which == SOME and cohort.statics != NONE and step.is_summed
     for i in range(first if has_statics else max(first, 0), cohort.count):
         top = m.pool[cohort.start + i] if i >= 0 else cohort.statics
+        spend(m, 1)
         part, now.matched = part_of(m, top, step.sub), i
         is_passed = step.among == (tables.ONLY_OTHERS if top == now.active else tables.ONLY_ACTIVE)
         if part != NONE and not is_passed:

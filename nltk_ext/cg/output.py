@@ -1,10 +1,15 @@
 """Kernels that write a finished window out as rows."""
 
+import numpy as np
+
 from nltk_ext.cg import tables
 from nltk_ext.cg.edits import are_alike
-from nltk_ext.cg.store import contains, push, push_all
+from nltk_ext.cg.store import contains, push, push_all, spend
 from nltk_ext.cg.tables import NONE, Machine, NoRoomError, Record
 from nltk_ext.core.jit import called, inlined
+
+_PRIME = (1 << 31) - 1
+_FEW = 8  # readings, which are compared with no digest
 
 
 @called
@@ -32,8 +37,24 @@ def _have_one_trail(m: Machine, one: int, other: int) -> bool:
 
 
 @called
+def _digest(m: Machine, index: int) -> int:
+    """A number that readings share if they are alike."""
+    digest = 0
+    while index != NONE:
+        reading, index = m.readings[index], m.readings[index].sub
+        for i in range(reading.start, reading.end):
+            tag = np.int64(m.pool[i])
+            spend(m, (i - reading.start) >> 3)
+            if tag != reading.mapping and not contains(m.pool, reading.start, i, m.pool[i]):
+                digest += int(tag * tag % _PRIME * tag % _PRIME)
+    return digest % _PRIME
+
+
+@inlined
 def _can_merge(m: Machine, one: int, other: int) -> bool:
     a, b = m.readings[one], m.readings[other]
+    if a.digest != b.digest:
+        return False
     if a.entry != NONE and b.entry != NONE and m.pool[a.start] != m.pool[b.start]:
         return False  # by their lemmas
     if m.now[0].splits_mappings and a.mapping != b.mapping:
@@ -53,6 +74,8 @@ def _merge(m: Machine, start: int, end: int) -> int:
         if m.readings[index].is_hidden:
             continue
         m.readings[index].next, place = NONE, start
+        m.readings[index].digest = _digest(m, index) if end - start > _FEW else 0
+        spend(m, (kept - start) >> 3)
         while place < kept and not _can_merge(m, m.pool[place], index):
             place += 1
         has_merged |= place < kept
@@ -113,6 +136,7 @@ def _write_readings(m: Machine, start: int, end: int, are_removed: bool) -> None
 @inlined
 def _write_cohort(m: Machine, cohort: Record) -> None:
     now = m.now[0]
+    now.origin = cohort.origin
     if now.traces or not cohort.is_removed:
         row = _add_row(m, tables.COHORT, cohort.entry, cohort.origin, cohort.is_removed)
         row.start, row.end = cohort.context_start, cohort.context_start + 1
@@ -132,6 +156,19 @@ def _write_cohort(m: Machine, cohort: Record) -> None:
     for line in range(cohort.texts_start, cohort.texts_end):
         if m.lines[m.text[line]].kind == tables.TEXT:
             _add_row(m, tables.TEXT, m.text[line], line, False)
+
+
+@called
+def write_outline(m: Machine) -> None:
+    """Put the outline of all the rows at the end of the pool."""
+    now = m.now[0]
+    now.outline = now.pool
+    for i in range(now.rows):
+        row = m.rows[i]
+        if not row.is_removed and row.kind != tables.BREAK:
+            if row.kind == tables.COHORT:
+                push(m.pool, now, tables.NEXT_COHORT)
+            push(m.pool, now, row.entry)
 
 
 @called

@@ -24,6 +24,7 @@ from nltk_ext.cg.source import Source, suggestion, token
 from nltk_ext.core.errors import GrammarError
 
 LONGEST_GRAMMAR = 20_000_000  # characters, with all that it includes
+MOST_RULES = 100_000
 
 _HEADERS = {
     **dict.fromkeys(("BEFORE-SECTIONS", "MAPPINGS", "CORRECTIONS"), "before"),
@@ -70,7 +71,7 @@ class _Reader:
         self._read = read
         self._files: list[Source] = []
         self._keeps_rules = True  # not under INCLUDE STATIC
-        self._size = 0
+        self._size = self._rule_count = 0
 
     def read_file(self, source: Source) -> None:
         self._size += len(source.text) + 1000
@@ -165,7 +166,9 @@ class _Reader:
         path = os.path.join(os.path.dirname(source.name), source.need(_VALUE, "a file's name"))  # noqa: PTH118, PTH120
         path = os.path.normpath(path)
         names = [os.path.normpath(file.name) for file in self._files]
-        if path in names or len(names) > DEEPEST_NESTING:
+        if len(names) > DEEPEST_NESTING:
+            raise source.error(f"INCLUDE can be nested at most {DEEPEST_NESTING} deep")
+        if path in names:
             raise source.error(f"INCLUDE goes round in a circle: {' → '.join([*names, path])}")
         included = Source(source.read(self._read, path), path)
         source.need(SEMICOLON, "';'")
@@ -175,6 +178,9 @@ class _Reader:
 
     def _rule(self, source: Source, parts: Expressions) -> Rule:
         fields: dict[str, Any] = {}
+        self._rule_count += 1
+        if self._rule_count > MOST_RULES:
+            raise source.error(f"a grammar can have at most {MOST_RULES:,} rules", source.at)
         if written := source.take(_WORDFORM):
             tag = fields["wordform"] = parts.tag(written)
             if tag.is_varstring:
@@ -196,7 +202,7 @@ class _Reader:
             if option.upper().startswith("SUB:"):
                 number, _, name = option[4:].partition(":")
                 fields.update(sub=source.read(parse_sub, number), name=name or fields["name"])
-            else:
+            elif option.upper() not in fields["options"]:
                 fields["options"] += (option.upper(),)
         if action in rules.WITH_TAGS:
             fields.update(self._tag_lists(action, source, parts))

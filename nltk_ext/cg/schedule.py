@@ -1,44 +1,51 @@
 """The kernels that run a grammar: window, then stage, then rule, then cohort from the left."""
 
+from typing import Any
+
 from nltk_ext.cg import store, tables
 from nltk_ext.cg.actions import CHOSEN, PASSED, TARGETED, UNCHANGED, act
 from nltk_ext.cg.contexts import holds, holds_simply
-from nltk_ext.cg.matching import ask, reading_matches
-from nltk_ext.cg.output import write_window
+from nltk_ext.cg.matching import ask_about, reading_matches
+from nltk_ext.cg.output import write_outline, write_window
 from nltk_ext.cg.shortlist import index_window, next_in, shortlist
-from nltk_ext.cg.store import has, part_of, push, push_all, stop
+from nltk_ext.cg.store import has, part_of, push, push_all, spend, stop
 from nltk_ext.cg.tables import NONE, Machine, Record
 from nltk_ext.cg.windows import open_window
-from nltk_ext.core.interpreting import check_patience
 from nltk_ext.core.jit import by_reference, inlined
 
 MOST_PASSES = 1000  # of a stage, besides one for each reading that could be removed
-MOST_STEPS = 20_000_000  # of one rule's tests for one cohort
+SPARE_PAUSES = 200  # of a window, besides one for each cohort
 
 
-def run(machine: Machine, is_final: bool) -> int:
+def run(fields: tuple[Any, ...], is_final: bool) -> int:
     """Run the rules on the text, and return the first line that has not been written out.
 
     The windows before the line `now.first_run` are only there for tests to look at. Unless the
     text is final, so are the last `now.span` ones, and an unfinished one is left.
+
+    `fields` are those of a Machine. Numba takes longer to recognise that than to run a sentence.
     """
-    m = by_reference(machine)
+    m = by_reference(Machine(*fields))
     now, line, ahead = m.now[0], 0, 0  # `ahead` windows are open, from `now.first` on
     now.pool = now.readings = now.cohorts = now.rows = now.positions = now.first = 0
     done = 0
     while True:
-        line = _next_cohort(m, line)
+        line, now.rule = _next_cohort(m, line), NONE
+        now.pauses_left = SPARE_PAUSES + now.hard_limit
         if line < len(m.text) and ahead <= now.span:
             line = open_window(m, line, is_final)
             line, ahead = (len(m.text), ahead) if line == NONE else (line, ahead + 1)
             continue
         if ahead == 0 or (ahead <= now.span and not is_final):
+            write_outline(m)
             return len(m.text) if is_final else done
         now.last = m.places[now.first].last
         last_cohort = m.cohorts[m.places[now.last].cohort]
         done = _next_cohort(m, last_cohort.origin + 1)
         if last_cohort.origin >= now.first_run:
+            now.pauses_left = SPARE_PAUSES + now.last - now.first
             _run_window(m)
+            now.rule = NONE
             write_window(m)
         now.first, ahead = now.last + 1, ahead - 1
         if not now.span:
@@ -68,6 +75,7 @@ def _run_window(m: Machine) -> None:
         passes, again = 0, True
         while again:
             passes, again, culprit = passes + 1, False, NONE
+            spend(m, (end - start) >> 3)
             for i in range(start, end):
                 if _run_rule(m, m.schedule[i]) and m.rules[m.schedule[i]].iterates:
                     again, culprit = repeats == 1 and passes != now.most_runs, m.schedule[i]
@@ -91,7 +99,7 @@ def _run_rule(m: Machine, index: int) -> bool:
     # If the last change was this rule's own, the cohorts after it have been tried since.
     last = now.changed_at if now.changer == index else now.last
     while position <= last:
-        check_patience()
+        spend(m, 1)
         affected = _choose(m, rule, position) if _is_worth_trying(m, rule, position) else NONE
         moved = UNCHANGED if affected == NONE else act(m, rule, affected)
         if moved != UNCHANGED:
@@ -128,7 +136,8 @@ def _choose(m: Machine, rule: Record, position: int) -> int:
     The tests that are the same for all readings are run once, in the turn −1.
     """
     now, cohort, any_chosen = m.now[0], m.cohorts[m.places[position].cohort], False
-    now.steps_left, now.attach, now.witnesses, shared_hold = MOST_STEPS, NONE, NONE, True
+    now.attach, now.witnesses, shared_hold = NONE, NONE, True
+    spend(m, cohort.count)
     witnesses = now.pool
     for turn in range(-1, cohort.count):
         start, end, part = rule.static_end, rule.tests_end, NONE
@@ -202,7 +211,7 @@ def _mark_chosen(m: Machine, rule: Record, position: int, part: int) -> None:
     reading = m.readings[now.active]
     reading.state = CHOSEN
     if rule.has_strings:
-        ask(m, tables.FILL_IN_TAGS, part, position)
+        ask_about(m, tables.FILL_IN_TAGS, part, position)
     else:
         reading.old_start = now.pool
         push_all(m.pool, now, m.numbers, rule.old_start, rule.old_end)

@@ -19,11 +19,13 @@ from nltk_ext.cg.tables import ANY_OF, BOTH, EXCEPT, NO, NONE, YES, Records
 from nltk_ext.core.errors import GrammarError
 from nltk_ext.core.vocabulary import Vocabulary
 
-MOST_PARTS = 1_000_000  # of checks, and of steps
 FIRST_ATOMS = (rules.ANY, rules.WINDOW_START, rules.WINDOW_END)
 SAME_TAGS = (ANY_LEMMA, ANY_WORDFORM, ANY_SECONDARY)  # $$ on these asks for the very same tag
 
+_LARGEST_GRAMMAR, _TAGS_TO_A_PART = 10_000_000, 25
+_DEEPEST_SET = 200
 _MOST_SUBSETS = 62
+_MOST_BINDINGS = 1000
 # Kinds of term, after the nodes' operators. The last two are a list and a set inside a $$ set.
 _SAME_ENTRY, _SAME_SETS, _LIST, _INNER_LIST, _INNER_SET = range(3, 8)
 _OPERATORS = {
@@ -48,9 +50,23 @@ class Term(NamedTuple):
 
 
 class Numbers(list[int]):
-    """The pool of `Machine.numbers`."""
+    """The pool of `Machine.numbers`, and a count of the grammar's size when it is written out.
+
+    A short grammar can use a set or a template in the next one twice, and so on without end.
+    """
+
+    _size = 0
+
+    def spend(self, tags: int, parts: int = 0) -> None:
+        self._size += tags + _TAGS_TO_A_PART * parts
+        if self._size > _LARGEST_GRAMMAR:
+            raise GrammarError(
+                f"with its sets, templates and sections written out, a grammar can have at most "
+                f"{_LARGEST_GRAMMAR:,} tags, where a set or a step counts for {_TAGS_TO_A_PART}"
+            )
 
     def stretch(self, values: list[int]) -> tuple[int, int]:
+        self.spend(len(values))
         self.extend(values)
         return len(self) - len(values), len(self)
 
@@ -115,25 +131,25 @@ class Sets:
             node = parts[0].node
         else:
             node = self._nodes[kind, tuple(part.node for part in parts)]
+        self._numbers.spend(sum(len(part.entries) for part in parts), 1)
         is_union = kind == ANY_OF and all(part.entries for part in parts)
         entries = tuple(dict.fromkeys(chain(*(part.entries for part in parts)))) if is_union else ()
         varies, captures, fills_in = map(any, zip(*(part[4:7] for part in parts), strict=True))
         depth = 1 + max(part.depth for part in parts) if varies or captures else 0
-        if depth > 4 * DEEPEST_NESTING:
-            raise GrammarError(
-                f"sets with $$, && or groups nest at most {4 * DEEPEST_NESTING} deep"
-            )
+        _check_depth(depth)
         return Term(kind, node, parts, entries, varies, captures, fills_in, depth)
 
     def _of_entries(self, operator: str, left: Term, right: Term) -> Term:
         if not (left.entries and right.entries):
             raise GrammarError(f"the operator {operator} needs lists of tags on both sides")
+        self._numbers.spend(5 * (len(left.entries) + len(right.entries)))
         ours, theirs = ({frozenset(entry): entry for entry in t.entries} for t in (left, right))
         kept = {"\\": ours.keys() - theirs, "∆": ours.keys() ^ theirs, "∩": ours.keys() & theirs}
         return self._list(tuple(e for key, e in (ours | theirs).items() if key in kept[operator]))
 
     def _list(self, entries: tuple[Entry, ...]) -> Term:
         tags = [*chain(*entries)]
+        self._numbers.spend(len(tags), 1)
         if any(tag.fails_fast for tag in tags):
             # Among other tags in parentheses, vislcg3 lets a ^tag make the entry match nothing.
             usual = tuple(entry for entry in entries if not any(tag.fails_fast for tag in entry))
@@ -204,17 +220,15 @@ class Sets:
             raise GrammarError(f"{{{name}}} in a varstring needs lists, joined only by OR")
         return term
 
-    def without_numbers(self, term: Term) -> Term:
+    def without_numbers(self, term: Term, depth: int = 0) -> Term:
         """For the sign f: the set with its numeric tags left out."""
+        _check_depth(depth)
         if term.kind == _LIST:
             entries = (tuple(t for t in entry if not number_of(t.text)) for entry in term.entries)
             return self._list(tuple(entry or (rules.ANY,) for entry in entries))
-        is_joined = term.kind in (ANY_OF, BOTH, EXCEPT)
-        return (
-            self._joined(term.kind, tuple(map(self.without_numbers, term.parts)))
-            if is_joined
-            else term
-        )
+        if term.kind not in (ANY_OF, BOTH, EXCEPT):
+            return term
+        return self._joined(term.kind, (*[self.without_numbers(p, depth + 1) for p in term.parts],))
 
     def bit(self, term: Term) -> int:
         """The bit for `term`, or if it varies, for all that it can match."""
@@ -255,7 +269,9 @@ class Sets:
 
     def slot(self, term: Term) -> int:
         """Where the rule at hand keeps what a $$ or && set was bound to."""
-        return self.slots[term.kind, term.node, term.copy]
+        if (slot := self.slots[term.kind, term.node, term.copy]) == _MOST_BINDINGS:
+            raise GrammarError(f"a rule can bind at most {_MOST_BINDINGS:,} lists with $$ and &&")
+        return slot
 
     def _list_check(self, term: Term, yes: int, no: int) -> int:
         tag = term.entries[0][0]
@@ -264,11 +280,11 @@ class Sets:
             return self._add(
                 tables.EXTREME, self.keys[number.key], sides, "MAX" in tag.text, yes, no
             )
+        self._numbers.spend(len(term.entries))
         return self._add(tables.ASK, NONE, self.asked[term.entries], 0, yes, no)
 
     def _add(self, *check: int) -> int:
-        if len(self._checks) == MOST_PARTS:
-            raise GrammarError(f"the sets with $$, && or varstrings have over {MOST_PARTS:,} parts")
+        self._numbers.spend(0, 1)
         self._checks.append(check)
         return len(self._checks) - 1
 
@@ -306,6 +322,13 @@ class Sets:
 def is_unified(term: Term) -> bool:
     """Whether `term` is one $$ or && set."""
     return term.kind in (_SAME_ENTRY, _SAME_SETS)
+
+
+def _check_depth(depth: int) -> None:
+    if depth > _DEEPEST_SET:
+        raise GrammarError(
+            f"sets with $$, &&, groups or the sign f nest at most {_DEEPEST_SET} deep"
+        )
 
 
 def _is_extreme(tag: Tag) -> bool:

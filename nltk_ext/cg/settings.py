@@ -9,6 +9,7 @@ from nltk_ext.core.checks import whole_number
 from nltk_ext.core.errors import InvalidValueError
 
 _LONGEST_WINDOW = 100_000
+_MOST_SECTIONS = 1000
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,15 @@ class Settings:
             ("max_runs", 0),
             ("num_windows", 0),
         ):
-            if whole_number(getattr(self, name), name, least) > _LONGEST_WINDOW:
+            vars(self)[name] = number = whole_number(getattr(self, name), name, least)
+            if number > _LONGEST_WINDOW:
                 raise InvalidValueError(f"{name} can be at most {_LONGEST_WINDOW:,}")
         if isinstance(self.sections, Sequence):
-            numbers = tuple(whole_number(number, "a section", 1) for number in self.sections)
-            object.__setattr__(self, "sections", numbers)
+            if len(self.sections) > _MOST_SECTIONS:
+                raise InvalidValueError(f"at most {_MOST_SECTIONS:,} sections can be listed")
+            vars(self)["sections"] = tuple(whole_number(n, "a section", 1) for n in self.sections)
         elif self.sections is not None:
-            whole_number(self.sections, "sections")
+            vars(self)["sections"] = whole_number(self.sections, "sections")
 
     def schedule(self, definition: Definition) -> list[int]:
         """`Machine.schedule`. Stage k has the rules of the first k sections that are run."""

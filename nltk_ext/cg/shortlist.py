@@ -6,7 +6,7 @@ it. The masks of a rule's target and tests are turned into line, and intersected
 
 import numpy as np
 
-from nltk_ext.cg.store import clear, lowest_bit
+from nltk_ext.cg.store import clear, lowest_bit, spend
 from nltk_ext.cg.tables import ANYWHERE, DIVISIVE, NONE, PRESENT, Bits, Machine, Record
 from nltk_ext.core.jit import called, inlined
 
@@ -31,6 +31,7 @@ def index_cohort(m: Machine, position: int) -> None:
     for word in range(len(some)):
         _mark(present, word, some[word], bit)
         _mark(m.masks[DIVISIVE], word, some[word] ^ every[word], bit)
+    spend(m, 1)
     if cohort.count > 1:
         m.now[0].ambiguous |= bit
     for slot in range(cohort.start, cohort.start + cohort.count):

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from nltk_ext.cg import tables
-from nltk_ext.cg.store import clear, lowest_bit, push, put
+from nltk_ext.cg.store import clear, lowest_bit, push, put, spend
 from nltk_ext.cg.tables import NONE, Machine, NoRoomError, Record
-from nltk_ext.core.interpreting import check_patience
 from nltk_ext.core.jit import called, inlined
 
 _ONE = np.uint64(1)
@@ -121,7 +120,7 @@ def summarise(m: Machine, position: int) -> None:
         some[word], every[word] = 0, ~np.uint64(0) if cohort.count else np.uint64(0)
     for i in range(cohort.count + (cohort.statics != NONE)):
         reading = m.pool[cohort.start + i] if i < cohort.count else cohort.statics
-        check_patience()
+        spend(m, 1)
         _sign(m, cohort, reading)
         bits, spared = (
             m.signatures[m.readings[reading].signature],

@@ -11,14 +11,18 @@ from nltk_ext.core.errors import GrammarError
 
 _Value = TypeVar("_Value")
 
-_GAP = r"(?:\s+|#[^\n]*)*"
+_GAP = r"\s*(?:#[^\n]*\s*)*"
 _SKIP = re.compile(_GAP)
 _COMMENT = re.compile(r";[ \t]*(#[^\n]*)")
+_MOST_WARNINGS = 100  # of a file
+_LONGEST_NAME = 60  # that is shown, or compared with others
 _NEXT_WORD = re.compile(r"[^\s();]+|\S")
 
 
 def token(pattern: str) -> "re.Pattern[str]":
     """A pattern for `Source.take`, which ignores case and also takes the gap that follows."""
+    # Case is ignored only in ASCII, or the keyword LIST could be spelt with a Turkish İ.
+    pattern = re.sub(r"(?<!\\)[A-Z]{2,}", r"(?a:\g<0>)", pattern)
     return re.compile(f"({pattern}){_GAP}", re.IGNORECASE)
 
 
@@ -30,7 +34,7 @@ class Source:
         self.name = name
         self.at = _SKIP.match(self.text).end()  # type: ignore[union-attr]
         self.taken_at = 0  # where the last token started
-        self._counted_to, self._line = 0, 1
+        self._counted_to, self._line, self._warnings = 0, 1, 0
 
     def take(self, pattern: "re.Pattern[str]") -> str:
         """The next token if it matches, and otherwise ""."""
@@ -80,11 +84,14 @@ class Source:
             )
         if word.startswith('"') and '"' not in self.text[self.at + 1 :].partition("\n")[0]:
             return self.error("this quote is never closed", self.at)
-        return self.error(f"expected {wanted}, but found {word[:60]}{hint}", self.at)
+        return self.error(f"expected {wanted}, but found {word[:_LONGEST_NAME]}{hint}", self.at)
 
     def warn(self, doubt: str, at: int | None = None) -> None:
         """Point out what vislcg3 accepts, but the writer can hardly have meant."""
-        warnings.warn(str(self.error(doubt, at)), SyntaxWarning, stacklevel=1)
+        self._warnings += 1
+        if self._warnings <= _MOST_WARNINGS:
+            doubt += " (no more warnings follow)" * (self._warnings == _MOST_WARNINGS)
+            warnings.warn(str(self.error(doubt, at)), SyntaxWarning, stacklevel=1)
 
     def error(self, message: str, at: int | None = None) -> GrammarError:
         """An error at the last token, or at `at`."""
@@ -101,5 +108,5 @@ class Source:
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The end of a message that names the nearest of `known`, if one is near."""
     by_folded = {name.casefold(): name for name in known}
-    close = get_close_matches(word.casefold(), by_folded, n=1)
+    close = get_close_matches(word[:_LONGEST_NAME].casefold(), by_folded, n=1)
     return f"; did you mean {by_folded[close[0]]}?" if close else ""

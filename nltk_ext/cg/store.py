@@ -2,12 +2,16 @@
 
 import numpy as np
 
+from nltk_ext.cg import tables
 from nltk_ext.cg.rules import ANY_SUB
-from nltk_ext.cg.tables import NONE, Bits, EndlessError, Machine, NoRoomError, Numbers, Record
+from nltk_ext.cg.tables import NONE, Bits, LimitError, Machine, NoRoomError, Numbers, Record
+from nltk_ext.core.callback import call_back
+from nltk_ext.core.interpreting import check_patience
 from nltk_ext.core.jit import called, inlined
 
-PASSES, READINGS, TAGS, COHORTS, STEPS, DEPTH, PLACES = range(7)  # what ran out
+PASSES, READINGS, TAGS, SUB_READINGS, COHORTS, STEPS, DEPTH, PLACES = range(8)  # what ran out
 MOST_READINGS = MOST_TAGS = 10_000
+STEPS_TO_A_PAUSE = 250_000  # a step is a few nanoseconds of work
 
 _DE_BRUIJN = 0x03F79D71B4CB0A89
 _PLACE_OF_BIT = np.argsort([(_DE_BRUIJN << i) % 2**64 >> 58 for i in range(64)])
@@ -38,7 +42,38 @@ def lowest_bit(word: np.uint64) -> int:
 @inlined
 def stop(now: Record, limit: int) -> None:
     now.limit = limit
-    raise EndlessError
+    raise LimitError
+
+
+@inlined
+def ask(m: Machine, question: int) -> bool:
+    """Let Python answer a question."""
+    answer = call_back(m.now[0].callback, question, 0, 0)
+    if answer == tables.NO_ROOM:
+        raise NoRoomError
+    if answer == tables.FAILED:
+        raise tables.CallbackError
+    return answer == 1
+
+
+@inlined
+def spend(m: Machine, steps: int) -> None:
+    """Count work, in any loop that may be long."""
+    check_patience()
+    m.now[0].steps_left -= steps
+    if m.now[0].steps_left < 0:
+        _pause(m)
+
+
+@called
+def _pause(m: Machine) -> None:
+    """Stop if the window has had too much work, or if Python has had a Ctrl-C."""
+    now = m.now[0]
+    now.pauses_left += now.steps_left // STEPS_TO_A_PAUSE
+    now.steps_left %= STEPS_TO_A_PAUSE
+    if now.pauses_left < 0:
+        stop(now, STEPS)
+    ask(m, tables.MAY_GO_ON)
 
 
 @inlined
@@ -77,6 +112,8 @@ def new_reading(m: Machine, start: int, end: int) -> int:
     now = m.now[0]
     if now.readings == len(m.readings):
         raise NoRoomError
+    if end - start > MOST_TAGS:
+        stop(now, TAGS)
     reading = m.readings[now.readings]
     reading.start, reading.end, reading.number, reading.state = start, end, 0, 0
     reading.sub = reading.signature = reading.mapping = reading.entry = NONE
@@ -107,7 +144,7 @@ def new_cohort(m: Machine, word: int) -> int:
         raise NoRoomError
     cohort = m.cohorts[now.cohorts]
     cohort.entry = cohort.origin = cohort.statics = cohort.removed = cohort.next = NONE
-    cohort.start = cohort.count = cohort.texts_start = cohort.texts_end = 0
+    cohort.start = cohort.count = cohort.room_end = cohort.texts_start = cohort.texts_end = 0
     cohort.is_last = cohort.is_removed = False
     push(m.pool, now, word)
     cohort.context_start, cohort.context_end = now.pool - 1, now.pool
@@ -119,10 +156,15 @@ def new_cohort(m: Machine, word: int) -> int:
 def add_reading(m: Machine, cohort: Record, reading: int) -> None:
     """Put a reading last in the cohort's working order."""
     now, start = m.now[0], cohort.start
-    if start + cohort.count != now.pool:
+    if cohort.count == MOST_READINGS:
+        stop(now, READINGS)
+    if start + cohort.count == cohort.room_end:
         cohort.start = now.pool
         push_all(m.pool, now, m.pool, start, start + cohort.count)
-    push(m.pool, now, reading)
+        for _ in range(cohort.count + 3):
+            push(m.pool, now, NONE)
+        cohort.room_end = now.pool
+    m.pool[cohort.start + cohort.count] = reading
     cohort.count += 1
 
 

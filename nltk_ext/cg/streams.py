@@ -2,6 +2,7 @@
 
 import re
 import select
+import threading
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
@@ -13,6 +14,7 @@ from nltk_ext.cg import tables
 from nltk_ext.cg.apertium import ApertiumFormat
 from nltk_ext.cg.engine import NO_TRACE, RULES_ONLY, Engine, Output
 from nltk_ext.cg.formats import CGFormat, Format, tags_of
+from nltk_ext.cg.interrupts import telling_threads
 from nltk_ext.cg.settings import Settings
 from nltk_ext.cg.symbols import Symbols
 from nltk_ext.cg.tables import Numbers
@@ -20,7 +22,7 @@ from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.parallel import parallel_map
 
 _PIECE = 1 << 17  # bytes
-_LONGEST_PIECE = 1 << 26  # without the end of a line or of a lexical unit
+_LONGEST_WINDOW = 1 << 24  # bytes, with the text between its cohorts
 _PATIENCE = 0.05  # seconds without input, after which the finished windows are written
 _BOM = b"\xef\xbb\xbf"
 CG_COMMANDS = re.compile(rb"^<STREAMCMD:(FLUSH|EXIT|IGNORE|RESUME)>[ \t\r]*\n", re.MULTILINE)
@@ -72,6 +74,7 @@ class _Job(NamedTuple):
     is_final: bool
     before: bytes
     after: bytes
+    size: int  # in bytes, without the lines that were waiting
 
 
 def _blocks(source: BinaryIO) -> Iterator[tuple[bytes, bool]]:
@@ -115,12 +118,14 @@ def _pieces(
             is_ignoring = {b"IGNORE": True, b"RESUME": False}.get(command[1], is_ignoring)
         end = start + whole_part(data[start:])
         part, rest = data[start:end], data[end:]
-        if len(rest) > _LONGEST_PIECE:
-            raise InvalidValueError(
-                f"a line or lexical unit can have at most {_LONGEST_PIECE:,} bytes"
-            )
+        _check_length(len(rest), "a line or lexical unit")
         yield _Piece(b"" if is_ignoring else part, False, has_paused, part * is_ignoring)
     yield _Piece(b"" if is_ignoring else rest, True, True, rest * is_ignoring)
+
+
+def _check_length(size: int, what: str) -> None:
+    if size > _LONGEST_WINDOW:
+        raise InvalidValueError(f"{what} can have at most {_LONGEST_WINDOW:,} bytes")
 
 
 class StreamRun:
@@ -139,27 +144,32 @@ class StreamRun:
         self._waiting = np.zeros(0, np.int32)  # lines of windows that may not be whole yet
         self._waiting_in = self._format.symbols
         self._behind = 0  # how many of those are of finished windows, for tests to look back at
+        self._unfinished = 0  # the bytes that have been read since a window last ended
         self._order: Numbers | None = None
+        self._interrupted = threading.Event()
 
     def copy(self, source: BinaryIO, sink: BinaryIO, commands: "re.Pattern[bytes] | None") -> None:
         """Write what the grammar makes of `source`."""
         pieces = _pieces(source, self._format.whole_part, commands)
-        for first in pieces:
-            jobs = map(self._read, _until_urgent(first, pieces))
-            if self._span or self._engine.compiled.reorders:  # a window depends on earlier ones
-                outputs = parallel_map(self._run_next, jobs, in_turn=True)
-            else:
-                outputs = parallel_map(self._run, map(self._whole_windows, jobs))
-            for job, output in outputs:
-                sink.write(job.before + job.format.write(output, job.text) + job.after)
-            sink.flush()
+        with telling_threads(self._interrupted):
+            for first in pieces:
+                for job, output in self._outputs(map(self._read, _until_urgent(first, pieces))):
+                    sink.write(job.before + job.format.write(output, job.text) + job.after)
+                sink.flush()
+
+    def _outputs(self, jobs: Iterator[_Job]) -> Iterator[tuple[_Job, Output]]:
+        if self._span or self._engine.compiled.reorders:  # a window depends on earlier ones
+            return parallel_map(self._run_next, jobs, in_turn=True)
+        return parallel_map(self._run, map(self._whole_windows, jobs))
 
     def _read(self, piece: _Piece) -> _Job:
-        if (symbols := self._engine.symbols()) is not self._format.symbols:
+        # The lines of a very long window would soon fill a new table too.
+        symbols = self._format.symbols if self._unfinished > 8 * _PIECE else self._engine.symbols()
+        if symbols is not self._format.symbols:
             self._format = self._new_format(symbols)
         text = self._format.read(piece.data)
         symbols.flush()
-        return _Job(self._format, text, piece.is_final, b"", piece.passed)
+        return _Job(self._format, text, piece.is_final, b"", piece.passed, len(piece.data))
 
     def _joined(self, job: _Job) -> _Job:
         """The job with the waiting lines first, and any text before its first cohort set apart."""
@@ -183,17 +193,25 @@ class StreamRun:
         job = self._joined(job)
         done = len(job.text) if job.is_final else self._run(job, runs_rules=False)[1].done
         self._waiting = job.text[done:]
+        self._count_unfinished(job, done)
         return job._replace(text=job.text[:done], is_final=True)
+
+    def _count_unfinished(self, job: _Job, done: int) -> None:
+        is_stuck = done <= self._behind < len(job.text)
+        self._unfinished = (self._unfinished + job.size) * is_stuck
+        _check_length(self._unfinished, "a window, with the text in it and after it,")
 
     def _run(self, job: _Job, **options: Any) -> tuple[_Job, Output]:
         arguments = job.format.symbols, job.text, self._settings, self._trace
-        return job, self._engine.run(*arguments, is_final=job.is_final, **options)
+        options.update(is_final=job.is_final, interrupted=self._interrupted)
+        return job, self._engine.run(*arguments, **options)
 
     def _run_next(self, job: _Job) -> tuple[_Job, Output]:
         job, output = self._run(self._joined(job), first_run=self._behind, order=self._order)
         behind = (
             self._last_windows(job, output, self._span) if self._span and not job.is_final else []
         )
+        self._count_unfinished(job, output.done)
         rest = job.text[max(output.done, self._behind) :]
         self._waiting = np.append(np.array(behind, np.int32), rest)
         self._behind, self._order = len(behind), output.order

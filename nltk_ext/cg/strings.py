@@ -1,12 +1,13 @@
 """What the kernels leave to Python: groups in regular expressions, and the varstrings they fill."""
 
 import re
+import threading
 from collections.abc import Iterator
 from typing import Any
 
 from nltk_ext.cg import patterns, tables
 from nltk_ext.cg.compiler import Compiled
-from nltk_ext.cg.lexemes import unescaped_tag
+from nltk_ext.cg.lexemes import LONGEST_TAG, unescaped_tag
 from nltk_ext.cg.rules import ANY, WINDOW_END, Entry, Tag
 from nltk_ext.cg.sets import SAME_TAGS, Term
 from nltk_ext.cg.symbols import TEXT_MARK, Symbols
@@ -15,32 +16,34 @@ from nltk_ext.core.errors import GrammarError
 
 _VARIABLE = re.compile(r"\$([1-9])|\{((?:\$\$|&&)[^{}]+)\}")
 _CASE = re.compile(r"%[UuLl]")
+_STEPS_OF_A_SEARCH = 20
 
 
 class Strings:
-    """Answers the questions of one run. An error is kept, since it cannot pass through a kernel."""
+    """Answers the questions of one run at a time."""
 
     machine: Machine
     symbols: Symbols
+    interrupted: threading.Event | None
 
     def __init__(self, compiled: Compiled) -> None:
-        self.error: BaseException | None = None
         self._compiled, self._lists = compiled, list(compiled.sets.asked)
         self._captures: list[str] = []
 
-    def __call__(self, question: int, reading: int, position: int) -> int:
-        try:
-            now = self.machine.now[0]
-            del self._captures[now["captures"] :]  # the kernel forgets those of a failed match
-            self._look_at(reading, position)
-            if question == tables.FILL_IN_TAGS:
-                return self._fill_in_tags()
-            holds = any(map(self._entry_matches, self._lists[question // 2]))
-            now["captures"] = len(self._captures)
-            return holds
-        except BaseException as error:
-            self.error = error
-            return tables.FAILED
+    def __call__(self, question: int) -> int:
+        if question == tables.MAY_GO_ON:
+            if self.interrupted and self.interrupted.is_set():
+                raise KeyboardInterrupt
+            return True
+        now = self.machine.now[0]
+        del self._captures[now["captures"] :]  # the kernel forgets those of a failed match
+        self._look_at(now["asked_reading"], now["asked_position"])
+        if question == tables.FILL_IN_TAGS:
+            return self._fill_in_tags()
+        holds = any(map(self._entry_matches, self._lists[question]))
+        now["captures"] = len(self._captures)
+        now["steps_left"] -= len(self._lists[question]) * len(self._tags) * _STEPS_OF_A_SEARCH
+        return holds
 
     def _look_at(self, reading: int, position: int) -> None:
         m, texts = self.machine, self.symbols.texts
@@ -75,7 +78,7 @@ class Strings:
             texts = [" ".join(texts[: self._reading["end"] - self._reading["start"]])]
         elif tag.text.endswith(("MIN>", "MAX>")) and (tag := self._with_extreme(tag)) == ANY:
             return None
-        search = patterns.searcher(tag)
+        search = patterns.searcher(tag, max(map(len, texts), default=0))
         for text in texts:
             if match := search(text):
                 self._captures += match.groups("") if tag.is_regex else ()
@@ -106,6 +109,8 @@ class Strings:
         if not tag.is_varstring:
             return tag
         text = _VARIABLE.sub(self._variable, tag.text)
+        if len(text) > LONGEST_TAG:
+            raise GrammarError(f"a varstring has grown to over {LONGEST_TAG:,} characters")
         for sign in reversed(list(_CASE.finditer(text))):
             rest, length = text[sign.end() :], None if sign[0][1].isupper() else 1
             changed = rest[:length].upper() if sign[0] in ("%U", "%u") else rest[:length].lower()

@@ -3,14 +3,15 @@
 import math
 import threading
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import compress
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from nltk_ext.cg import patterns, tables
 from nltk_ext.cg.compiler import Compiled
+from nltk_ext.cg.rules import Tag
 from nltk_ext.cg.tables import NONE, Records
 from nltk_ext.core.memo import Memo
 from nltk_ext.core.vocabulary import Vocabulary
@@ -18,14 +19,17 @@ from nltk_ext.core.vocabulary import Vocabulary
 TEXT_MARK = "\0"  # starts the "tag" that is a piece of text between cohorts
 MOST_REMEMBERED = 1 << 19  # lines; then a stream starts a new table
 
+_SHORT_LINE = 64  # bytes
 _PADS = (">>>", "<<<")
-_STARTS: dict[str, str | tuple[str, ...]] = {  # of the texts that each kind of atom is tried on
-    "texts": TEXT_MARK,
-    "all": "",
-    "marked": ('"', "<"),
-    "wordforms": '"<',
-    "numbers": "<",
+_REACHES = {  # of the atoms that are tried on a text, by how it starts
+    TEXT_MARK: ["texts"],
+    "": ["all"],
+    '"': ["all", "marked"],
+    '"<': ["all", "marked", "wordforms"],
+    "<": ["all", "marked", "numbers"],
 }
+_SHORT_TEXT = 32  # characters
+_Searchers = list[tuple[Callable[[str], Any], int]]  # each with its atom
 
 
 class Growing:
@@ -48,6 +52,7 @@ class Symbols:
     def __init__(self, compiled: Compiled, mapping_prefix: str) -> None:
         self.lock = threading.RLock()
         self.is_sound = True  # not after an error or Ctrl-C part of the way through `flush`
+        self.bytes_read = 0  # of the pieces of a stream that a format remembers
         self.texts: list[str] = []  # of each tag
         self.lines: list[tuple[int, int, tuple[str, ...]]] = []  # kind, indent and tags
         lines = self.lines
@@ -61,16 +66,17 @@ class Symbols:
         self._sees_texts = bool(compiled.strings) or not compiled.only_removes
         self._exact: dict[str, int] = {}
         self._folded: dict[str, list[int]] = defaultdict(list)
-        self._searchers: dict[str, list[tuple[Any, int]]] = defaultdict(list)
+        sought: dict[str, list[tuple[Tag, int]]] = defaultdict(list)
+        self._searchers = Memo(partial(_searchers, sought))
         atoms = compiled.sets.atoms
         for tag, atom in atoms.items():
             if tag.is_regex:
                 reach = "texts" if tag.text.startswith(patterns.META) else patterns.reach_of(tag)
-                self._searchers[reach].append((patterns.searcher(tag), atom))
+                sought[reach].append((tag, atom))
             elif tag.ignores_case:
                 self._folded[patterns.folded(tag)].append(atom)
             elif patterns.number_of(tag.text):
-                self._searchers["numbers"].append((patterns.searcher(tag), atom))
+                sought["numbers"].append((tag, atom))
             else:
                 self._exact[tag.text] = atom
         self._wildcards = [
@@ -78,6 +84,10 @@ class Symbols:
         ]
         self._codes: list[int] = np.random.default_rng(0).integers(1, 2**62, len(atoms)).tolist()
         self.line(tables.BREAK, 0, ())
+
+    def size(self) -> int:
+        """About how much memory the table takes, counted in short lines."""
+        return len(self.lines) + len(self.texts) + self.bytes_read // _SHORT_LINE
 
     def line(self, kind: int, indent: int, tags: tuple[str, ...]) -> int:
         """The id of a line: a wordform and any static tags, a lemma and its tags, or a text."""
@@ -87,16 +97,14 @@ class Symbols:
             self.lines.append(key)
         return known
 
-    def stand_ins(self, texts: list[str]) -> list[str]:
-        """For each wordform or lemma, the first one met that the rules cannot tell from it.
+    def stand_in(self, text: str) -> str:
+        """For a wordform or lemma, the first one met that the rules cannot tell from it.
 
         Words that share their lines cost far less. Rules that copy or compare texts tell all apart.
         """
         if self._sees_texts:
-            return texts
-        atoms = self._atoms(texts)
-        keys = ((patterns.is_wordform(text), *atoms.get(i, ())) for i, text in enumerate(texts))
-        return list(map(self._stand_ins.setdefault, keys, texts))
+            return text
+        return self._stand_ins.setdefault((patterns.is_wordform(text), *self._atoms(text)), text)
 
     def tag_ids(self, texts: Iterable[str]) -> list[int]:
         """The id of each tag."""
@@ -139,14 +147,14 @@ class Symbols:
         self._lines.extend(np.array(records, tables.LINE))
 
     def _add_tags(self, texts: list[str]) -> None:
-        matched = self._atoms(texts)
+        matched = list(map(self._atoms, texts))
         if not self.texts:
             matched[tables.START_TAG] = [tables.START_TAG, *self._wildcards]  # as in vislcg3
             matched[tables.HIDDEN_TAG] = self._wildcards
         items: list[int] = []
         records, start = [], self._items.size
-        for i, text in enumerate(texts):
-            atoms, kind = matched.get(i, ()), tables.PLAIN
+        for text, atoms in zip(texts, matched, strict=True):
+            kind = tables.PLAIN
             if text[:1] == '"' == text[-1:] and len(text) > 1:
                 kind = tables.WORDFORM if patterns.is_wordform(text) else tables.LEMMA
             elif text[:1] == self._prefix:
@@ -161,32 +169,31 @@ class Symbols:
         self._items.extend(items)
         self._tags.extend(np.array(records, tables.TAG))
 
-    def _atoms(self, texts: list[str]) -> dict[int, list[int]]:
-        """The atoms of each text that has any."""
-        matched: dict[int, list[int]] = defaultdict(list)
-        for i, text in enumerate(texts):
-            if text in self._exact:
-                matched[i].append(self._exact[text])
-            if self._folded and (folded := text.casefold()) in self._folded:
-                matched[i] += self._folded[folded]
-        for reach, searchers in self._searchers.items():
-            starts = _STARTS[reach]
-            places = [
-                i
-                for i, text in enumerate(texts)
-                if text.startswith(starts) and (starts or not text.startswith(TEXT_MARK))
-            ]
-            tried = [texts[i][reach == "texts" :] for i in places]
-            for search, atom in searchers:
-                for i in compress(places, map(search, tried)):
-                    matched[i].append(atom)
-        return matched
+    def _atoms(self, text: str) -> list[int]:
+        """The atoms that a text matches."""
+        atoms = [self._exact[text]] if text in self._exact else []
+        if self._folded:
+            atoms += self._folded.get(text.casefold(), ())
+        start = '"<' if text[:2] == '"<' else text[:1] if text[:1] in _REACHES else ""
+        longest = _SHORT_TEXT if len(text) <= _SHORT_TEXT else 1 << len(text).bit_length()
+        text = text.removeprefix(TEXT_MARK)
+        for search, atom in self._searchers[start, longest]:
+            if search(text):
+                atoms.append(atom)
+        return atoms
+
+
+def _searchers(sought: dict[str, list[tuple[Tag, int]]], kind: tuple[str, int]) -> _Searchers:
+    """What is tried on the texts that start so and are at most so long."""
+    start, longest = kind
+    tags = (own for reach in _REACHES[start] for own in sought[reach])
+    return [(patterns.searcher(tag, longest), atom) for tag, atom in tags]
 
 
 def shown_tags(tags: Iterable[str]) -> tuple[str, list[str]]:
     """A reading's quoted lemma, or "" if it has none, and the other tags that are written out."""
     tags = list(tags)
     lemma = next(filter(patterns.is_lemma, tags), "")
-    if not lemma and tags and patterns.is_wordform(tags[0]):  # of a cohort that had no reading
-        return f'"{tags[0][2:-2]}"', [tag for tag in tags[1:] if tag not in _PADS]
+    if not lemma and tags and patterns.is_wordform(tags[0]):  # the lemma is such as <b>
+        lemma = tags[0]
     return lemma, [tag for tag in tags if tag != lemma and tag not in _PADS]

@@ -26,8 +26,8 @@ YES, NO = -1, -2  # where checks end
 LOOK, SCAN, DEEP_SCAN, CHOICES, EDGE = range(5)
 KEEP_FENCE, SET_FENCE, DROP_FENCE = range(3)  # the signs O and o
 ALL_READINGS, ONLY_ACTIVE, ONLY_OTHERS = range(3)  # the signs T and t
-# What the kernels ask of Python.
-MATCH_STRINGS, FILL_IN_TAGS = range(2)
+# What the kernels ask of Python, besides whether a reading is in list 0, 1, … of `Sets.asked`.
+FILL_IN_TAGS, MAY_GO_ON = -1, -2
 NO_ROOM, FAILED = -1, -2  # its answers, besides 0 and 1
 # A line of input or output. BREAK ends a window.
 COHORT, READING, TEXT, BREAK = range(4)
@@ -40,8 +40,8 @@ class NoRoomError(Exception):
     """A work array is full."""
 
 
-class EndlessError(Exception):
-    """A limit was passed that only a loop without end could pass. Its number is in `now.limit`."""
+class LimitError(Exception):
+    """A limit was passed. Its number is in `now.limit`."""
 
 
 class CallbackError(Exception):
@@ -86,11 +86,12 @@ LINE = _record("kind indent start end mappings")
 # The work. All stretches are of `pool`, which only grows during a run.
 READING_STATE = _record(
     "start end sub signature whole mapping number entry origin indent trail next state "
-    "new_start new_end old_start old_end",
+    "new_start new_end old_start old_end digest",
     "is_top is_mapped is_hidden is_replaced",
 )
 COHORT_STATE = _record(
-    "entry origin start count statics context_start context_end texts_start texts_end removed next",
+    "entry origin start count room_end statics context_start context_end texts_start texts_end "
+    "removed next",
     "is_last is_removed",
 )
 PLACE = _record("cohort first last")  # the positions of its window's hidden and last cohorts
@@ -98,7 +99,8 @@ FRAME = _record("step start left right turn fence found reading anchor entry")
 NOW = _record(
     "pool readings cohorts rows signatures stamp positions first last visible_first visible_last "
     "rule limit mark active attach attach_step captures witnesses soft_limit hard_limit span "
-    "first_run most_runs changer changed_at matched",
+    "first_run most_runs changer changed_at matched "
+    "asked_reading asked_position pauses_left origin outline",
     "traces notes_witnesses fences splits_mappings",
     ambiguous="u8",
     changes="i8",
@@ -107,6 +109,9 @@ NOW = _record(
 )
 # A line of output. It is that of `entry` if that is not NONE, and otherwise has these tags.
 ROW = _record("kind depth entry origin start end trail", "is_removed")
+# The output's outline has NEXT_COHORT before each cohort, and the entry of each row that is left.
+# No other four bytes in a row of it spell this, so it can be split as bytes.
+NEXT_COHORT = -2
 
 
 class Machine(NamedTuple):

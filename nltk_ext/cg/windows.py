@@ -1,6 +1,7 @@
 """Kernels that cut the input into windows, and open a window for the rules."""
 
-from nltk_ext.cg import tables
+from nltk_ext.cg import store, tables
+from nltk_ext.cg.cohorts import DEEPEST_SUB
 from nltk_ext.cg.signatures import forget_signatures, summarise
 from nltk_ext.cg.store import (
     add_reading,
@@ -12,6 +13,7 @@ from nltk_ext.cg.store import (
     new_reading,
     push,
     push_all,
+    stop,
 )
 from nltk_ext.cg.tables import NONE, Machine, Record
 from nltk_ext.core.jit import called, inlined
@@ -22,9 +24,11 @@ NUMBER_STEP = 1000  # between the numbers that order a cohort's readings in the 
 @inlined
 def _read_reading(m: Machine, top: int, index: int) -> int:
     """Make a line a sub-reading of `top`, if it is indented further. Returns the top reading."""
-    now, line, parent, last = m.now[0], m.lines[m.text[index]], NONE, top
+    now, line, parent, last, depth = m.now[0], m.lines[m.text[index]], NONE, top, 0
     while last != NONE and m.readings[last].indent < line.indent:
-        parent, last = last, m.readings[last].sub
+        parent, last, depth = last, m.readings[last].sub, depth + 1
+    if depth > DEEPEST_SUB:
+        stop(now, store.SUB_READINGS)
     if parent != NONE and last != NONE:  # as in vislcg3, a reading has only one sub-reading
         return top
     spare = max(line.mappings - 1, 0) if parent != NONE else 0  # and that has only one mapping
@@ -77,7 +81,7 @@ def hide_reading(m: Machine, cohort: Record) -> None:
 def _read_cohort(m: Machine, start: int) -> tuple[int, int]:
     """The cohort whose line is `start`, and the line after all of its own."""
     now, line, end = m.now[0], m.lines[m.text[start]], start + 1
-    index = new_cohort(m, m.items[line.start])
+    index, now.origin = new_cohort(m, m.items[line.start]), start
     cohort = m.cohorts[index]
     while end < len(m.text) and tables.READING <= m.lines[m.text[end]].kind <= tables.TEXT:
         if m.lines[m.text[end]].kind == tables.TEXT:  # META: tags look at it

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Mapping
 from itertools import chain, filterfalse
 from typing import Any, NamedTuple
 
-import numpy as np
 from nltk.tag.sequential import SequentialBackoffTagger
 
-from nltk_ext.cg import Cohort, Grammar
-from nltk_ext.cg.objects import BREAK_LINE, shared_lines, surviving_lines
+from nltk_ext.cg import Cohort, Grammar, tables
+from nltk_ext.cg.objects import BREAK_LINE, as_text, spelt, surviving_lines
 from nltk_ext.cg.report import RuleReport
 from nltk_ext.cg.symbols import Symbols
 from nltk_ext.core.checks import non_negative
@@ -35,6 +34,18 @@ class _Known(NamedTuple):
     symbols: Symbols
     lines: dict[str, bytes]  # of a word, as int32s, so that one join makes a batch's array
     candidates: dict[bytes, Candidates]  # for the lines that are left
+
+    def size(self) -> int:
+        return max(len(self.lines), len(self.candidates))
+
+
+def _candidates_in(symbols: Symbols, lexicon: Lexicon) -> dict[bytes, Candidates]:
+    def candidates(lines: bytes) -> Candidates:
+        tops = (i for i in array("i", lines) if symbols.lines[i][:2] == (tables.READING, 0))
+        return (*{output_tags[symbols.joined_tags[line]]: 0 for line in tops},)
+
+    output_tags = Memo(lexicon.output_tag)
+    return Memo(candidates)
 
 
 class ConstraintTagger(SentenceTagger[Candidates]):
@@ -129,16 +140,9 @@ class ConstraintTagger(SentenceTagger[Candidates]):
         self._known: _Known | None = None
 
     def _known_in(self, symbols: Symbols) -> _Known:
-        def candidates(lines: bytes) -> Candidates:
-            return (*{tags[symbols.joined_tags[line]]: 0 for line in array("i", lines)},)
-
-        if (
-            (known := self._known) is None
-            or known.symbols is not symbols
-            or len(known.lines) > _MOST_WORDS
-        ):
-            tags = Memo(self._lexicon.output_tag)
-            known = self._known = _Known(symbols, {}, Memo(candidates))
+        known = self._known
+        if known is None or known.symbols is not symbols or known.size() > _MOST_WORDS:
+            known = self._known = _Known(symbols, {}, _candidates_in(symbols, self._lexicon))
         return known
 
     def _decode(self, sentences: list[list[str]]) -> list[Candidates]:
@@ -153,10 +157,11 @@ class ConstraintTagger(SentenceTagger[Candidates]):
     def _survivors(self, sentences: list[list[str]]) -> list[Candidates]:
         symbols, lines, candidates = self._known_in(self._grammar.engine.symbols())
         if new := [*dict.fromkeys(filterfalse(lines.__contains__, chain(*sentences)))]:
-            found = shared_lines(new, self._lexicon.lookup_all(new), symbols)
-            lines.update(zip(new, found, strict=True))
-        joined = BREAK_LINE.join([b"".join(map(lines.__getitem__, own)) for own in sentences])
-        text = np.frombuffer(bytearray(joined), np.int32)
+            found = zip(new, self._lexicon.lookup_all(new), strict=True)
+            with symbols.lock:
+                for word, readings in found:
+                    lines[word] = spelt(symbols, word, readings, (), symbols.stand_in)
+        text = as_text(BREAK_LINE.join([b"".join(map(lines.__getitem__, s)) for s in sentences]))
         output = self._grammar.engine.run(symbols, text)
         return [*map(candidates.__getitem__, surviving_lines(symbols, text, output))]
 

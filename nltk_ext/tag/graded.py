@@ -17,6 +17,7 @@ from nltk_ext.tag.offers import Offers
 GRADES = (0, 0.3, 1, 3, 10, 25, 50, 75, 90, 97)  # P(tag | word) in percent, rounded down to these
 MARKS = tuple(f"<P:{percent}>" for percent in GRADES)
 
+_LEAST_SCORES = np.log((np.array(GRADES[1:]) - 1e-9) / 100)  # so that 1 in 4 is not 24.99…
 _MIXTURE = Mixture(
     guess=0.3,
     lower_case=1.0,
@@ -53,18 +54,19 @@ class GradedLexicon(Lexicon):
         """`lookup` for each word, but faster."""
         starts, tags, grades = self.graded(checked_sentence(words))
         cells = [*map(self._with_marks.__getitem__, (tags * len(MARKS) + grades).tolist())]
-        return [
-            tuple([Reading(word.lower(), own) for own in cells[start:end]])
-            if self.covers_every_word or word in self
-            else ()
-            for word, (start, end) in zip(words, pairwise(starts.tolist()), strict=True)
+        lemmas = map(str.lower, words)
+        found = [
+            (*[Reading(lemma, own) for own in cells[start:end]],)
+            for lemma, (start, end) in zip(lemmas, pairwise(starts.tolist()), strict=True)
         ]
+        if self.covers_every_word:
+            return found
+        return [own if word in self else () for word, own in zip(words, found, strict=True)]
 
     def graded(self, words: Sequence[str]) -> Graded:
         """The readings of many words, as arrays."""
         starts, tags, scores = self._offers.lattice(self._offers.read([words]))
-        percents = 100 * np.exp(scores[PADS:-PADS]) + 1e-9  # so that 1 in 4 is not 24.99…
-        grades = np.searchsorted(GRADES, percents, side="right") - 1
+        grades = _LEAST_SCORES.searchsorted(scores[PADS:-PADS], "right")
         return Graded(starts[PADS:-PADS] - PADS, tags[PADS:-PADS], grades)
 
     def output_tag(self, tags: str) -> str:

@@ -83,8 +83,8 @@ class Sample:
 
     def _lines(self, symbols: Symbols) -> tuple[Ints, Ints]:
         """The engine's line for each token, and for each cell."""
-        wordforms = symbols.stand_ins([f'"<{word}>"' for word in self.text.words])
-        lemmas = symbols.stand_ins([f'"{word.lower()}"' for word in self.text.words])
+        wordforms = [symbols.stand_in(f'"<{word}>"') for word in self.text.words]
+        lemmas = [symbols.stand_in(f'"{word.lower()}"') for word in self.text.words]
         spellings = Vocabulary[tuple[str, str]]()
         words = np.array([*spellings.ids(zip(wordforms, lemmas, strict=True))])[self.words]
         names = list(spellings)

@@ -1,0 +1,56 @@
+"""Letting Ctrl-C reach a kernel, which asks Python from time to time whether to go on."""
+
+import ctypes
+import signal
+import threading
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from nltk_ext.cg.tables import FAILED
+
+
+class Answerer:
+    """Lets a kernel call `answer` at `address`. An error is kept, since it cannot pass a kernel."""
+
+    def __init__(self, answer: Callable[[int], int]) -> None:
+        self.error: BaseException | None = None
+        # Python raises a waiting Ctrl-C as it enters a function, before any `try`, and ctypes
+        # would drop it. A generator is entered in the middle of its `try`.
+        answers = self._answers(answer)
+        next(answers)
+        self._pointer = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(answers.send)
+        self.address = ctypes.cast(self._pointer, ctypes.c_void_p).value
+
+    def _answers(self, answer: Callable[[int], int]) -> Generator[int, int, None]:
+        while True:
+            try:
+                question = yield FAILED
+                while True:
+                    question = yield answer(question)
+            except GeneratorExit:
+                return
+            except BaseException as error:
+                self.error = error
+
+
+@contextmanager
+def telling_threads(interrupted: threading.Event) -> Iterator[None]:
+    """Set an event on Ctrl-C, which only the main thread would otherwise learn of."""
+    usual = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(usual):
+        yield
+        return
+
+    def handle(*arguments: Any) -> None:
+        try:
+            usual(*arguments)
+        except BaseException:
+            interrupted.set()
+            raise
+
+    signal.signal(signal.SIGINT, handle)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
