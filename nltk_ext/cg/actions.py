@@ -74,8 +74,11 @@ def _add_cohort(m: Machine, rule: Record, position: int, source: int) -> int:
     now, position = m.now[0], position + (not rule.is_before)
     if now.last - now.first > now.hard_limit + MOST_NEW_COHORTS:
         stop(now, store.COHORTS)
+    first, end = m.readings[source].new_start, m.readings[source].new_end
+    if first == end or m.tags[m.pool[first]].kind != tables.WORDFORM:
+        stop(now, store.NO_WORDFORM)
     leave_trail(m, source)
-    index = new_cohort(m, m.pool[m.readings[source].new_start])
+    index = new_cohort(m, m.pool[first])
     cohort, before = m.cohorts[index], m.cohorts[m.places[position - 1].cohort]
     cohort.next, before.next = before.next, index
     hide_reading(m, cohort)

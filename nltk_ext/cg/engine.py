@@ -42,6 +42,7 @@ _LIMITS = {
     store.STEPS: f"a window has taken over {schedule.SPARE_PAUSES * store.STEPS_TO_A_PAUSE:,} "
     f"steps, and {store.STEPS_TO_A_PAUSE:,} for each cohort",
     store.DEPTH: f"a test is over {_DEEPEST_TEST:,} steps long; does a template start with itself?",
+    store.NO_WORDFORM: 'its tags do not start with a "<wordform>"',
     NONE: "the rules have made far more readings and tags than the input has",
 }
 

@@ -9,7 +9,8 @@ from nltk_ext.core.callback import call_back
 from nltk_ext.core.interpreting import check_patience
 from nltk_ext.core.jit import called, inlined
 
-PASSES, READINGS, TAGS, SUB_READINGS, COHORTS, STEPS, DEPTH, PLACES = range(8)  # what ran out
+# Why a run was stopped.
+PASSES, READINGS, TAGS, SUB_READINGS, COHORTS, STEPS, DEPTH, PLACES, NO_WORDFORM = range(9)
 MOST_READINGS = MOST_TAGS = 10_000
 STEPS_TO_A_PAUSE = 250_000  # a step is a few nanoseconds of work
 

@@ -25,7 +25,9 @@ _PIECE = 1 << 17  # bytes
 _LONGEST_WINDOW = 1 << 24  # bytes, with the text between its cohorts
 _PATIENCE = 0.05  # seconds without input, after which the finished windows are written
 _BOM = b"\xef\xbb\xbf"
-CG_COMMANDS = re.compile(rb"^<STREAMCMD:(FLUSH|EXIT|IGNORE|RESUME)>[ \t\r]*\n", re.MULTILINE)
+_MAY_END_A_PIECE = b"\n", b"$", b"\0"
+# At the start of a line. With ^ first, the search would take ten times as long.
+CG_COMMANDS = re.compile(rb"<STREAMCMD:(?<![^\n].{11})(FLUSH|EXIT|IGNORE|RESUME)>[ \t\r]*\n")
 NUL_FLUSH = re.compile(b"(\0)")
 _LAYOUTS = (
     {"names_only", "unique_tags", "hide_removed"},
@@ -104,7 +106,11 @@ def _pieces(
     """The stream, cut at its commands, and elsewhere only between lines or lexical units."""
     rest, is_first, is_ignoring = b"", True, False
     for block, has_paused in _blocks(source):
+        _check_length(len(rest), "a line or lexical unit")
         data = rest + block
+        if len(rest) > _PIECE and not any(map(block.__contains__, _MAY_END_A_PIECE)):
+            rest = data
+            continue
         if is_first and not _BOM.startswith(data):
             if data.startswith((b"\xff\xfe", b"\xfe\xff")):
                 raise InvalidValueError("the input is UTF-16, but a stream must be UTF-8")
@@ -118,7 +124,6 @@ def _pieces(
             is_ignoring = {b"IGNORE": True, b"RESUME": False}.get(command[1], is_ignoring)
         end = start + whole_part(data[start:])
         part, rest = data[start:end], data[end:]
-        _check_length(len(rest), "a line or lexical unit")
         yield _Piece(b"" if is_ignoring else part, False, has_paused, part * is_ignoring)
     yield _Piece(b"" if is_ignoring else rest, True, True, rest * is_ignoring)
 

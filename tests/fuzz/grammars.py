@@ -10,7 +10,7 @@ from nltk_ext import GrammarError, NltkExtError
 from nltk_ext.cg import Grammar, Settings
 from nltk_ext.cg.rules import ACTIONS
 from tests.fuzz.texts import damaged, main
-from tests.vislcg3 import FEATURES, RandomCases, stream_of
+from tests.vislcg3 import FEATURES, RandomCases, lines_of, stream_of
 
 RARE_STATEMENTS = r"""
 ADD (VSTR:%U$1) ("\(.*\)"r) ;
@@ -35,8 +35,8 @@ REMCOHORT (a) (*1WA (b)) ;
 REMCOHORT (*) ;
 ADDCOHORT ("<n>" "n" * "m" @o z) BEFORE (a) (-1A (*)) ;
 ADDCOHORT ("<$1>"v "$1"v z) AFTER ("\(q\)"r) ;
-ADDCOHORT $$U AFTER (f) ;
-APPEND U (a) ; APPEND ("n" @m @n) (b) ;
+LIST W = "<.*>"r ; ADDCOHORT $$W OR ("w" z) AFTER (f) + $$W ;
+APPEND ("n" @m @n) (b) ;
 COPY SUB:1 (@m @n) EXCEPT (s) BEFORE (f) (a) ;
 REPLACE ("z" @m) (b) ; MAP SUB:1 (@m @n) (s) ;
 ADD ITERATE (k) AFTER (a) (a) (NOT 0 (k)) ;
@@ -76,9 +76,9 @@ def random_settings(rng):
 
 def case(rng):
     cases, text = random_case(rng)
-    if rng.random() < 0.5:  # token by token, so that more of it still parses
+    if rng.random() < 0.7:  # token by token, so that more of it still parses
         words = text.split(" ")
-        for _ in range(rng.randrange(3)):
+        for _ in range(rng.randrange(2)):
             words.insert(rng.randrange(len(words)), rng.choice(WORDS))
         text = " ".join(words)
     else:
@@ -96,10 +96,12 @@ def case(rng):
     repr(trace)
     repr(grammar.report([cohorts], [cohorts]))
     grammar.apply_stream(io.BytesIO(stream_of(cohorts)), sink := io.BytesIO(), False, settings)
-    if re.fullmatch(r'[\w "<>@:.\t\n]*', written := stream_of(survivors).decode()):
-        assert (
-            sink.getvalue().decode().replace('""', "").split() == written.replace('""', "").split()
-        ), text
+    if re.fullmatch(rb'[\w "<>@:.\t\n]*', written := stream_of(survivors)):
+        assert tags_by_line(sink.getvalue()) == tags_by_line(written), text
+
+
+def tags_by_line(stream):
+    return [sorted(line.split()) for line in lines_of(stream.replace(b'""', b""))]
 
 
 if __name__ == "__main__":

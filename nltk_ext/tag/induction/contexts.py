@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nltk_ext.cg.lexemes import parse_tag
+from nltk_ext.cg.lexemes import LONGEST_TAG, parse_tag
 from nltk_ext.cg.patterns import is_lemma, number_of
 from nltk_ext.cg.rules import ANY, WINDOW_END, WINDOW_START, Entry, Tag
 from nltk_ext.core.arrays import Ints
@@ -67,10 +67,7 @@ class Names:
 
     def __init__(self, sample: Sample) -> None:
         self.tags = [*(_entry(*tag.split(" ")) for tag in sample.text.tags), (WINDOW_START,)]
-        self.words: list[Entry | None] = [
-            (Tag(quoted),) if quoted[1:-1] and quoted.isprintable() and is_lemma(quoted) else None
-            for quoted in (f'"{lemma}"' for lemma in sample.lemma_names)
-        ]
+        self.words = list(map(_lemma_entry, sample.lemma_names))
 
     def entry(self, trait: Trait, value: int) -> Entry:
         """The entry for a value that is not NONE."""
@@ -79,6 +76,12 @@ class Names:
         entry = (self.words if trait.kind.endswith("word") else self.tags)[value]
         assert entry
         return entry
+
+
+def _lemma_entry(lemma: str) -> Entry | None:
+    """None for a word that a grammar or a stream cannot hold as a lemma."""
+    is_plain = 0 < len(lemma) < LONGEST_TAG // 3 and lemma.isprintable() and is_lemma(f'"{lemma}"')
+    return (Tag(f'"{lemma}"'),) if is_plain else None
 
 
 def _entry(*texts: str) -> Entry | None:
