@@ -5,7 +5,7 @@ from functools import cache, partial
 import nltk
 
 from benchmarks.timing import Race
-from nltk_ext.evaluate import splits
+from nltk_ext.evaluate import evaluate, splits
 from nltk_ext.tag import ConstraintTagger, HMMTagger, WeightedConstraintTagger
 
 brown = cache(splits.tagged_brown)
@@ -53,18 +53,16 @@ def report():
     yield "| `caution` | Rules | Recall, % | Tags a word | Accuracy, % | With HMM | With weighted |"
     yield f"|---|{'--:|' * 6}"
     test = brown().test
-    right = [tag for sentence in test for _, tag in sentence]
     for caution in (5, 25, 100):
         tagger = ConstraintTagger.train(brown().train, caution)
-        left = [own for sentence in test for own in tagger.candidates(nltk.untag(sentence))]
-        recall = sum(map(set.__contains__, left, right)) / len(right)
+        recall, tags_per_word = evaluate(tagger, test).ambiguity
         accuracies = (
             ConstraintTagger(tagger.lexicon, tagger.grammar, own).accuracy(test)
             for own in (None, resolver(HMMTagger), resolver(WeightedConstraintTagger))
         )
         yield (
             f"| {caution} | {len(tagger.grammar.rules):,} | {100 * recall:.2f} | "
-            f"{sum(map(len, left)) / len(left):.3f} | "
+            f"{tags_per_word:.3f} | "
             f"{' | '.join(f'{100 * own:.2f}' for own in accuracies)} |"
         )
     yield f"\nNLTK's perceptron: {100 * TRAINED['theirs'].accuracy(test):.2f}%"

@@ -54,7 +54,7 @@ def number_of(text: str) -> Number | None:
 
 
 def is_wordform(text: str) -> bool:
-    return text.startswith('"<') and text.endswith('>"') and len(text) > 3
+    return text[:2] == '"<' and text[-2:] == '>"'
 
 
 def is_lemma(text: str) -> bool:

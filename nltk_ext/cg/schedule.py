@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from nltk_ext.cg import store, tables
 from nltk_ext.cg.actions import CHOSEN, PASSED, TARGETED, UNCHANGED, act
 from nltk_ext.cg.contexts import holds, holds_simply
@@ -76,9 +78,11 @@ def _run_window(m: Machine) -> None:
         while again:
             passes, again, culprit = passes + 1, False, NONE
             spend(m, (end - start) >> 3)
-            for i in range(start, end):
-                if _run_rule(m, m.schedule[i]) and m.rules[m.schedule[i]].iterates:
-                    again, culprit = repeats == 1 and passes != now.most_runs, m.schedule[i]
+            for index in m.schedule[start:end]:
+                last_run = m.last_run[np.uint32(index)]
+                is_idle = last_run == ~now.growths or last_run == now.changes
+                if not is_idle and _run_rule(m, index) and m.rules[index].iterates:
+                    again, culprit = repeats == 1 and passes != now.most_runs, index
             if passes > MOST_PASSES + readings and again:
                 now.rule = culprit
                 stop(now, store.PASSES)
@@ -89,10 +93,9 @@ def _run_window(m: Machine) -> None:
 def _run_rule(m: Machine, index: int) -> bool:
     """Try a rule on each cohort. Returns whether it changed anything."""
     now, rule = m.now[0], m.rules[index]
-    if m.last_run[index] == now.changes:
-        return False
     mask = shortlist(m, rule)
     if mask == 0:
+        m.last_run[index] = ~now.growths
         return False
     changes, position, now.rule = now.changes, next_in(mask, now.first), index
     m.last_run[index] = changes

@@ -32,6 +32,7 @@ def index_cohort(m: Machine, position: int) -> None:
         _mark(present, word, some[word], bit)
         _mark(m.masks[DIVISIVE], word, some[word] ^ every[word], bit)
     spend(m, 1)
+    m.now[0].growths += 1  # only here do masks gain bits
     if cohort.count > 1:
         m.now[0].ambiguous |= bit
     for slot in range(cohort.start, cohort.start + cohort.count):

@@ -176,9 +176,8 @@ class Symbols:
             atoms += self._folded.get(text.casefold(), ())
         start = '"<' if text[:2] == '"<' else text[:1] if text[:1] in _REACHES else ""
         longest = _SHORT_TEXT if len(text) <= _SHORT_TEXT else 1 << len(text).bit_length()
-        text = text.removeprefix(TEXT_MARK)
         for search, atom in self._searchers[start, longest]:
-            if search(text):
+            if search(text[1:] if start == TEXT_MARK else text):
                 atoms.append(atom)
         return atoms
 

@@ -104,6 +104,7 @@ NOW = _record(
     "traces notes_witnesses fences splits_mappings",
     ambiguous="u8",
     changes="i8",
+    growths="i8",
     steps_left="i8",
     callback="i8",
 )
@@ -144,7 +145,8 @@ class Machine(NamedTuple):
     masks: Bits  # [PRESENT or DIVISIVE, set]: see `shortlist`
     frames: Records
     bindings: NDArray[np.int64]  # of $$ and &&, then room for a copy, and for one for each frame
-    last_run: NDArray[np.int64]  # [rule]: `now.changes` when it last had nothing to do
+    # [rule]: `now.changes` when it last had nothing to do, or ~`now.growths` if no place to try
+    last_run: NDArray[np.int64]
     signatures: Bits  # the sets of each kind of reading met so far
     known_codes: NDArray[np.uint64]  # with `known`, a hash table of those
     known: Numbers
