@@ -83,7 +83,7 @@ class Trace(list[Cohort]):
         """A row for each reading, and one more for each further rule that acted on it."""
         rows = []
         for word, reading, events, _ in self._lines:
-            text = " + ".join(str(reading).split("\n"))
+            text = " + ".join(map(str.lstrip, str(reading).split("\n")))
             rows += [(word, text, "", "")] * (reading is not None and not events)
             for event in events:
                 did = "removed" if event.removes else "changed"
@@ -105,7 +105,7 @@ class Trace(list[Cohort]):
     def __repr__(self) -> str:
         lines = []
         for word, reading, events, is_removed in self._lines:
-            first, *others = (f'"<{word}>"' if reading is None else f"\t{reading}").split("\n")
+            first, *others = (str(Cohort(word)) if reading is None else f"\t{reading}").split("\n")
             labels = (
                 f" {e.rule.label}" + f" ({self._seen(e)})" * bool(e.witnesses) for e in events
             )

@@ -13,6 +13,7 @@ from nltk_ext.core.files import StrPath
 
 _WORD_HEADS = {"word", "form", "wordform", "token"}
 _TAG_HEADS = {"tag", "tags", "pos", "reading", "readings", "feats", "features"}
+_LONGEST_LINE = 100_000
 _MOST_TITLES = 5  # lines above a header
 _QUOTED_LEMMA = re.compile(r'["“](.+?)["”](?:\s+(.*))?')
 _SPREADSHEET_ROW = re.compile(r'(?:"[^"]*"|[^\s,;"]+) ?([,;])\s*\S')
@@ -22,14 +23,15 @@ def read_entries(path: StrPath, encoding: str) -> dict[str, list[Reading]]:
     """Each word of the file with its readings, in their order. `Lexicon.fromfile` has the form."""
     name = os.fspath(path)
     try:
-        text = normalize("NFC", Path(path).read_text(encoding)).removeprefix("\ufeff")
-    except UnicodeError as error:
+        text = Path(path).read_text(encoding).removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
         raise InvalidValueError(f"{name} is not {encoding} text: {error}") from None
-    lines = {
-        number: line
-        for number, line in enumerate(text.split("\n"), 1)
-        if line.strip(",; \t\xa0") and not line.lstrip(" ").startswith("# ")
-    }
+    lines = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > _LONGEST_LINE:
+            raise InvalidValueError(f"{name}, line {number} has over {_LONGEST_LINE:,} characters")
+        if line.strip(",; \t\xa0") and not line.lstrip(" ").startswith("# "):
+            lines[number] = normalize("NFC", line)
     header, separator, heads = _header(lines) or (0, _separator(list(lines.values())), [])
     entries: dict[str, list[Reading]] = {}
     for number, line in lines.items():

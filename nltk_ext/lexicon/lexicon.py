@@ -91,7 +91,7 @@ class Lexicon(Savable):
         if (listed := word) in self._words or (listed := word.lower()) in self._words:
             return self._entries.get(listed) or self._counted_readings(listed)
         if self._unknown is not None:
-            return tuple(Reading(reading.lemma or word, reading.tags) for reading in self._unknown)
+            return tuple(Reading(r.lemma or word, r.tags, r.sub) for r in self._unknown)
         return tuple(Reading(word, tags) for tags in self.guesser.guess(word))
 
     def lookup_all(self, words: Sequence[str]) -> list[tuple[Reading, ...]]:
@@ -159,10 +159,10 @@ class Lexicon(Savable):
         return {**state, "_entries": {}} if self.is_trained else state
 
     def _state(self) -> State:
-        unknown = None if self._unknown is None else [(r.lemma, r.tags) for r in self._unknown]
+        unknown = None if self._unknown is None else list(map(_plain, self._unknown))
         if self.is_trained:
             return {"table": vars(self.table), "unknown": unknown}
-        entries = {word: [(r.lemma, r.tags) for r in own] for word, own in self._entries.items()}
+        entries = {word: list(map(_plain, own)) for word, own in self._entries.items()}
         return {"mapping": entries, "unknown": unknown}
 
     @classmethod
@@ -170,6 +170,11 @@ class Lexicon(Savable):
         if "table" in state:
             return cls.of_table(TagTable.from_state(state["table"]), unknown=state["unknown"])
         return cls(**state)
+
+
+def _plain(reading: Reading) -> tuple[Any, ...]:
+    """For a model file. `_reading` reads it back."""
+    return reading.lemma, reading.tags, *([_plain(reading.sub)] if reading.sub else [])
 
 
 def _readings(word: str, entries: Any) -> list[Reading]:
@@ -180,9 +185,9 @@ def _readings(word: str, entries: Any) -> list[Reading]:
     readings = [_reading(word, entry) for entry in entries]
     if isinstance(entries, Set):  # the first reading wins, so the hash seed must not choose it
         readings.sort(key=str)
-    first: dict[tuple[str, frozenset[str]], Reading] = {}  # whatever the order of the tags
+    first: dict[object, Reading] = {}  # whatever the order of the tags
     for reading in readings:
-        first.setdefault((reading.lemma, frozenset(reading.tags)), reading)
+        first.setdefault((reading.lemma, frozenset(reading.tags), reading.sub), reading)
     return list(first.values())
 
 
@@ -194,6 +199,8 @@ def _reading(word: str, entry: Any) -> Reading:
             return Reading(quoted[1], quoted[2])
         case [str(lemma), [*tags]]:
             return Reading(lemma, tags)
+        case [str(lemma), [*tags], sub]:
+            return Reading(lemma, tags, _reading(word, sub))
         case [*tags] if any(isinstance(tag, str) and " " in tag for tag in tags):
             raise InvalidValueError(
                 f"the reading {entry!r} of {word!r} has a space in a tag; "

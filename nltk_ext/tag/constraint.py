@@ -171,10 +171,12 @@ class ConstraintTagger(SentenceTagger[Candidates]):
             answer: str = self.backoff.tag_one(tokens, index, history)
             if answer in decoded or not decoded:
                 return answer
+        if not decoded:  # a rule with UNSAFE has removed them all
+            return self._lexicon.output_tag(" ".join(self._lexicon.lookup(tokens[index])[0].tags))
         return decoded[0]
 
     def _settle_all(self, decoded: list[Candidates], tokens: list[str]) -> list[str]:
-        if self.backoff is None:
+        if self.backoff is None and all(decoded):
             return [tags[0] for tags in decoded]
         history: list[str] = []
         for index, tags in enumerate(decoded):

@@ -34,7 +34,7 @@ UNMAP UNSAFE (@m) (-1A (*)) ;
 REMCOHORT (a) (*1WA (b)) ;
 REMCOHORT (*) ;
 ADDCOHORT ("<n>" "n" * "m" @o z) BEFORE (a) (-1A (*)) ;
-ADDCOHORT ("<$1>"v "$1"v z) AFTER ("\(q\)"r) ;
+ADDCOHORT ("<$1>"v "n$1"v z) AFTER ("\(q\)"r) ;
 LIST W = "<.*>"r ; ADDCOHORT $$W OR ("w" z) AFTER (f) + $$W ;
 APPEND ("n" @m @n) (b) ;
 COPY SUB:1 (@m @n) EXCEPT (s) BEFORE (f) (a) ;

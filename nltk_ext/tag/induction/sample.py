@@ -66,7 +66,8 @@ class Sample:
             start, end = stretch
             rows, pool, *_ = grammar.engine.run(symbols, lines[start:end], trace=RULES_ONLY)
             gone = rows[rows["is_removed"] & (rows["entry"] != tables.NONE)]
-            last = rows[np.flatnonzero(rows["kind"] == tables.BREAK) - 1]
+            heads = rows[rows["kind"] != tables.READING]
+            last = heads[np.flatnonzero(heads["kind"] == tables.BREAK) - 1]
             return gone["origin"] + start, pool[gone["trail"] + 1], last["origin"] + start
 
         batches = np.unique(self._offsets[sentences[::_BATCH_WORDS]])
