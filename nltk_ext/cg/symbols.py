@@ -17,7 +17,7 @@ from nltk_ext.core.memo import Memo
 from nltk_ext.core.vocabulary import Vocabulary
 
 TEXT_MARK = "\0"  # starts the "tag" that is a piece of text between cohorts
-MOST_REMEMBERED = 1 << 19  # lines; then a stream starts a new table
+MOST_REMEMBERED = 1 << 18  # see `Symbols.size`; then a stream starts a new table
 
 _SHORT_LINE = 64  # bytes
 _PADS = (">>>", "<<<")

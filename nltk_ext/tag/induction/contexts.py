@@ -3,7 +3,7 @@
 A trait has one value for each cell, or NONE. A template names the traits that a rule tests.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -115,7 +115,7 @@ def trait_values(sample: Sample, names: Names, cells: Ints) -> dict[Trait, Ints]
     }
     # The windows end to end, with two empty places between them.
     places = np.arange(len(sample.words)) + 2 * sample.windows + 2
-    rows = {kind: np.full(places[-1] + 3, NONE) for kind in of_tokens}
+    rows: dict[str, Any] = {kind: np.full(places[-1] + 3, NONE, np.int32) for kind in of_tokens}
     for kind, row in rows.items():
         row[places] = of_tokens[kind]
     rows["sure"][places[np.diff(sample.windows, prepend=-1) > 0] - 1] = len(names.tags) - 1

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nltk_ext.core.arrays import Bools, Floats, Ints, sums_by
 from nltk_ext.core.jit import inlined, kernel
@@ -44,6 +45,14 @@ class Cohorts(NamedTuple):
     are_left: Bools
 
 
+class Groups(NamedTuple):
+    """Cells that agree in a template's traits. Group i is `cells[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: Ints
+    cells: NDArray[np.int32]
+    known: Floats  # a group's gain when it was last judged
+
+
 def best_rules(sample: Sample, names: Names, cost: float) -> list[Found]:
     """The rules that gain most, each judged after those before it."""
     starts = sample.starts()
@@ -54,20 +63,30 @@ def best_rules(sample: Sample, names: Names, cost: float) -> list[Found]:
         return found
     values = trait_values(sample, names, open_cells)
     least = cost * DOUBT + LEAST_GAIN
-    groups = list(_groups(values, sizes[sample.tokens[open_cells]] - 1, least))
-    members, lengths = map(np.concatenate, zip(*groups, strict=True))
-    templates = np.repeat(np.arange(len(groups)), [len(own) for _, own in groups])
-    offsets, cells = np.append(0, lengths.cumsum()), open_cells[members]
+    groups = list(_groups(values, open_cells, sizes[sample.tokens[open_cells]] - 1, least))
     has_right = np.bincount(sample.tokens[sample.are_right & are_left], minlength=len(sizes)) > 0
-    of_cells = sample.tokens, sample.grades, sample.are_right, are_left
-    chosen = np.empty((2 * len(lengths), 3), np.int64)
-    work = np.full(len(lengths), np.inf), np.empty((2, _GRADE_COUNT))
-    count = _cover((starts, sizes, has_right, *of_cells), offsets, cells, cost, *work, chosen)
-    for group, action, grade in chosen[:count].tolist():
-        template, example = TEMPLATES[templates[group]], members[offsets[group]]
+    cohorts = Cohorts(
+        starts, sizes, has_right, sample.tokens, sample.grades, sample.are_right, are_left
+    )
+    for template, cell, action, grade in _chosen(cohorts, groups, cost):
+        example = open_cells.searchsorted(cell)
         own = tuple(int(values[trait][example]) for trait in template)
         found.append(Found(action, grade, template, own))
     return found
+
+
+def _chosen(
+    cohorts: Cohorts, groups: list[Groups], cost: float
+) -> Iterator[tuple[tuple[Trait, ...], int, int, int]]:
+    """Each rule that gains more than a bar, which falls: its template, a cell, action and grade."""
+    bar, gains = float(sum(len(own.cells) for own in groups)), np.empty((2, _GRADE_COUNT))
+    chosen = np.empty((2 * max(len(own.known) for own in groups), 3), np.int64)
+    while bar > LEAST_GAIN:
+        bar = max(bar * _LOWERING, LEAST_GAIN)
+        for template, own in zip(TEMPLATES, groups, strict=True):
+            count = _cover(tuple(cohorts), tuple(own), cost, bar, gains, chosen)
+            for cell, action, grade in chosen[:count].tolist():
+                yield template, cell, action, grade
 
 
 def _without_the_unlikely(sample: Sample, starts: Ints, cost: float) -> tuple[list[Found], Bools]:
@@ -81,8 +100,8 @@ def _without_the_unlikely(sample: Sample, starts: Ints, cost: float) -> tuple[li
     return [Found(REMOVE, grade, (), ())], (sample.grades > grade) | (best <= grade)
 
 
-def _groups(values: dict[Trait, Ints], rivals: Ints, least: float) -> Iterator[tuple[Ints, Ints]]:
-    """For each template, the cells that agree in its traits, group after group, and the sizes.
+def _groups(values: dict[Trait, Ints], cells: Ints, rivals: Ints, least: float) -> Iterator[Groups]:
+    """The groups of each template. `values` and `rivals` are for each of `cells`.
 
     A group is left out if its cells have fewer than `least` rivals, for then no rule on it gains.
     """
@@ -91,7 +110,7 @@ def _groups(values: dict[Trait, Ints], rivals: Ints, least: float) -> Iterator[t
         keys, has_all = np.zeros(len(rivals), np.uint64), np.ones(len(rivals), bool)
         for trait in template:
             has_all &= values[trait] != NONE
-            keys = (keys ^ keys >> np.uint64(29)) + values[trait].view(np.uint64)
+            keys = (keys ^ keys >> np.uint64(29)) + values[trait].astype(np.uint64)
             keys *= _MIXER
         members = np.flatnonzero(has_all)
         # To sort a hash with the cell in its low bits is much quicker than an argsort.
@@ -100,11 +119,12 @@ def _groups(values: dict[Trait, Ints], rivals: Ints, least: float) -> Iterator[t
         firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
         lengths = np.diff(firsts, append=len(keys))
         is_large = np.add.reduceat(rivals[members], firsts) >= least
-        yield members[is_large.repeat(lengths)], lengths[is_large]
+        kept, offsets = members[is_large.repeat(lengths)], np.append(0, lengths[is_large].cumsum())
+        yield Groups(offsets, cells[kept].astype(np.int32), np.full(len(offsets) - 1, np.inf))
 
 
 @inlined
-def _best_use(c: Cohorts, cells: Ints, cost: float, gains: Floats) -> tuple[float, int, int]:
+def _best_use(c: Cohorts, cells: Any, cost: float, gains: Floats) -> tuple[float, int, int]:
     """The highest gain of a rule on these cells, with its action and grade."""
     for grade in range(_GRADE_COUNT):
         gains[REMOVE, grade] = gains[SELECT, grade] = 0.0
@@ -126,7 +146,7 @@ def _best_use(c: Cohorts, cells: Ints, cost: float, gains: Floats) -> tuple[floa
 
 
 @inlined
-def _use(c: Cohorts, cells: Ints, action: int, grade: int) -> None:
+def _use(c: Cohorts, cells: Any, action: int, grade: int) -> None:
     for cell in cells:
         token = c.tokens[cell]
         is_target = c.grades[cell] <= grade if action == REMOVE else c.grades[cell] >= grade
@@ -140,20 +160,18 @@ def _use(c: Cohorts, cells: Ints, action: int, grade: int) -> None:
 
 
 @kernel
-def _cover(
-    parts: Any, offsets: Ints, cells: Ints, cost: float, known: Floats, gains: Floats, chosen: Ints
-) -> int:
-    """Take each rule that gains more than a bar, which falls. Gains seldom rise, so a group is
-    judged anew only when the bar falls to its `known` gain."""
-    cohorts, count, bar = Cohorts(*parts), 0, float(len(cells))
-    while bar > LEAST_GAIN:
-        bar = max(bar * _LOWERING, LEAST_GAIN)
-        for group in range(len(known)):
-            while known[group] >= bar and count < len(chosen):
-                own = cells[offsets[group] : offsets[group + 1]]
-                known[group], action, grade = _best_use(cohorts, own, cost, gains)
-                if known[group] >= bar:
-                    _use(cohorts, own, action, grade)
-                    chosen[count, 0], chosen[count, 1], chosen[count, 2] = group, action, grade
-                    count += 1
+def _cover(parts: Any, groups: Any, cost: float, bar: float, gains: Floats, chosen: Ints) -> int:
+    """Take the rules that gain as much as the bar, and return their number.
+
+    Gains seldom rise, so a group is judged anew only when the bar has fallen to its known gain.
+    """
+    cohorts, (offsets, cells, known), count = Cohorts(*parts), groups, 0
+    for group in range(len(known)):
+        while known[group] >= bar and count < len(chosen):
+            own = cells[offsets[group] : offsets[group + 1]]
+            known[group], action, grade = _best_use(cohorts, own, cost, gains)
+            if known[group] >= bar:
+                _use(cohorts, own, action, grade)
+                chosen[count, 0], chosen[count, 1], chosen[count, 2] = own[0], action, grade
+                count += 1
     return count

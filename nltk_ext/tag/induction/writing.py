@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 from nltk_ext.cg.rules import WINDOW_START, Entry, TagList
@@ -46,7 +46,7 @@ def merged(found: Iterable[Found]) -> list[Merged]:
             if len(own := [i for i in group if i not in taken]) > 1:
                 taken.update(own)
                 columns = zip(*(rules[i].sets for i in own), strict=True)
-                sets = tuple(tuple(dict.fromkeys(sum(column, ()))) for column in columns)
+                sets = tuple(tuple(dict.fromkeys(chain(*column))) for column in columns)
                 joined[own[0]] = rules[own[0]]._replace(sets=sets)
         if not taken:
             return rules
