@@ -1,29 +1,30 @@
 """Apertium's stream format, as cg-proc reads and writes it: ^word/lemma<tag>/lemma<tag>$."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import chain, starmap
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import chain, pairwise, starmap
 from typing import Any
 
 import numpy as np
 
 from nltk_ext.cg import tables
 from nltk_ext.cg.engine import Output
-from nltk_ext.cg.formats import ENCODING, Format, tags_of
+from nltk_ext.cg.formats import ENCODING, Format, row_keys, tags_of
 from nltk_ext.cg.symbols import TEXT_MARK, Symbols, shown_tags
 from nltk_ext.cg.tables import NONE, Numbers
 from nltk_ext.core.errors import InvalidValueError
 
 _BLANK = rb"(?:[^\\\[^]+|\\.|\[(?:[^\\\]]+|\\.)*+\])*+"
 _UNIT = rb"\^(?:[^\\$]+|\\.)*+\$"
-_ANALYSIS = re.compile(r"[^\\/]*(?:\\.[^\\/]*)*", re.DOTALL)
+_ANALYSIS = re.compile(r"/([^\\/]*(?:\\.[^\\/]*)*)", re.DOTALL)
 _PIECE = re.compile(r"\\(.)|<([^\\>]*(?:\\.[^\\>]*)*)(>?)|(\+|[^\\<+]+)", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ENDS_A_TAG = re.compile(r"(\\.)|[$/\\]", re.DOTALL)
 _RESERVED = re.compile(r"[\^$/\\<>\[\]{}]|^@")
 
 _Part = tuple[str, list[str]]  # a lemma and its tags
+_Row = tuple[int, int, tuple[str, ...], bool]  # kind, depth, tags, and whether it was removed
 
 
 class ApertiumFormat(Format):
@@ -46,14 +47,15 @@ class ApertiumFormat(Format):
             not hide_words,
         )
         self._ids = self._memo(ApertiumFormat._read_piece)
+        self._written = self._memo(ApertiumFormat._write_piece)
 
     @staticmethod
     def whole_part(data: bytes) -> int:
         return int(_pattern(b"(?:" + _BLANK + _UNIT + b")*+").match(data).end())
 
     def read(self, data: bytes) -> Numbers:
-        end = self.whole_part(data)
-        pieces = [*chain(*_pattern(b"(" + _BLANK + b")(" + _UNIT + b")").findall(data, 0, end))]
+        pieces = [*chain(*_pattern(rb"\G(" + _BLANK + b")(" + _UNIT + b")").findall(data))]
+        end = sum(map(len, pieces))
         if _pattern(_BLANK + rb"\^").match(data, end):
             shown = data[end:].lstrip()[:60].decode(*ENCODING)
             raise InvalidValueError(f"the input ends inside a lexical unit, with no $: {shown!r}")
@@ -62,11 +64,11 @@ class ApertiumFormat(Format):
         return np.array(ids, np.int32)
 
     def _read_piece(self, raw: bytes) -> list[int]:
-        self.symbols.bytes_read += len(raw)
+        self.symbols.bytes_kept += len(raw)
         line, piece = self.symbols.line, raw.decode(*ENCODING)
         if not piece.startswith("^"):
             return [line(tables.TEXT, 0, (TEXT_MARK + piece,))]
-        surface, *analyses = _split_analyses(piece[1:-1])
+        surface, *analyses = _ANALYSIS.findall(f"/{piece[1:-1]}")
         word, *static_tags = _parts(surface, splits=False)[0]
         ids = [line(tables.COHORT, 0, (f'"<{word}>"', *static_tags))]
         for analysis in filter(None, analyses):
@@ -78,26 +80,33 @@ class ApertiumFormat(Format):
         return ids
 
     def write(self, output: Output, text: Numbers) -> bytes:
-        pieces: list[str] = []
-        word: Sequence[str] = ()
-        readings: list[tuple[bool, list[_Part]]] = []
-        for row in output.rows.tolist():
+        keys, others = row_keys(output.rows)
+        for i, row in others:
             kind, depth, entry, _, _, _, trail, is_removed = row
-            tags = tags_of(self.symbols, output, row, text)
-            if kind == tables.READING:
-                lemma, others = shown_tags(
-                    tags if entry == NONE else self.symbols.mappings_last(tags)[0]
-                )
-                if depth == 0:
-                    readings.append((is_removed, []))
-                readings[-1][1].append((lemma[1:-1], [*others, *self._trace(output, trail)]))
-                continue
-            if word:
-                pieces.append(self._unit(word, readings))
-            word, readings = tags if kind == tables.COHORT and not is_removed else (), []
-            if kind == tables.TEXT:
-                pieces.append(tags[0].removeprefix(TEXT_MARK))
-        return "".join(pieces).encode(*ENCODING)
+            tags = self._tags(entry) if entry != NONE else tags_of(self.symbols, output, row, text)
+            keys[i] = kind, depth, (*tags, *self._trace(output, trail)), is_removed
+        starts = np.flatnonzero(output.rows["kind"] != tables.READING).tolist()
+        return b"".join([self._written[tuple(keys[a:b])] for a, b in pairwise(starts)])
+
+    def _write_piece(self, keys: tuple[int | _Row, ...]) -> bytes:
+        """A cohort with its readings, or a text."""
+        (kind, _, first, is_removed), *rows = map(self._row, keys)
+        readings: list[tuple[bool, list[_Part]]] = []
+        for _, depth, tags, is_gone in rows:
+            lemma, others = shown_tags(tags)
+            readings += [(is_gone, [])] * (depth == 0)
+            readings[-1][1].append((lemma[1:-1], others))
+        if kind == tables.BREAK or is_removed:
+            return b""
+        written = first[0][len(TEXT_MARK) :] if kind == tables.TEXT else self._unit(first, readings)
+        self.symbols.bytes_kept += len(written)
+        return written.encode(*ENCODING)
+
+    def _row(self, key: int | _Row) -> _Row:
+        if isinstance(key, tuple):
+            return key
+        line = key & 0xFFFFFFFF
+        return self.symbols.lines[line][0], key >> 32, self._tags(line), False
 
     def _unit(self, word: Sequence[str], readings: list[tuple[bool, list[_Part]]]) -> str:
         surface = word[0][2:-2]
@@ -111,7 +120,7 @@ class ApertiumFormat(Format):
 
 
 def _written(text: str, tags: Sequence[str]) -> str:
-    return _RESERVED.sub(r"\\\g<0>", text) + "".join(map(_written_tag, tags))
+    return _RESERVED.sub(lambda found: "\\" + found[0], text) + "".join(map(_written_tag, tags))
 
 
 @lru_cache(maxsize=4096)
@@ -128,18 +137,11 @@ def _in_case_of(surface: str, parts: list[_Part]) -> list[_Part]:
     return [(lemma[:1].upper() + lemma[1:], tags), *others] if surface[:1].isupper() else parts
 
 
+@cache
 def _pattern(source: bytes) -> Any:
     import regex  # re has possessive repeats only from Python 3.11
 
     return regex.compile(source, regex.DOTALL)
-
-
-def _split_analyses(unit: str) -> Iterator[str]:
-    at = 0
-    while at <= len(unit):
-        analysis = _ANALYSIS.match(unit, at)[0]  # type: ignore[index]
-        yield analysis
-        at += len(analysis) + 1
 
 
 def _parts(analysis: str, splits: bool) -> list[list[str]]:

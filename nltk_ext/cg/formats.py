@@ -12,7 +12,7 @@ from nltk_ext.cg import tables
 from nltk_ext.cg.engine import Output
 from nltk_ext.cg.patterns import is_lemma, is_wordform
 from nltk_ext.cg.symbols import TEXT_MARK, Symbols, shown_tags
-from nltk_ext.cg.tables import NONE, Numbers
+from nltk_ext.cg.tables import NONE, Numbers, Records
 from nltk_ext.core.memo import Memo
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -39,6 +39,14 @@ def tags_of(symbols: Symbols, output: Output, row: tables.Record, text: Numbers)
     if origin == NONE and tags and is_wordform(tags[0]) and not any(map(is_lemma, tags)):
         return f'"{tags[0][2:-2]}"', *tags[1:]  # of a cohort that had no reading
     return tags
+
+
+def row_keys(rows: Records) -> tuple[list[Any], Iterator[tuple[int, tables.Record]]]:
+    """A number for each row that is just a line of the input; the others, with their places."""
+    is_plain = (rows["entry"] != NONE) & (rows["trail"] == NONE) & ~rows["is_removed"]
+    keys = np.where(is_plain, rows["depth"].astype(np.int64) << 32 | rows["entry"], 0)
+    others = np.flatnonzero(~is_plain)
+    return keys.tolist(), zip(others.tolist(), rows[others].tolist(), strict=True)
 
 
 class Format:
@@ -69,6 +77,11 @@ class Format:
     def _memo(self, method: Callable[[Any, _Key], _Value]) -> Memo[_Key, _Value]:
         # With a cycle of references, a table that is full would wait for the garbage collector.
         return Memo(partial(method, weakref.proxy(self)))
+
+    def _tags(self, line: int) -> tuple[str, ...]:
+        """The tags of a line of the input, in the order that they are written in."""
+        kind, _, tags = self.symbols.lines[line]
+        return self.symbols.mappings_last(tags)[0] if kind == tables.READING else tags
 
     def _trace(self, output: Output, trail: int) -> Iterator[str]:
         return (self._labels[note.rule] for note in output.notes(trail))
@@ -101,7 +114,7 @@ class CGFormat(Format):
         return np.compress(ids != NONE, ids)
 
     def _read_line(self, raw: bytes) -> int:
-        self.symbols.bytes_read += len(raw)
+        self.symbols.bytes_kept += len(raw)
         line = raw.removesuffix(b"\r").decode(*ENCODING)
         body = line.lstrip(" \t\xa0")
         indent = len(line) - len(body)
@@ -125,11 +138,9 @@ class CGFormat(Format):
 
     def write(self, output: Output, text: Numbers) -> bytes:
         rows = output.rows[~output.rows["is_removed"]] if self._hide_removed else output.rows
-        is_plain = (rows["entry"] != NONE) & (rows["trail"] == NONE) & ~rows["is_removed"]
-        keys = np.where(is_plain, rows["depth"].astype(np.int64) << 32 | rows["entry"], 0)
-        lines = list(map(self._written.__getitem__, keys.tolist()))
-        others = np.flatnonzero(~is_plain)
-        for i, row in zip(others.tolist(), rows[others].tolist(), strict=True):
+        keys, others = row_keys(rows)
+        lines = list(map(self._written.__getitem__, keys))
+        for i, row in others:
             kind, depth, entry, _, _, _, trail, is_removed = row
             if entry == NONE:
                 line = self._line(kind, depth, tags_of(self.symbols, output, row, text))
@@ -142,10 +153,13 @@ class CGFormat(Format):
         return b"".join(lines)
 
     def _write_line(self, key: int) -> bytes:
-        kind, _, tags = self.symbols.lines[key & 0xFFFFFFFF]
-        if kind == tables.READING:
-            return self._line(kind, key >> 32, self.symbols.mappings_last(tags)[0])
-        return self._line(kind, 0, tags) if kind != tables.TEXT else self.text_of(key)
+        line = key & 0xFFFFFFFF
+        kind = self.symbols.lines[line][0]
+        return (
+            self.text_of(line)
+            if kind == tables.TEXT
+            else self._line(kind, key >> 32, self._tags(line))
+        )
 
     def _line(self, kind: int, depth: int, tags: Sequence[str]) -> bytes:
         if kind == tables.READING:

@@ -52,7 +52,7 @@ class Symbols:
     def __init__(self, compiled: Compiled, mapping_prefix: str) -> None:
         self.lock = threading.RLock()
         self.is_sound = True  # not after an error or Ctrl-C part of the way through `flush`
-        self.bytes_read = 0  # of the pieces of a stream that a format remembers
+        self.bytes_kept = 0  # of the pieces of a stream that a format remembers
         self.texts: list[str] = []  # of each tag
         self.lines: list[tuple[int, int, tuple[str, ...]]] = []  # kind, indent and tags
         lines = self.lines
@@ -87,7 +87,7 @@ class Symbols:
 
     def size(self) -> int:
         """About how much memory the table takes, counted in short lines."""
-        return len(self.lines) + len(self.texts) + self.bytes_read // _SHORT_LINE
+        return len(self.lines) + len(self.texts) + self.bytes_kept // _SHORT_LINE
 
     def line(self, kind: int, indent: int, tags: tuple[str, ...]) -> int:
         """The id of a line: a wordform and any static tags, a lemma and its tags, or a text."""
