@@ -41,6 +41,18 @@ def test_odd_grammars_are_refused(text, message):
         Grammar(text).apply(COHORTS)
 
 
+def test_a_wordform_with_more_after_it_prints_back():
+    assert str(Grammar('"<a>"x REMOVE (a) ;').rules[0]) == '"<a>"x REMOVE (a) ;'
+
+
+def test_a_soft_break_does_not_depend_on_where_the_stream_is_cut(monkeypatch):
+    rules = 'DELIMITERS = "<.>" ; SOFT-DELIMITERS = "<,>" ; ADD (last) (<<<) ;'
+    stream = stream_of(Cohort(word, [Reading("w", "a")]) for word in "a,.a,.a")
+    monkeypatch.setattr("nltk_ext.cg.streams._PIECE", 7)
+    lines = our_lines(rules, stream, settings=Settings(soft_limit=3))
+    assert [i for i, line in enumerate(lines[1::2]) if "last" in line] == [1, 2, 4, 5, 6]
+
+
 def test_an_unknown_encoding_and_odd_settings(tmp_path):
     (tmp_path / "g").write_text("SECTION\nREMOVE (a) ; SECTION\nREMOVE (b) ;")
     with pytest.raises(GrammarError, match="unknown encoding"):

@@ -28,10 +28,10 @@ class Tag(NamedTuple):
     fails_fast: bool = False
 
     def __str__(self) -> str:
-        if self.is_varstring or len(self.text) < 2 or not self.text[0] == self.text[-1] == '"':
-            text = re.sub(r'[\\\s"();#]', r"\\\g<0>", self.text)
-        else:
-            text = '"' + re.sub(r'[\\"\n]', r"\\\g<0>", self.text[1:-1]) + '"'
+        is_quoted = self.text.startswith('"') and not self.is_varstring
+        end = self.text.rfind('"') if is_quoted else 0
+        text = '"' + re.sub(r'[\\"\n]', r"\\\g<0>", self.text[1:end]) + '"' if end else ""
+        text += re.sub(r'[\\\s"();#]', r"\\\g<0>", self.text[end and end + 1 :])
         flags = "l" if self.spans_line else "r" * self.is_regex
         return (
             "^" * self.fails_fast

@@ -194,12 +194,12 @@ class StreamRun:
         return job._replace(text=text[leading:], before=before)
 
     def _whole_windows(self, job: _Job) -> _Job:
-        """The part of a job that any thread can run. The rest waits."""
+        """A job that any thread can run. Its unfinished window waits for the next one."""
         job = self._joined(job)
         done = len(job.text) if job.is_final else self._run(job, runs_rules=False)[1].done
         self._waiting = job.text[done:]
         self._count_unfinished(job, done)
-        return job._replace(text=job.text[:done], is_final=True)
+        return job
 
     def _count_unfinished(self, job: _Job, done: int) -> None:
         is_stuck = done <= self._behind < len(job.text)
