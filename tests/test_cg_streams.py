@@ -69,6 +69,7 @@ def test_the_result_does_not_depend_on_how_the_stream_is_cut(features, monkeypat
 def test_memory_stays_flat_on_a_stream_of_ever_new_words(monkeypatch):
     monkeypatch.setattr(engine, "MOST_REMEMBERED", 2000)
     monkeypatch.setattr(streams, "_PIECE", 1 << 14)
+    monkeypatch.setenv("NLTK_EXT_THREADS", "1")  # or the peak varies with the pieces under way
     grammar, peaks = Grammar(RULES), []
 
     class Sink(io.RawIOBase):

@@ -3,6 +3,7 @@
 A trait has one value for each cell, or NONE. A template names the traits that a rule tests.
 """
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,9 @@ from nltk_ext.tag.induction.sample import Sample
 NONE = -1
 LIKELY = 75  # percent; over half, so that only one reading of a word can be likely
 CAPITAL = Tag(r'"<\p{Lu}.*>"', is_regex=True)
+
+# In a stream, a lemma ends at `" `. vislcg3 takes the word \" for the way that " is written.
+_MISREAD = re.compile(r'" |  |\\["\\]')
 
 
 class Trait(NamedTuple):
@@ -81,7 +85,7 @@ class Names:
 def _lemma_entry(lemma: str) -> Entry | None:
     """None for a word that a grammar or a stream cannot hold as a lemma."""
     is_plain = 0 < len(lemma) < LONGEST_TAG // 3 and lemma.isprintable() and is_lemma(f'"{lemma}"')
-    return (Tag(f'"{lemma}"'),) if is_plain else None
+    return (Tag(f'"{lemma}"'),) if is_plain and not _MISREAD.search(lemma) else None
 
 
 def _entry(*texts: str) -> Entry | None:
