@@ -131,8 +131,8 @@ def test_no_word_or_tag_breaks_a_learned_grammar(is_tag, vislcg3, tmp_path):
     tagger = ConstraintTagger.train(text, caution=1)
     assert [tagger.tag(nltk.untag(sentence))[0] for sentence in text[: len(heads)]] == heads
     assert tagger.accuracy(text) > 0.9
-    # A stream turns these two into a space, which is another of the words.
-    kept = (own for own in text[: len(heads) - 1] if own[0][0] not in ("\t", "\xa0"))
+    # A stream turns the first two into a space, and vislcg3 takes the lemma "\" for text.
+    kept = (own for own in text[: len(heads) - 1] if own[0][0][-1] not in "\t\xa0\\")
     words = [word for sentence in kept for word, _ in sentence]
     theirs = vislcg3_lines(
         tagger.grammar.text, stream_of(Cohort(w, tagger.lexicon.lookup(w)) for w in words), tmp_path
