@@ -46,7 +46,7 @@ _LIMITS = {
     NONE: "the rules have made far more readings and tags than the input has",
 }
 
-_Options = tuple[Settings, int, int, bool]  # the arguments of `_Workspace._set`
+_Options = tuple[Settings, int, int, int, bool]  # the arguments of `_Workspace._set`
 
 
 class Note(NamedTuple):
@@ -108,14 +108,17 @@ class Engine:
         order: Numbers | None = None,
         interrupted: threading.Event | None = None,
     ) -> Output:
-        """Apply the rules to lines of `symbols`. See `schedule.run` for the keyword arguments."""
+        """Apply the rules to lines of `symbols`. See `schedule.run` for `is_final` and `first_run`.
+
+        `order` is that of an earlier `Output`. Setting `interrupted` stops the run, as Ctrl-C does.
+        """
         if len(text) > _MOST_INTERPRETED:
             KERNEL.patience = 0
         try:
             work = self._idle.pop()
         except IndexError:
             work = _Workspace(self)
-        work.prepare(len(text), (settings, trace, first_run, runs_rules))
+        work.prepare(len(text), (settings, trace, self.span(settings), first_run, runs_rules))
         work.strings.symbols, work.strings.interrupted = symbols, interrupted
         while (output := self._try(work, symbols, text, order, is_final)) is None:
             pass
@@ -176,7 +179,7 @@ class _Workspace:
     """The arrays of one run at a time. The signatures that it has found stay for the next."""
 
     def __init__(self, engine: Engine) -> None:
-        self._compiled, definition = engine.compiled, engine.definition
+        definition = engine.definition
         self._schedules: Memo[Any, Numbers] = Memo(
             lambda sections: np.array(Settings(sections).schedule(definition), np.int32)
         )
@@ -216,12 +219,13 @@ class _Workspace:
         if self.now["signatures"] > _MOST_SIGNATURES:
             self._make_signatures(len(self.arrays["signatures"]))
 
-    def _set(self, settings: Settings, trace: int, first_run: int, runs_rules: bool) -> None:
+    def _set(
+        self, settings: Settings, trace: int, span: int, first_run: int, runs_rules: bool
+    ) -> None:
         now = self.now
         now["soft_limit"], now["hard_limit"] = settings.soft_limit, settings.hard_limit
         now["fences"], now["splits_mappings"] = settings.no_pass_origin, settings.split_mappings
-        now["most_runs"], now["first_run"] = settings.max_runs, first_run
-        now["span"] = settings.num_windows * self._compiled.spans
+        now["most_runs"], now["span"], now["first_run"] = settings.max_runs, span, first_run
         now["traces"], now["notes_witnesses"] = trace >= RULES_ONLY, trace == WITH_WITNESSES
         self.arrays["schedule"] = self._schedules[settings.sections][: None if runs_rules else 0]
 

@@ -5,7 +5,6 @@ import signal
 import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from nltk_ext.cg.tables import FAILED
 
@@ -37,20 +36,17 @@ class Answerer:
 @contextmanager
 def telling_threads(interrupted: threading.Event) -> Iterator[None]:
     """Set an event on Ctrl-C, which only the main thread would otherwise learn of."""
-    usual = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(usual):
-        yield
+    is_usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if not is_usual or threading.current_thread() is not threading.main_thread():
+        yield  # the program has its own way with Ctrl-C
         return
 
-    def handle(*arguments: Any) -> None:
-        try:
-            usual(*arguments)
-        except BaseException:
-            interrupted.set()
-            raise
+    def handle(*_: object) -> None:
+        interrupted.set()
+        raise KeyboardInterrupt
 
     signal.signal(signal.SIGINT, handle)
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, usual)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
