@@ -126,6 +126,7 @@ CASES = {
     "sub-readings as objects": (lambda: nested_reading(5000), "100 deep"),
     "a line": (lambda: stream(b"a" * (17 << 20)), "16,777,216 bytes"),
     "a lexical unit": (lambda: stream(b"^" + b"a" * (17 << 20), apertium=True), "16,777,216 bytes"),
+    "short lines": (lambda: stream(HEAD + b"a\n" * 10**7), "1,000,000 lines"),
     "a window": (lambda: stream(HEAD + (b"a" * 999 + b"\n") * 18_000), "a window.*16,777,216"),
 }
 

@@ -28,8 +28,8 @@ _DEEPEST_TEST = 5000  # steps
 _MOST_SIGNATURES = 1 << 16  # that are kept from one run to the next
 _LARGEST_KEPT = 1 << 25  # bytes of a work array that is kept from one run to the next
 # The size of each array that grows, for each line of the text: at first, and at most.
-_ROOM = {"pool": (32, 1024), "readings": (2, 32), "cohorts": (2, 32), "rows": (2, 32)}
-_SHORTEST_TEXT = 32, 1 << 16  # lines, in those two products
+_ROOM = {"pool": (16, 1024), "readings": (1, 32), "cohorts": (1, 32), "rows": (2, 32)}
+_SPARE_LINES, _SPARE_LINES_AT_MOST = 64, 1 << 16
 _LONGEST_ARRAY = (1 << 31) - 1  # since an index has 32 bits
 _ROW_BYTES = np.dtype((np.void, tables.ROW.itemsize))
 _PLAIN_NOW = np.dtype(tables.NOW.descr)  # whose fields Python reads faster than a record's
@@ -155,8 +155,8 @@ class Engine:
         except tables.LimitError:
             cause = _LIMITS[now["limit"]]
         except tables.CallbackError:
-            if not isinstance(error := work.answerer.error, GrammarError):
-                raise error from None  # type: ignore[misc]
+            if not isinstance(error := work.answerer.errors.pop(), GrammarError):
+                raise error from None
             cause = str(error)
         raise self._error(now, cause, symbols, text)
 
@@ -213,9 +213,9 @@ class _Workspace:
             self._set(*options)
             self._options = options
         if lines > self._lines:
-            self._lines = max(lines, 2 * self._lines, _SHORTEST_TEXT[0])
+            self._lines = lines
             for name, (usual, _) in _ROOM.items():
-                self._resize(name, usual * self._lines)
+                self._resize(name, usual * (lines + _SPARE_LINES))
         if self.now["signatures"] > _MOST_SIGNATURES:
             self._make_signatures(len(self.arrays["signatures"]))
 
@@ -239,7 +239,7 @@ class _Workspace:
             now["limit"] = NONE
         else:
             name = next((name for name in _ROOM if now[name] == len(arrays[name])), "pool")
-            most = _ROOM[name][1] * max(lines, _SHORTEST_TEXT[1])
+            most = _ROOM[name][1] * (lines + _SPARE_LINES_AT_MOST)
             if len(arrays[name]) >= (most := min(most, _LONGEST_ARRAY)):
                 return False
             self._resize(name, min(4 * len(arrays[name]), most))

@@ -13,24 +13,28 @@ class Answerer:
     """Lets a kernel call `answer` at `address`. An error is kept, since it cannot pass a kernel."""
 
     def __init__(self, answer: Callable[[int], int]) -> None:
-        self.error: BaseException | None = None
+        self.errors: list[BaseException] = []
         # Python raises a waiting Ctrl-C as it enters a function, before any `try`, and ctypes
         # would drop it. A generator is entered in the middle of its `try`.
-        answers = self._answers(answer)
+        answers = _answers(answer, self.errors)
         next(answers)
         self._pointer = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(answers.send)
-        self.address = ctypes.cast(self._pointer, ctypes.c_void_p).value
+        # Not ctypes.cast, whose cycle of references would keep all the work arrays alive.
+        self.address = ctypes.c_void_p.from_buffer(self._pointer).value
 
-    def _answers(self, answer: Callable[[int], int]) -> Generator[int, int, None]:
-        while True:
-            try:
-                question = yield FAILED
-                while True:
-                    question = yield answer(question)
-            except GeneratorExit:
-                return
-            except BaseException as error:
-                self.error = error
+
+def _answers(
+    answer: Callable[[int], int], errors: list[BaseException]
+) -> Generator[int, int, None]:
+    while True:
+        try:
+            question = yield FAILED
+            while True:
+                question = yield answer(question)
+        except GeneratorExit:
+            return
+        except BaseException as error:
+            errors.append(error)
 
 
 @contextmanager

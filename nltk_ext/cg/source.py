@@ -11,7 +11,8 @@ from nltk_ext.core.errors import GrammarError
 
 _Value = TypeVar("_Value")
 
-_GAP = r"\s*(?:#[^\n]*\s*)*"
+# Spaces and comments. A group that is repeated for each comment would take memory for each.
+_GAP = r"\s*(?:#[\s\S]*?(?:\n[^\S\n]*(?=[^#\s])|\Z))?"
 _SKIP = re.compile(_GAP)
 _COMMENT = re.compile(r";[ \t]*(#[^\n]*)")
 _MOST_WARNINGS = 100  # of a file

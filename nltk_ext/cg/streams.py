@@ -23,6 +23,7 @@ from nltk_ext.core.parallel import parallel_map
 
 _PIECE = 1 << 17  # bytes
 _LONGEST_WINDOW = 1 << 24  # bytes, with the text between its cohorts
+_MOST_LINES = 1_000_000  # of a window
 _PATIENCE = 0.05  # seconds without input, after which the finished windows are written
 _BOM = b"\xef\xbb\xbf"
 _MAY_END_A_PIECE = b"\n", b"$", b"\0"
@@ -205,6 +206,8 @@ class StreamRun:
         is_stuck = done <= self._behind < len(job.text)
         self._unfinished = (self._unfinished + job.size) * is_stuck
         _check_length(self._unfinished, "a window, with the text in it and after it,")
+        if is_stuck and len(job.text) > _MOST_LINES:
+            raise InvalidValueError(f"a window can have at most {_MOST_LINES:,} lines")
 
     def _run(self, job: _Job, **options: Any) -> tuple[_Job, Output]:
         arguments = job.format.symbols, job.text, self._settings, self._trace
