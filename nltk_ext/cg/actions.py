@@ -13,7 +13,7 @@ from nltk_ext.core.jit import called, inlined
 
 PASSED, TARGETED, CHOSEN = range(3)  # a reading's state: in the rule's target; the tests hold too
 UNCHANGED = 2  # in place of how far the rule's next cohort has moved
-MOST_NEW_COHORTS = 10_000
+MOST_NEW_COHORTS = 5000
 
 
 @inlined
@@ -74,8 +74,11 @@ def _add_cohort(m: Machine, rule: Record, position: int, source: int) -> int:
     now, position = m.now[0], position + (not rule.is_before)
     if now.last - now.first > now.hard_limit + MOST_NEW_COHORTS:
         stop(now, store.COHORTS)
+    first, end = m.readings[source].new_start, m.readings[source].new_end
+    if first == end or m.tags[m.pool[first]].kind != tables.WORDFORM:
+        stop(now, store.NO_WORDFORM)
     leave_trail(m, source)
-    index = new_cohort(m, m.pool[m.readings[source].new_start])
+    index = new_cohort(m, m.pool[first])
     cohort, before = m.cohorts[index], m.cohorts[m.places[position - 1].cohort]
     cohort.next, before.next = before.next, index
     hide_reading(m, cohort)
@@ -133,8 +136,6 @@ def act(m: Machine, rule: Record, position: int) -> int:
             return UNCHANGED
         if rule.action == tables.SUBSTITUTE:
             rename(m, cohort, m.readings[first])
-    if cohort.count > max(count, store.MOST_READINGS):
-        stop(m.now[0], store.READINGS)
     summarise(m, position)
     for word in range(m.some.shape[1] * (rule.action > tables.IFF)):
         m.forgotten[position, word] &= ~m.some[position, word]

@@ -3,11 +3,12 @@
 A trait has one value for each cell, or NONE. A template names the traits that a rule tests.
 """
 
-from typing import NamedTuple
+import re
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from nltk_ext.cg.lexemes import parse_tag
+from nltk_ext.cg.lexemes import LONGEST_TAG, parse_tag
 from nltk_ext.cg.patterns import is_lemma, number_of
 from nltk_ext.cg.rules import ANY, WINDOW_END, WINDOW_START, Entry, Tag
 from nltk_ext.core.arrays import Ints
@@ -18,6 +19,9 @@ from nltk_ext.tag.induction.sample import Sample
 NONE = -1
 LIKELY = 75  # percent; over half, so that only one reading of a word can be likely
 CAPITAL = Tag(r'"<\p{Lu}.*>"', is_regex=True)
+
+# In a stream, a lemma ends at `" `. vislcg3 takes the word \" for the way that " is written.
+_MISREAD = re.compile(r'" |  |\\["\\]')
 
 
 class Trait(NamedTuple):
@@ -67,10 +71,7 @@ class Names:
 
     def __init__(self, sample: Sample) -> None:
         self.tags = [*(_entry(*tag.split(" ")) for tag in sample.text.tags), (WINDOW_START,)]
-        self.words: list[Entry | None] = [
-            (Tag(quoted),) if quoted[1:-1] and quoted.isprintable() and is_lemma(quoted) else None
-            for quoted in (f'"{lemma}"' for lemma in sample.lemma_names)
-        ]
+        self.words = list(map(_lemma_entry, sample.lemma_names))
 
     def entry(self, trait: Trait, value: int) -> Entry:
         """The entry for a value that is not NONE."""
@@ -79,6 +80,12 @@ class Names:
         entry = (self.words if trait.kind.endswith("word") else self.tags)[value]
         assert entry
         return entry
+
+
+def _lemma_entry(lemma: str) -> Entry | None:
+    """None for a word that a grammar or a stream cannot hold as a lemma."""
+    is_plain = 0 < len(lemma) < LONGEST_TAG // 3 and lemma.isprintable() and is_lemma(f'"{lemma}"')
+    return (Tag(f'"{lemma}"'),) if is_plain and not _MISREAD.search(lemma) else None
 
 
 def _entry(*texts: str) -> Entry | None:
@@ -112,7 +119,7 @@ def trait_values(sample: Sample, names: Names, cells: Ints) -> dict[Trait, Ints]
     }
     # The windows end to end, with two empty places between them.
     places = np.arange(len(sample.words)) + 2 * sample.windows + 2
-    rows = {kind: np.full(places[-1] + 3, NONE) for kind in of_tokens}
+    rows: dict[str, Any] = {kind: np.full(places[-1] + 3, NONE, np.int32) for kind in of_tokens}
     for kind, row in rows.items():
         row[places] = of_tokens[kind]
     rows["sure"][places[np.diff(sample.windows, prepend=-1) > 0] - 1] = len(names.tags) - 1

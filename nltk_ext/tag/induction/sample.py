@@ -66,7 +66,8 @@ class Sample:
             start, end = stretch
             rows, pool, *_ = grammar.engine.run(symbols, lines[start:end], trace=RULES_ONLY)
             gone = rows[rows["is_removed"] & (rows["entry"] != tables.NONE)]
-            last = rows[np.flatnonzero(rows["kind"] == tables.BREAK) - 1]
+            heads = rows[rows["kind"] != tables.READING]
+            last = heads[np.flatnonzero(heads["kind"] == tables.BREAK) - 1]
             return gone["origin"] + start, pool[gone["trail"] + 1], last["origin"] + start
 
         batches = np.unique(self._offsets[sentences[::_BATCH_WORDS]])
@@ -83,8 +84,8 @@ class Sample:
 
     def _lines(self, symbols: Symbols) -> tuple[Ints, Ints]:
         """The engine's line for each token, and for each cell."""
-        wordforms = symbols.stand_ins([f'"<{word}>"' for word in self.text.words])
-        lemmas = symbols.stand_ins([f'"{word.lower()}"' for word in self.text.words])
+        wordforms = [symbols.stand_in(f'"<{word}>"') for word in self.text.words]
+        lemmas = [symbols.stand_in(f'"{word.lower()}"') for word in self.text.words]
         spellings = Vocabulary[tuple[str, str]]()
         words = np.array([*spellings.ids(zip(wordforms, lemmas, strict=True))])[self.words]
         names = list(spellings)
