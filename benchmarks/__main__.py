@@ -24,6 +24,9 @@ GROUPS = (
     "english",
     "experiments",
     "commands",
+    "scale_language_models",
+    "scale_classifiers",
+    "scale_taggers",
 )
 
 

@@ -2,11 +2,16 @@ import gzip
 import json
 import math
 import random
+import sys
+from pathlib import Path
 
 import pytest
 
 from nltk_ext import ArpaError, NltkExtError
 from nltk_ext.lm import MLE, KatzBackoff, Laplace, StupidBackoff, load_arpa
+from tests.fuzz import arpa
+from tests.fuzz.texts import outcome
+from tests.processes import finished
 from tests.test_language_models import BACKING_OFF, contexts_for, fitted, random_sents
 
 SENTS, OTHERS = random_sents(1, 80, words=30), random_sents(2, 30, words=40)
@@ -115,6 +120,8 @@ def test_another_encoding(path):
         ("café </s>", "<s> café", "line 15: this 2-gram is listed twice"),
         ("\t-2\n", "\t-2 -3\n", "line 14: a line ends with its backoff weight"),
         ("\t-2\n", "\tinf\n", "line 14: this backoff weight is too large"),
+        ("\t-2\n", "\t299.95\n", "line 14: this backoff weight is too large"),  # after 0.1
+        ("-0.75", "-infamous", "line 14: a line must start with a log probability"),
         ("-1\t<unk>", "-1\t</s>", "line 9: this 1-gram is listed twice"),
     ],
 )
@@ -132,21 +139,60 @@ def test_a_file_cut_anywhere_is_refused(path):
                 load_arpa(path)
 
 
-def test_a_damaged_file_loads_or_is_refused(path):
-    rng, outcomes = random.Random(1), set()
-    for _ in range(1500):
-        data = bytearray(SMALL.encode())
-        for _ in range(rng.randrange(1, 4)):
-            at = rng.randrange(len(data))
-            data[at : at + rng.randrange(3)] = rng.choices(
-                b"\0\t\n \\-.09e<s>\xff", k=rng.randrange(3)
-            )
-        path.write_bytes(data)
-        try:
-            outcomes.add(math.isnan(load_arpa(path).logscore_sents([["café", "new"]])[0]))
-        except ArpaError:
-            outcomes.add("refused")
-    assert outcomes == {False, "refused"}
+def test_a_damaged_file_gives_its_own_numbers_or_is_refused():
+    assert {outcome(arpa.case, seed) for seed in range(500)} == {"ran", "refused"}
+
+
+def test_a_wrong_name_for_the_encoding_is_refused(path):
+    path.write_text(SMALL, encoding="utf-8")
+    with pytest.raises(NltkExtError, match="'ansi' is not the name of an encoding"):
+        load_arpa(path, "ansi")
+
+
+UNDER_A_CAP = """
+import resource
+from nltk_ext import ArpaError
+from nltk_ext.lm import load_arpa
+load_arpa({0!r}[0])
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 800_000_000,) * 2)
+resource.setrlimit(resource.RLIMIT_CPU, (int(sum(resource.getrusage(0)[:2])) + 20,) * 2)
+for path in {0!r}[1:]:
+    try:
+        print(load_arpa(path))
+    except ArpaError as error:
+        print(error)
+"""
+
+
+def of_one_order(order, lines):
+    sizes = [10, *[0] * (order - 2), len(lines)]
+    sections = [[f"-1 {word}" for word in range(10)], *[[]] * (order - 2), lines]
+    text = ["\\data\\", *(f"ngram {n}={size}" for n, size in enumerate(sizes, 1))]
+    for n, section in enumerate(sections, 1):
+        text += [f"\\{n}-grams:", *section]
+    return "\n".join([*text, "\\end\\"]).encode()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_file_past_a_limit_is_refused_under_a_memory_cap(tmp_path):
+    rng = random.Random(1)
+    long_lines = ["-1 " + " ".join(rng.choices("0123456789", k=100)) for _ in range(20_000)]
+    files = {
+        "": SMALL.encode(),
+        "over 100 times its size": gzip.compress(bytes(10**7)) * 1000,
+        "the order can be at most 100": of_one_order(101, []),
+        "it has over 5,000,020 n-grams": of_one_order(100, long_lines),
+        "expected \\1-grams:": SMALL.replace("\\1-", f"a{' ' * 10**7}").encode(),
+        "there are 2": SMALL.replace("ngram 2=2", f"ngram 2={10**17}").encode(),
+    }
+    paths = [str(tmp_path / str(i)) for i in range(len(files))]
+    for path, data in zip(paths, files.values(), strict=True):
+        Path(path).write_bytes(data)
+    status, output, errors = finished(UNDER_A_CAP.format(paths))
+    assert (status, errors) == (0, "")
+    for line, message in zip(output.splitlines(), list(files)[1:], strict=True):
+        assert message in line
 
 
 def written_models():

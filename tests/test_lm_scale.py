@@ -15,6 +15,7 @@ from nltk_ext import InvalidValueError, lm
 from nltk_ext.core.unsplit import UnsplitSents
 from nltk_ext.corpus import read_sents
 from nltk_ext.lm import levels, lookup, reading, summing, tally, trie
+from nltk_ext.lm.vocabularies import vocabulary_of
 from tests.test_language_models import ALL
 
 SPACES = [*filter(str.isspace, map(chr, range(sys.maxunicode + 1)))]
@@ -153,3 +154,9 @@ def test_a_counter_with_too_large_a_count_is_refused():
     counter.unigrams["a"] = 10**30
     with pytest.raises(InvalidValueError, match="can sum to at most"):
         lm.MLE(1, ["a"], counter)
+
+
+@pytest.mark.parametrize("cutoff", [1, 2, 5])
+@pytest.mark.parametrize("counts", [{}, {"a": 0}, {"a": 1, "b": 2}, {"a": 3, "?": 1}, {"?": 9}])
+def test_the_quick_way_to_a_vocabulary_gives_nltks(counts, cutoff):
+    assert vars(vocabulary_of(counts, cutoff, "?")) == vars(nltk.lm.Vocabulary(counts, cutoff, "?"))

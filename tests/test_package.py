@@ -114,7 +114,7 @@ def test_a_cached_kernel_notices_an_edit_in_another_file(tmp_path):
         (copy / "constant.py").write_text(f"ANSWER = {value}")
         results.append(python(code, cwd=tmp_path, **variables))
     assert results == ["1 0", "1 1", "22 0"]
-    assert not list(copy.rglob("*.nbi"))  # pip would leave them behind
+    assert not list(copy.rglob("*.nbc"))  # pip would leave them behind
 
 
 def test_users_text_stays_text_in_a_table():

@@ -35,6 +35,14 @@ def whole_number(value: Any, name: str, minimum: int = 0) -> int:
     return int(value)
 
 
+def check_encoding(name: str) -> None:
+    """Refuse what is not the name of a text encoding."""
+    try:
+        "a".encode(name)
+    except (LookupError, TypeError, ValueError):
+        raise InvalidValueError(f"{name!r} is not the name of an encoding") from None
+
+
 def check_iterable(value: object, demand: str, but_not: type | UnionType | tuple[()] = ()) -> None:
     """Refuse what cannot be iterated over, or is a `but_not`. `demand` says what is wanted."""
     # A list needs none of the slow checks against abstract classes.

@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 from unicodedata import normalize
 
-from nltk_ext.core.errors import DataFileError, DataFileWarning, InvalidValueError
+from nltk_ext.core.checks import check_encoding
+from nltk_ext.core.errors import DataFileError, DataFileWarning
 from nltk_ext.core.files import StrPath
 
 Source = StrPath | IO[Any]
@@ -57,10 +58,7 @@ class TextFile:
         self.suffix = (path.with_suffix("") if path.suffix in _UNPACKERS else path).suffix
         if self.suffix in _NOT_TEXT:
             raise self.error(None, "it is not a text file; save it as CSV or as plain text")
-        try:
-            "a".encode(encoding)
-        except (LookupError, TypeError, UnicodeError):
-            raise InvalidValueError(f"{encoding!r} is not the name of an encoding") from None
+        check_encoding(encoding)
         self._unread = _lines(source, self.name, encoding)
         self._put_back: deque[Line] = deque()
 

@@ -1,6 +1,7 @@
 """Models from ARPA files, as KenLM, SRILM, IRSTLM, OpenGrm and Sphinx write them."""
 
 import gzip
+import io
 import os
 import re
 import zlib
@@ -8,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from nltk.lm import Vocabulary
 
 from nltk_ext.core.arrays import Floats, Ints, int_array
+from nltk_ext.core.checks import check_encoding
 from nltk_ext.core.errors import ArpaError, InvalidValueError
 from nltk_ext.core.files import StrPath
 from nltk_ext.core.saving import State
@@ -25,12 +26,17 @@ from nltk_ext.lm.reading import END, START, UNK, Padding, Words
 from nltk_ext.lm.scorer import Scorer, checked_backoff
 from nltk_ext.lm.spelling import WordTable, as_bytes
 from nltk_ext.lm.tally import count_ngrams
-from nltk_ext.lm.trie import HIGHEST_ORDER, Trie, flattened
+from nltk_ext.lm.trie import HIGHEST_ORDER, MOST_NODES, Trie, flattened
+from nltk_ext.lm.vocabularies import vocabulary_of
 
 _DATA = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*\\data\\[ \t\r]*$", re.MULTILINE)
 _COUNT = re.compile(rb"\s*ngram[ \t]+(\d{1,9})[ \t]*=[ \t]*(\d{1,18})[ \t\r]*$", re.MULTILINE)
-_LINE = re.compile(rb"\s*([^\n]*?)[ \t\r]*$", re.MULTILINE)
+_LINE = re.compile(rb"\s*([^\n]*)")
 _GZIP = b"\x1f\x8b"
+_MOST_UNPACKED = 100  # times the packed size, beyond the first piece; real files are under 10
+_PIECE = 1 << 24  # bytes
+_SPARE_NODES = 1_000_000
+_HIGHEST_LOG = 300  # of a product of weights, which must be a finite float
 _LOG_OF_MISSING_UNK = -100.0  # as in KenLM
 _ROUNDING = 1e-3  # IRSTLM writes some logarithms a little above 0
 _PROBLEMS = {
@@ -89,20 +95,31 @@ def load_arpa(path: StrPath, encoding: str = "utf-8") -> ArpaModel:
 
     :param encoding: of the words. It must agree with ASCII, as UTF-8 and Latin-1 do.
     """
-    data = Path(path).read_bytes()
-    if data.startswith(_GZIP):
+    check_encoding(encoding)
+    name, data = os.fspath(path), Path(path).read_bytes()
+    return _Reader(
+        name, _unpacked(name, data) if data.startswith(_GZIP) else data, encoding
+    ).model()
+
+
+def _unpacked(name: str, packed: bytes) -> bytes:
+    with gzip.open(source := io.BytesIO(packed)) as file, io.BytesIO() as data:
         try:
-            data = gzip.decompress(data)
+            while data.write(file.read(_PIECE)):
+                if data.tell() > _PIECE + _MOST_UNPACKED * source.tell():
+                    cause = f"it unpacks to over {_MOST_UNPACKED} times its size; unpack it first"
+                    raise ArpaError(f"cannot load {name}: {cause}")
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             cause = f"its gzip data is cut short or damaged ({error})"
-            raise ArpaError(f"cannot load {os.fspath(path)}: {cause}") from error
-    return _Reader(os.fspath(path), data, encoding).model()
+            raise ArpaError(f"cannot load {name}: {cause}") from error
+        return data.getvalue()
 
 
 class _Reader:
     def __init__(self, name: str, data: bytes, encoding: str) -> None:
         self._name, self._data, self._encoding = name, data, encoding
         self._at = 0
+        self._log_of_weights = 0.0  # the highest of each order so far
 
     def _error(self, cause: str, at: int) -> ArpaError:
         data = self._data
@@ -117,7 +134,7 @@ class _Reader:
     def _expect(self, heading: str) -> None:
         line = _LINE.match(self._data, self._at)
         assert line  # the pattern matches anywhere
-        if line[1] != heading.encode():
+        if line[1].rstrip() != heading.encode():
             raise self._error(f"expected {heading}", line.start(1))
         self._at = line.end()
 
@@ -147,7 +164,9 @@ class _Reader:
             raise self._error(f"the header gives {size} {n}-grams, but there are {count}", at)
         self._at = at
         self._refuse(section, section.logs > _ROUNDING, "a log probability cannot be above 0")
-        self._refuse(section, section.weights > 300, "this backoff weight is too large")
+        is_huge = section.weights > _HIGHEST_LOG - self._log_of_weights
+        self._refuse(section, is_huge, "this backoff weight is too large")
+        self._log_of_weights += section.weights.max(initial=0)
         return section
 
     def _room(self, n: int, size: int) -> int:
@@ -165,8 +184,10 @@ class _Reader:
         for start, end in zip(*table.spans[: len(unigrams.rows)].T.tolist(), strict=True):
             try:
                 names.append(self._data[start:end].decode(self._encoding))
-            except UnicodeDecodeError:
+            except UnicodeError:
                 raise self._error(f"a word is not {self._encoding}; give encoding", start) from None
+        if len(set(names)) < len(names):
+            raise self._error(f"two 1-grams are the same word in {self._encoding}", 0)
         return names
 
     def model(self) -> ArpaModel:
@@ -183,15 +204,23 @@ class _Reader:
         words = Words.of([unk_label, START, *names])
         new_ids = int_array(list(words.ids(names)))
         rows = [new_ids[section.rows] for section in sections]
-        ids, lengths = flattened(rows)
-        trie = count_ngrams(ids, lengths, np.ones(len(lengths), np.uint8), len(words))
-        trie = trie.deepened(len(sections))
-        vocab = Vocabulary(dict.fromkeys(list(words)[1:], 1), unk_label=unk_label)
+        trie = self._trie(rows, len(words))
+        vocab = vocabulary_of(dict.fromkeys(list(words)[1:], 1), 1, unk_label)
         counts = NgramCounts.of_trie(trie, words.compacted(), vocab, is_padded=True)
         counts.is_whole = False
         model = ArpaModel(counts, *self._numbers(trie, sections, rows))
         model.preparation = preparation
         return model
+
+    def _trie(self, rows: list[Ints], word_count: int) -> Trie:
+        ids, lengths = flattened(rows)
+        most = min(_SPARE_NODES + 2 * len(ids), MOST_NODES)  # a line of n words has n² / 2 parts
+        try:
+            trie = count_ngrams(ids, lengths, np.ones(len(lengths), np.uint8), word_count, most)
+        except InvalidValueError:
+            cause = f"with the parts that it does not list, it has over {most:,} n-grams"
+            raise ArpaError(f"cannot load {self._name}: {cause}") from None
+        return trie.deepened(len(rows))
 
     def _numbers(
         self, trie: Trie, sections: list[Section], rows: list[Ints]

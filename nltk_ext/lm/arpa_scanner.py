@@ -13,7 +13,8 @@ from nltk_ext.lm.spelling import Bytes, WordTable, enter, slot_of
 ENDED, TOO_MANY, BAD_PROBABILITY, TOO_FEW_WORDS, NEW_WORD, BAD_WEIGHT, TOO_LONG = range(7)
 
 _TAB, _NEWLINE, _RETURN, _SPACE, _BACKSLASH = b"\t\n\r \\"
-_PLUS, _MINUS, _POINT, _ZERO, _E, _I, _N, _F = b"+-.0einf"
+_PLUS, _MINUS, _POINT, _ZERO, _E = b"+-.0e"
+_INFINITY = np.frombuffer(b"infinity", np.uint8)
 _LOWER_CASE = 0x20
 _TENS = 10.0 ** np.arange(23)  # all exact
 
@@ -71,12 +72,10 @@ def _number(data: Bytes, start: int, end: int) -> float:
     """A decimal number or an infinity, or else NaN. Numba cannot call Python's float."""
     first, sign = _sign(data, start, end)
     if end - first == 3 or end - first == 8:
-        a, b, c = (
-            data[first] | _LOWER_CASE,
-            data[first + 1] | _LOWER_CASE,
-            data[first + 2] | _LOWER_CASE,
-        )
-        if a == _I and b == _N and c == _F:
+        i = first
+        while i < end and data[i] | _LOWER_CASE == _INFINITY[i - first]:
+            i += 1
+        if i == end:
             return sign * math.inf
     i, value = _digits(data, first, end, 0.0)
     digits, power = i - first, 0.0

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Iterable, Iterator
-from itertools import islice, takewhile
+from itertools import islice, repeat, takewhile
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -118,15 +118,16 @@ class NgramModel(Savable, LanguageModel):
 
     def context_counts(self, context: Context) -> FreqDist:
         """How often each word followed `context`."""
-        return self._counts[context_words(context)]  # type: ignore[no-any-return]
+        return self._counts.table(context_words(context))  # type: ignore[no-any-return]
 
     def score(self, word: str, context: Context = None) -> float:
         """P(word | context). A word outside the vocabulary counts as the unknown word."""
         scorer = self._current()
-        if type(context) is not tuple and type(context) is not list:
-            check_context(context)
-            context = () if context is None else context
         try:
+            if context is None:
+                return scorer.word_probability(scorer.words[word])
+            if type(context) is not tuple and type(context) is not list:
+                check_context(context)
             ids = [*map(scorer.words.__getitem__, context), scorer.words[word]]
         except TypeError as error:
             raise unreadable(error) from None
@@ -135,7 +136,7 @@ class NgramModel(Savable, LanguageModel):
     def unmasked_score(self, word: str, context: Context = None) -> float:
         """As `score`, but a word outside the vocabulary is one that was never counted."""
         scorer, ngram = self._current(), (*context_words(context), word)
-        return scorer.probability([scorer.words.get(w, ABSENT) for w in ngram])
+        return scorer.probability([*map(scorer.words.get, ngram, repeat(ABSENT))])
 
     def entropy(self, text_ngrams: Ngrams) -> float:
         """The mean of −log₂ P over n-grams. One that ends in a never predicted <s> is skipped."""

@@ -8,7 +8,7 @@ import numpy as np
 from nltk_ext.core.arrays import Floats, Ints, sums_by
 from nltk_ext.core.checks import check_iterable, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
-from nltk_ext.core.extras import import_extra
+from nltk_ext.core.plotting import Axes, axes, legend
 from nltk_ext.core.table import Table
 from nltk_ext.lm.counted import CountedModel
 from nltk_ext.lm.lookup import BREAK
@@ -20,16 +20,14 @@ from nltk_ext.lm.tuning import held_out_events
 class AdjustedCounts(Table[tuple[Any, ...]]):
     """Rows of c, N_c, the held-out count, and each model's adjusted count."""
 
-    def plot(self, ax: Any = None) -> Any:
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draw each column against c, on `ax` or a new figure. Returns the matplotlib Axes."""
-        if ax is None:
-            ax = import_extra("matplotlib.pyplot", "plot", "a plot").subplots()[1]
+        ax = axes(ax)
         counts, _, *columns = np.array(self, float).T
         ax.plot(counts, counts, color="0.6", linestyle=":")
         lines = ax.plot(counts, columns[0], color="black", marker="o", linewidth=2.5)
         lines += [ax.plot(counts, column, marker=".")[0] for column in columns[1:]]
-        for text in ax.legend(lines, self.columns[2:]).get_texts():
-            text.set_parse_math(False)  # a name with dollar signs stays text
+        legend(ax, lines, self.columns[2:])
         ax.set(xlabel="count in training, c (dotted)", ylabel="adjusted count", title=self.title)
         ax.set_xticks(counts)
         return ax

@@ -36,7 +36,14 @@ from nltk_ext.lm.summing import combine
 from nltk_ext.lm.tables import followers, table_of_order
 from nltk_ext.lm.tally import Batch, Tally, count_ngrams
 from nltk_ext.lm.trie import Trie, check_total
-from nltk_ext.lm.vocabularies import check_unk_label, counted, members, padded_vocabulary, with_pads
+from nltk_ext.lm.vocabularies import (
+    check_unk_label,
+    counted,
+    members,
+    padded_vocabulary,
+    vocabulary_of,
+    with_pads,
+)
 
 NgramText = Iterable[Iterable[Sequence[str]]]
 
@@ -45,6 +52,7 @@ _NO_DATA = (
     "needs a list of sentences, not a generator, and its result can be used only once"
 )
 _FIT_DEMAND = "fit takes sentences of n-grams, such as tuples; for lists of words, call train"
+_INTEGERS = (int, np.integer)
 _SUMMING = threading.RLock()  # the first use after a fit may come from several threads
 
 
@@ -256,7 +264,7 @@ class NgramCounts(NgramCounter):
                 "the models differ in which words are unknown; give both the same vocabulary"
             )
         if is_open and vocab.cutoff == other.vocab.cutoff == 1:
-            vocab = Vocabulary(vocab.counts + other.vocab.counts, 1, vocab.unk_label)
+            vocab = vocabulary_of(vocab.counts + other.vocab.counts, 1, vocab.unk_label)
         elif parts[0][1].keys() != parts[1][1].keys():
             vocab = Vocabulary(Counter([*parts[0][1]][1:] + [*parts[1][1]][1:]), 1, vocab.unk_label)
         total = NgramCounts(vocab, self.is_padded, is_open)
@@ -301,7 +309,7 @@ class NgramCounts(NgramCounter):
         word_counts = {word: count for word, count in listed if count}
         for word in counted(state["other_words"].keys()):
             word_counts[word] = whole_number(state["other_words"][word], "a word's count")
-        vocab = Vocabulary(word_counts, state["unk_cutoff"], unk_label)
+        vocab = vocabulary_of(word_counts, state["unk_cutoff"], unk_label)
         is_padded, is_open, is_whole = map(bool, state["flags"])
         if len(words) != trie.starts[1] or (is_padded and not (START in words and END in words)):
             raise ValueError("the language model's words do not agree with its n-grams")
@@ -312,13 +320,17 @@ class NgramCounts(NgramCounter):
     def __getitem__(self, item: int | str | Sequence[str]) -> Any:
         """An order's counts for an int, a word's count for a str, or a context's followers."""
         if isinstance(item, str):
-            return self.unigrams[item]
-        trie, words = self.current()
-        key = int(item) if isinstance(item, int | np.integer) else tuple(item)
-        if key == 1:
-            key = ()
-        if (found := self._copies.get(key)) is not None:
+            return self.table(())[item]
+        if isinstance(item, _INTEGERS):
+            return self.table(() if item == 1 else int(item))
+        return self.table(tuple(item))
+
+    def table(self, key: int | tuple[str, ...]) -> Any:
+        """The counts of an order from 2, or of a context's followers."""
+        found = self._copies.get(key)
+        if found is not None and (self._vocab_size == self.vocab._len or not self.is_whole):
             return found
+        trie, words = self.current()
         names = self._copies.get(None) or self._copies.setdefault(None, list(words))
         forget = partial(self._copies.pop, key, None)
         if isinstance(key, int):
@@ -335,7 +347,7 @@ class NgramCounts(NgramCounter):
     @property
     def unigrams(self) -> FreqDist:  # type: ignore[override]
         """The count of each word."""
-        return self[1]  # type: ignore[no-any-return]
+        return self.table(())  # type: ignore[no-any-return]
 
     @property
     def _counts(self) -> dict[int, Any]:  # type: ignore[override]

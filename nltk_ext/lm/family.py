@@ -1,13 +1,11 @@
 """Language models of several texts over one vocabulary, which score a sentence side by side."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from nltk.lm import Vocabulary
 
 from nltk_ext.core.arrays import Floats, Ints
-from nltk_ext.core.checks import whole_number
 from nltk_ext.core.errors import InvalidTypeError, describe
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.core.saving import State
@@ -42,12 +40,6 @@ class Family:
                 f"of {model.__name__}'s smoothing: {', '.join(model._SETTINGS) or 'there are none'}"
             )
         return model._for_training(order, settings)  # type: ignore[no-any-return]
-
-    @classmethod
-    def train(cls, blank: CountedModel, texts: Iterable[Sentences], unk_cutoff: int) -> "Family":
-        """A model for each text."""
-        vocab = Vocabulary(None, whole_number(unk_cutoff, "unk_cutoff", minimum=1))
-        return cls(blank, NgramCounts.of_texts(texts, blank.order, vocab))
 
     def __len__(self) -> int:
         return len(self._counts)

@@ -30,10 +30,10 @@ def _draw(scorer: Scorer, context: list[int], generator: random.Random, avoided:
     # As in NLTK, MLE shortens a context that it never saw, and the words are taken in sorted
     # order. So a seed gives the same words as there.
     for start in range(len(context) + 1):
-        if (probs := scorer.distribution(context[start:])).any():
-            if np.count_nonzero(probs) > np.count_nonzero(probs[avoided]):
-                probs[avoided] = 0
-            bounds = probs[scorer.alphabetical].cumsum()
+        words, probs = scorer.choices(context[start:])
+        if avoided and (others := probs * ~np.isin(words, avoided, kind="sort")).any():
+            probs = others
+        if len(bounds := probs.cumsum()) and bounds[-1]:
             place = bounds.searchsorted(bounds[-1] * generator.random(), side="right")
-            return int(scorer.alphabetical[min(place, bounds.argmax())])
+            return int(words[place if place < len(words) else bounds.argmax()])
     raise InvalidValueError("the model has no words to choose from after this context")

@@ -206,19 +206,31 @@ def score_sequences(
 
 
 @inlined
+def _node(index: Index, ids: Ints) -> int:
+    node = int(ids[0])
+    for i in range(1, len(ids)):
+        node = _child(index, node, ids[i])
+    return node
+
+
+@inlined
 def _score_ngram(index: Index, model: Backoff, ids: Ints) -> float:
     last = len(ids) - 1
     prob = float(model.probs[ids[last]])
     for start in range(last - 1, -1, -1):
-        context = ids[start]
-        for i in range(start + 1, last):
-            context = _child(index, context, ids[i])
+        context = _node(index, ids[start:last])
         prob = _backed_off(model, context, _child(index, context, ids[last]), prob)
     return prob
 
 
-# For one short call, the two kernels below take an Index and a Backoff as one plain tuple. Numba
+# For one short call, the kernels below take an Index and any Backoff as one plain tuple. Numba
 # needs longer to recognise a NamedTuple than they need to run.
+
+
+@kernel
+def find_ngram(parts: tuple[Any, ...], ids: Ints) -> int:
+    """The node of `ids`."""
+    return _node(Index(*parts), ids)
 
 
 @kernel

@@ -113,7 +113,8 @@ def check_context(context: object, name: str = "a context") -> None:
 
 def context_words(context: Any) -> tuple[str, ...]:
     """The words of a context, which may be None."""
-    check_context(context)
+    if type(context) is not tuple:
+        check_context(context)
     try:
         words = () if context is None else tuple(context)
         hash(words)

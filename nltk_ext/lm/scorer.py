@@ -49,6 +49,10 @@ class Scorer:
             ids = ids[1:]
         return ids
 
+    def word_probability(self, word: int) -> float:
+        """P(word), with no context."""
+        return 0.0 if word == self.never else self.backoff.probs.item(word)
+
     def probability(self, ids: list[int]) -> float:
         """P(the last word | the others)."""
         if ids[-1] == self.never:
@@ -99,6 +103,20 @@ class Scorer:
     def weight(self, context: int) -> float:
         """What a context's node, or ABSENT, leaves to the order below."""
         return float(self.backoff.weights[min(context, len(self.backoff.weights) - 1)])
+
+    def choices(self, context: Sequence[int]) -> tuple[Ints, Floats]:
+        """In alphabetical order, at least the words that can follow `context`, with their P."""
+        used = self.used([*context, ABSENT])[:-1]
+        if self.backoff.uses_lower or not used or self.weight(node := self.trie.node(used)):
+            return self.alphabetical, self.distribution(context)[self.alphabetical]
+        nodes = self.trie.followers(node) if node >= 0 else slice(0, 0)
+        words = self.trie.words(nodes)
+        order = self._ranks[words].argsort()
+        return words[order], self.backoff.probs[nodes][order]
+
+    @cached_property
+    def _ranks(self) -> Ints:
+        return self.alphabetical.argsort()
 
     def distribution(self, context: Sequence[int]) -> Floats:
         """P(word | context) for every word."""

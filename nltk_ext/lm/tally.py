@@ -12,7 +12,15 @@ from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.lm.lookup import BREAK
 from nltk_ext.lm.summing import TrieSum, combine
-from nltk_ext.lm.trie import HIGHEST_ORDER, Builder, Trie, count_windows, flattened
+from nltk_ext.lm.trie import (
+    HIGHEST_ORDER,
+    MOST_NODES,
+    Builder,
+    Trie,
+    check_node_count,
+    count_windows,
+    flattened,
+)
 
 Batch = tuple[Ints, Ints, int]  # the arguments of `add`
 
@@ -101,18 +109,30 @@ def _handfuls(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
     yield handful
 
 
-def count_ngrams(ids: Ints, lengths: Ints, weights: NDArray[Any], word_count: int) -> Trie:
-    """Count n-grams that lie end to end in `ids`, each as often as its weight."""
+def count_ngrams(
+    ids: Ints, lengths: Ints, weights: NDArray[Any], word_count: int, most: int = MOST_NODES
+) -> Trie:
+    """Count n-grams that lie end to end in `ids`, each as often as its weight.
+
+    With all their parts, they may make up to `most` nodes.
+    """
     trie = _count_with_prefixes(ids, lengths, weights, word_count)
-    while lacking := [
-        trie.rows(np.flatnonzero(found < 0) + trie.starts[n - 1], n)[:, 1:]
-        for n, found in enumerate(trie.suffixes(), start=2)
-        if (found < 0).any()
-    ]:
+    while lacking := [*_lacking_suffixes(trie)]:
+        check_node_count(len(trie.keys), most)
         ids, lengths = flattened(lacking)
         suffixes = _count_with_prefixes(ids, lengths, np.zeros(len(lengths)), word_count)
         trie = combine([(part, np.arange(word_count)) for part in (trie, suffixes)], word_count)
     return trie
+
+
+def _lacking_suffixes(trie: Trie) -> Iterator[Ints]:
+    """Tables of them, without those that another one starts with."""
+    for n, found in enumerate(trie.suffixes(), start=2):
+        lacks = found < 0
+        if n < trie.depth:
+            lacks[trie.parents(trie.nodes(n + 1), trie.starts[n - 1])] = False
+        if lacks.any():
+            yield trie.rows(np.flatnonzero(lacks) + trie.starts[n - 1], n)[:, 1:]
 
 
 def _count_with_prefixes(ids: Ints, lengths: Ints, weights: NDArray[Any], word_count: int) -> Trie:

@@ -12,7 +12,16 @@ from numpy.typing import NDArray
 from nltk_ext.core.arrays import Bools, Ints
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.parallel import parallel_map
-from nltk_ext.lm.lookup import ABSENT, BREAK, WORD_BITS, WORD_MASK, Index, find_children, key_of
+from nltk_ext.lm.lookup import (
+    ABSENT,
+    BREAK,
+    WORD_BITS,
+    WORD_MASK,
+    Index,
+    find_children,
+    find_ngram,
+    key_of,
+)
 
 Counts = NDArray[Any]  # of the smallest type that holds them
 
@@ -84,7 +93,7 @@ class Trie:
 
     def node(self, ids: Sequence[int]) -> int:
         """The node of one n-gram, which has at least one word."""
-        return int(self.find(np.array([ids], np.int64))[0])
+        return ids[0] if len(ids) == 1 else find_ngram((*self.index,), np.array(ids, np.int64))
 
     def rows(self, nodes: slice | Ints, n: int) -> Ints:
         """The word ids of nodes of order `n`."""
@@ -159,10 +168,10 @@ class Trie:
         return trie
 
 
-def check_node_count(count: int) -> None:
-    """Refuse more n-grams than a key can number."""
-    if count > MOST_NODES:
-        raise InvalidValueError(f"a model can hold at most {MOST_NODES:,} different n-grams")
+def check_node_count(count: int, most: int = MOST_NODES) -> None:
+    """Refuse more n-grams than `most`, or than a key can number."""
+    if count > most:
+        raise InvalidValueError(f"a model can hold at most {most:,} different n-grams")
 
 
 def check_total(total: float) -> None:

@@ -36,6 +36,16 @@ def training_vocabulary(
     return given
 
 
+def vocabulary_of(counts: Mapping[str, int], cutoff: int, unk_label: str) -> Vocabulary:
+    """As NLTK's constructor, which takes a microsecond for each word to find the length."""
+    vocab = Vocabulary(None, cutoff, unk_label)
+    vocab.counts.update(counts)
+    frequent = sum(count >= cutoff for count in counts.values())
+    is_rare_unk = unk_label in counts and counts[unk_label] < cutoff  # NLTK lists it even so
+    vocab._len = frequent + is_rare_unk + bool(counts)
+    return vocab
+
+
 def counted(words: Iterable[str]) -> Counter[str]:
     """How often each word occurs in a flat list."""
     try:
@@ -67,7 +77,7 @@ def padded_vocabulary(counts: Mapping[str, int], like: Vocabulary) -> Vocabulary
     word_counts.pop(like.unk_label, None)  # NLTK would list it twice
     for pad in (START, END):
         word_counts[pad] = max(word_counts[pad], like.cutoff)
-    return Vocabulary(word_counts, like.cutoff, like.unk_label)
+    return vocabulary_of(word_counts, like.cutoff, like.unk_label)
 
 
 def with_pads(vocab: Vocabulary) -> Vocabulary:

@@ -24,6 +24,7 @@ import numpy as np
 import nltk_ext
 from nltk_ext import ModelFileError, NltkExtError
 from nltk_ext.core import codec, container
+from nltk_ext.tag import WeightedConstraintTagger
 from tests.saved_models import LABELED, MODELS, SPELT, TAGGED, WORDS, behaviour
 
 NUMBERS = [0, 1, -1, 2, 3, 7, 255, 10**5, 2**31 - 1, 2**32, 2**62, -(2**31), -(2**63)]
@@ -107,7 +108,8 @@ def _uses(model, path):
     if isinstance(model, nltk.TaggerI):
         yield lambda: model.tag_sents([WORDS * 3, ["zzz"], []] * 3)
         yield lambda: model.accuracy(TAGGED)
-        asked = {"explain": [WORDS], "candidates": [WORDS], "analyze": [WORDS]}
+        asked = {name: [WORDS] for name in ("explain", "candidates", "analyze")}
+        asked["explain"] += [1] * isinstance(model, WeightedConstraintTagger)
     elif isinstance(model, nltk.ClassifierI):
         yield lambda: model.classify_many([text for text, _ in LABELED])
         asked = {"explain": ["a b z"], "most_informative_features": [], "update": [LABELED]}
