@@ -33,18 +33,18 @@ def _rank(chance, tail):
     return np.minimum(chance ** (-1 / tail), 2.0**40).astype(np.uint64)
 
 
-def _batches(words, ranks):
+def _batches(words):
     """The words' ranks, end to end, and the length of each sentence."""
     rng = np.random.default_rng(0)
     while words > 0:
         lengths = np.sort(rng.choice(_LENGTHS, _SENTENCES))
-        table = np.full((_LENGTHS.stop + 1, _SENTENCES), ranks, np.uint64)
+        table = np.full((_LENGTHS.stop + 1, _SENTENCES), _RANKS, np.uint64)
         for i in range(lengths[-1]):
             going = slice(lengths.searchsorted(i, "right"), None)
             before, last = table[i, going], table[i + 1, going]
             after_two = _rank(1 - rng.random(len(last)), _TAILS[0])
-            after_one = _rank(_chance(before * np.uint64(ranks + 1) + last, after_two), _TAILS[1])
-            table[i + 2, going] = (ranks / 2 + 1) ** _chance(last, after_one) * 2 - 2
+            after_one = _rank(_chance(before * np.uint64(_RANKS + 1) + last, after_two), _TAILS[1])
+            table[i + 2, going] = (_RANKS / 2 + 1) ** _chance(last, after_one) * 2 - 2
         order = rng.permutation(_SENTENCES)
         order = order[: np.cumsum(lengths[order]).searchsorted(words) + 1]
         lengths = lengths[order]
@@ -52,11 +52,11 @@ def _batches(words, ranks):
         words -= lengths.sum()
 
 
-def write_text(path, words, ranks=_RANKS):
+def write_text(path, words):
     """About so many words, with a sentence on each line."""
-    spellings = np.array([f"{_spelt(rank)} " for rank in range(ranks)], "S")
+    spellings = np.array([f"{_spelt(rank)} " for rank in range(_RANKS)], "S")
     with Path(path).open("wb") as file:
-        for batch, lengths in _batches(words, ranks):
+        for batch, lengths in _batches(words):
             spelt = spellings[batch]
             spelt[np.cumsum(lengths) - 1] = np.char.replace(
                 spelt[np.cumsum(lengths) - 1], b" ", b"\n"

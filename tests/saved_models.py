@@ -1,11 +1,17 @@
-"""A small model of each kind that a file can hold, and what it does."""
+"""A small model of each kind that a file can hold, and what it does.
 
+`python -m tests.saved_models` saves those that tests/saved lacks. A file there is never replaced.
+"""
+
+import json
 import tempfile
 from functools import partial
+from pathlib import Path
 
 import nltk
 from nltk import ConditionalFreqDist, FreqDist
 
+import nltk_ext
 from nltk_ext import lm
 from nltk_ext.classify import (
     BernoulliNBClassifier,
@@ -16,6 +22,7 @@ from nltk_ext.classify import (
     NBSVMClassifier,
     Vectorizer,
 )
+from nltk_ext.core.container import FORMAT_VERSION
 from nltk_ext.english import EnglishLexicon, lecture_grammar, lecture_lexicon
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.probability import (
@@ -36,10 +43,16 @@ from nltk_ext.tag import (
 )
 from tests.test_language_models import ALL, fitted
 
+SAVED = Path(__file__).with_name("saved")
 TEXT = "abracadabra alakazam"
 COUNTS, BIGRAMS = FreqDist(TEXT), ConditionalFreqDist(nltk.bigrams(TEXT))
 TAGGED = [[("the", "D"), ("walking", "N"), ("walks", "V")], [("walks", "N"), ("walking", "V")]]
 LABELED = [("a b a", "x"), ("b c", "y"), ("c c d", "y")]
+FEATURESETS = [
+    ({"a": True, "size": 3}, "x"),
+    ({"a": "no", "b": True}, "y"),
+    ({"size": None}, "of a featureset"),
+]
 SPELT = list(map(list, TEXT.split()))
 WORDS = ["the", "walks", "walking", "talking", "that", "12", "Walks"]
 
@@ -68,6 +81,11 @@ def katz_bigrams():
     return KatzConditionalProbDist(BIGRAMS, KatzProbDist(COUNTS, 30), k=3)
 
 
+def constructed_classifier():
+    theirs = nltk.NaiveBayesClassifier.train(FEATURESETS)
+    return NaiveBayesClassifier(theirs._label_probdist, theirs._feature_probdist)
+
+
 def arpa_model():
     with tempfile.TemporaryDirectory() as folder:
         lm.KatzBackoff.train(SPELT).save_arpa(f"{folder}/m")
@@ -77,6 +95,7 @@ def arpa_model():
 MODELS = {
     **{model.__name__: partial(model.train, SPELT, 3, SPELT[:1], unk_cutoff=2) for model in ALL},
     "a fitted language model": lambda: fitted(lm.JelinekMercer, 3, SPELT, bucketed=True),
+    "a pruned language model": lambda: lm.KatzBackoff.train(SPELT, min_counts=[1, 1, 2]),
     "ArpaModel": arpa_model,
     "LanguageModelClassifier": lambda: LanguageModelClassifier.train(LABELED, characters=True),
     "GoodTuringProbDist": lambda: GoodTuringProbDist(COUNTS, 30),
@@ -100,6 +119,8 @@ MODELS = {
         LABELED, estimator=KatzProbDist, norm=True, priors={"x": 1, "y": 3}, max_features=2
     ),
     "NaiveBayesClassifier": lambda: NaiveBayesClassifier.train(LABELED, GoodTuringProbDist),
+    "a classifier of featuresets": lambda: NaiveBayesClassifier.train(FEATURESETS),
+    "a constructed classifier": constructed_classifier,
     "NBSVMClassifier": lambda: NBSVMClassifier.train(LABELED, ngrams=2).calibrate(LABELED),
     "Vectorizer": lambda: Vectorizer.train(["c a b", "b"], binary=True, ngrams=2),
     "Grammar": lecture_grammar,
@@ -123,13 +144,18 @@ MODELS = {
 }
 
 
+def documents_for(classifier):
+    return FEATURESETS if "of a featureset" in classifier.labels() else [("a b a c", "x"), *LABELED]
+
+
 def behaviour(model):
     if isinstance(model, nltk.ProbDistI):
         return [model.prob(sample) for sample in "abkz?"]
     if isinstance(model, nltk.ConditionalProbDistI):
         return [behaviour(model[condition]) for condition in "abm?"]
     if isinstance(model, nltk.ClassifierI):
-        return [(label, model.prob_classify("a b a c").prob(label)) for label in model.labels()]
+        posterior = model.prob_classify(documents_for(model)[0][0])
+        return [(label, posterior.prob(label)) for label in model.labels()]
     if isinstance(model, nltk.TaggerI):
         return [(type(each), each.tag(WORDS), each.tag(WORDS[5:])) for each in model._taggers]
     if isinstance(model, nltk.lm.api.LanguageModel):
@@ -139,3 +165,26 @@ def behaviour(model):
     if isinstance(model, Lexicon):
         return list(map(model.lookup, WORDS))
     return [(rule, rule.line) for rule in model.rules]
+
+
+def recorded(value):
+    """A behaviour as a flat list that JSON can hold."""
+    if isinstance(value, dict):
+        value = sorted(value.items(), key=repr)
+    if isinstance(value, list | tuple):
+        return [len(value), *(each for item in value for each in recorded(item))]
+    if isinstance(value, type):
+        return [value.__name__]
+    return [value if isinstance(value, int | float | str | None) else str(value)]
+
+
+def file_name(name):
+    return f"{name.replace(' ', '-')}.model"
+
+
+if __name__ == "__main__":
+    (folder := SAVED / f"format-{FORMAT_VERSION}").mkdir(parents=True, exist_ok=True)
+    for name, make in MODELS.items():
+        if not (path := folder / file_name(name)).exists():
+            nltk_ext.save(model := make(), path)
+            path.with_suffix(".json").write_text(json.dumps(recorded(behaviour(model))) + "\n")

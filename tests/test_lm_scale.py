@@ -2,6 +2,7 @@
 
 import io
 import random
+import signal
 import sys
 from collections import Counter
 from itertools import chain
@@ -16,6 +17,7 @@ from nltk_ext.core.unsplit import UnsplitSents
 from nltk_ext.corpus import read_sents
 from nltk_ext.lm import levels, lookup, reading, summing, tally, trie
 from nltk_ext.lm.vocabularies import vocabulary_of
+from tests.processes import start
 from tests.test_language_models import ALL
 
 SPACES = [*filter(str.isspace, map(chr, range(sys.maxunicode + 1)))]
@@ -160,3 +162,31 @@ def test_a_counter_with_too_large_a_count_is_refused():
 @pytest.mark.parametrize("counts", [{}, {"a": 0}, {"a": 1, "b": 2}, {"a": 3, "?": 1}, {"?": 9}])
 def test_the_quick_way_to_a_vocabulary_gives_nltks(counts, cutoff):
     assert vars(vocabulary_of(counts, cutoff, "?")) == vars(nltk.lm.Vocabulary(counts, cutoff, "?"))
+
+
+ENDLESS_TRAINING = """
+from itertools import count
+from nltk_ext.lm import KatzBackoff
+
+def sents():
+    for i in count():
+        if i == 100_000:  # by now the other thread has counted and merged
+            print("training", flush=True)
+        yield [str(i * step % 5003) for step in range(30)]
+
+try:
+    KatzBackoff.train(sents())
+except KeyboardInterrupt:
+    print("stopped")
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send SIGINT to one process")
+def test_ctrl_c_stops_training_on_an_endless_text():
+    with start(ENDLESS_TRAINING) as process:
+        try:
+            assert process.stdout.readline() == "training\n"
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=30) == ("stopped\n", "")
+        finally:
+            process.kill()

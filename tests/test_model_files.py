@@ -20,7 +20,8 @@ from nltk_ext.english import lecture_grammar
 from nltk_ext.tag import (
     ConstraintTagger,
 )
-from tests.saved_models import MODELS, behaviour
+from tests.fuzz.model_files import try_case
+from tests.saved_models import MODELS, SAVED, behaviour, file_name, recorded
 
 
 @pytest.fixture
@@ -43,6 +44,46 @@ def test_a_saved_or_pickled_model_behaves_the_same(name, path):
     first = path.read_bytes()
     nltk_ext.save(nltk_ext.load(path), path)
     assert path.read_bytes() == first or "Interpolated" in name  # a uniform's samples are a set
+
+
+@pytest.mark.parametrize(
+    "saved", sorted(SAVED.glob("*/*.model")), ids=lambda path: f"{path.parent.name}/{path.stem}"
+)
+def test_a_file_of_any_format_version_opens_and_behaves_as_it_did(saved):
+    expected = json.loads(saved.with_suffix(".json").read_text())
+    assert recorded(behaviour(nltk_ext.load(saved))) == [
+        pytest.approx(value) if isinstance(value, float) else value for value in expected
+    ]
+
+
+def test_each_kind_has_a_file_of_this_format_version():
+    kept = {path.name for path in SAVED.glob(f"format-{container.FORMAT_VERSION}/*.model")}
+    assert set(map(file_name, MODELS)) <= kept, "run: python -m tests.saved_models"
+
+
+def test_a_changed_file_with_a_right_checksum_is_refused_or_works(path):
+    outcomes = {try_case(name, seed, path) for name in MODELS for seed in range(8)}
+    assert outcomes == {False, True}
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "value"),
+    [
+        ("KatzBackoff", "tuned", {"array": ["<f8", [3, 1], 0, 24]}),
+        ("a pruned language model", "cut", [0.5, 0.5, 0.5, [0.5, 0.5]]),
+        ("MLE", "other_words", {"dict": [["z"], [0.5]]}),
+        ("MLE", "other_words", {"dict": [[None], [1]]}),
+        ("MLE", "preparation", ["spaces", 2**62]),
+    ],
+)
+def test_a_language_model_with_a_senseless_field_is_refused(path, name, field, value):
+    document, arrays = codec.encode(MODELS[name]())
+    models = json.loads(document)
+    assert field in models[-1][1]
+    models[-1][1][field] = value
+    container.write(path, json.dumps(models).encode(), arrays)
+    with pytest.raises(ModelFileError):
+        nltk_ext.load(path)
 
 
 def test_labels_keep_their_types(path):

@@ -1,6 +1,6 @@
 """Damaged grammars are refused, or print back as themselves and give one result by each way in.
 
-NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(mktemp -d) python -m tests.fuzz.grammars --seconds 300
+NUMBA_BOUNDSCHECK=1 python -m tests.fuzz.grammars --seconds 300
 """
 
 import io

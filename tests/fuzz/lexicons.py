@@ -1,6 +1,6 @@
 """Damaged lexicon files are refused, or tag and save; and rules are learned from any words or tags.
 
-NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(mktemp -d) python -m tests.fuzz.lexicons --seconds 300
+NUMBA_BOUNDSCHECK=1 python -m tests.fuzz.lexicons --seconds 300
 """
 
 import pickle

@@ -1,6 +1,6 @@
 """Change what a model file says, give it a right checksum, then load the model and use it.
 
-    NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=scratch python -m tests.fuzz.model_files HMM Brill
+    NUMBA_BOUNDSCHECK=1 python -m tests.fuzz.model_files HMM Brill
 
 Each file must be refused, or give a model that raises only the package's errors.
 """
@@ -25,7 +25,7 @@ import nltk_ext
 from nltk_ext import ModelFileError, NltkExtError
 from nltk_ext.core import codec, container
 from nltk_ext.tag import WeightedConstraintTagger
-from tests.saved_models import LABELED, MODELS, SPELT, TAGGED, WORDS, behaviour
+from tests.saved_models import MODELS, SPELT, TAGGED, WORDS, behaviour, documents_for
 
 NUMBERS = [0, 1, -1, 2, 3, 7, 255, 10**5, 2**31 - 1, 2**32, 2**62, -(2**31), -(2**63)]
 FLOATS = [0.5, -0.5, 1e-320, 1e308, float("nan"), float("inf"), float("-inf")]
@@ -111,8 +111,9 @@ def _uses(model, path):
         asked = {name: [WORDS] for name in ("explain", "candidates", "analyze")}
         asked["explain"] += [1] * isinstance(model, WeightedConstraintTagger)
     elif isinstance(model, nltk.ClassifierI):
-        yield lambda: model.classify_many([text for text, _ in LABELED])
-        asked = {"explain": ["a b z"], "most_informative_features": [], "update": [LABELED]}
+        labeled = documents_for(model)
+        yield lambda: model.classify_many([document for document, _ in labeled])
+        asked = {"explain": [labeled[0][0]], "most_informative_features": [], "update": [labeled]}
     elif isinstance(model, nltk.lm.api.LanguageModel):
         yield lambda: (model.score("a", ["b", "r"]), model.perplexity_sents(SPELT))
         yield lambda: (model.counts[["a"]], model.counts[2], model.next_words(["a"]))

@@ -1,6 +1,6 @@
 """Damaged streams are refused, or give one result however they are cut, and lose no cohort.
 
-NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(mktemp -d) python -m tests.fuzz.streams --seconds 300
+NUMBA_BOUNDSCHECK=1 python -m tests.fuzz.streams --seconds 300
 """
 
 import io
