@@ -38,7 +38,8 @@ def parallel_map(
     if len(first) < 2 or (threads := thread_count()) == 1:
         yield from map(work, chain(first, items))
         return
-    with ThreadPoolExecutor(1 if in_turn else threads) as pool:
+    pool = ThreadPoolExecutor(1 if in_turn else threads)
+    try:
         pending: deque[Future[_Result]] = deque()
         for item in chain(first, items):
             pending.append(pool.submit(work, item))
@@ -46,3 +47,5 @@ def parallel_map(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)  # after Ctrl-C, only work that has begun is awaited
