@@ -199,5 +199,33 @@ def test_ctrl_c_stops_a_long_run(way, monkeypatch):
     assert grammar.apply(WORDS[:1]) == WORDS[:1]
 
 
+@pytest.mark.parametrize("method", ["line", "tag_ids", "flush"])
+def test_ctrl_c_at_any_step_of_numbering_leaves_the_grammar_right(method):
+    grammar = Grammar('ADD (<x$1>v) ("(.*)"r) ;')
+
+    def interrupt(frame, event, _):
+        nonlocal steps
+        caller = frame if frame.f_code.co_name == method else frame.f_back
+        if (caller.f_code.co_name, Path(caller.f_code.co_filename).stem) != (method, "symbols"):
+            return None
+        if event in ("call", "line") and not (steps := steps - 1):
+            raise KeyboardInterrupt
+        return interrupt
+
+    interrupts = 0
+    for step in range(1, 40):
+        word, steps, usual = f"w{step}", step, sys.gettrace()
+        cohorts = [Cohort(word, [Reading(word, "a")])]
+        sys.settrace(interrupt)
+        try:
+            grammar.apply(cohorts)
+        except KeyboardInterrupt:
+            interrupts += 1
+        finally:
+            sys.settrace(usual)
+        assert grammar.apply(cohorts) == [Cohort(word, [Reading(word, ["a", f"<x{word}>"])])]
+    assert interrupts
+
+
 if __name__ == "__main__":
     refusals()

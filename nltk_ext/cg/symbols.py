@@ -59,7 +59,6 @@ class Symbols:
         self.joined_tags: Memo[int, str] = Memo(lambda line: " ".join(lines[line][2][1:]))
         self._prefix, self._keys = mapping_prefix, compiled.sets.keys
         self._tag_ids: Vocabulary[str] = Vocabulary.of(compiled.literals)
-        self._new_tags = list(self._tag_ids)
         self._line_ids: dict[tuple[int, int, tuple[str, ...]], int] = {}
         self._tags, self._lines, self._items = map(Growing, (tables.TAG, tables.LINE, np.int32))
         self._stand_ins: dict[tuple[int, ...], str] = {}
@@ -93,8 +92,8 @@ class Symbols:
         """The id of a line: a wordform and any static tags, a lemma and its tags, or a text."""
         key = kind, indent, tags
         if (known := self._line_ids.get(key)) is None:
-            known = self._line_ids[key] = len(self.lines)
-            self.lines.append(key)
+            self.lines.append(key)  # first, so that Ctrl-C cannot leave an id with no line
+            known = self._line_ids[key] = len(self.lines) - 1
         return known
 
     def stand_in(self, text: str) -> str:
@@ -108,12 +107,7 @@ class Symbols:
 
     def tag_ids(self, texts: Iterable[str]) -> list[int]:
         """The id of each tag."""
-        known, ids = self._tag_ids, []
-        for text in texts:
-            if text not in known:
-                self._new_tags.append(text)
-            ids.append(known[text])
-        return ids
+        return [*self._tag_ids.ids(texts)]
 
     def flush(self) -> tuple[Records, Records, tables.Numbers]:
         """The tags, lines and items of a Machine."""
@@ -121,10 +115,9 @@ class Symbols:
             self.is_sound = False
             if len(self.lines) > self._lines.size:
                 self._add_lines(self.lines[self._lines.size :])
-            if self._new_tags:
-                self._add_tags(self._new_tags)
-                self.texts += self._new_tags
-                self._new_tags = []
+            if new_tags := self._tag_ids.since(len(self.texts)):
+                self._add_tags(new_tags)
+                self.texts += new_tags
             self.is_sound = True
             return self._tags.array, self._lines.array, self._items.array
 
@@ -142,8 +135,7 @@ class Symbols:
             tags, mappings = self.mappings_last(tags) if kind == tables.READING else (tags, 0)
             texts += tags
             records.append((kind, indent, start, start := start + len(tags), mappings))
-        self._new_tags += [text for text in dict.fromkeys(texts) if text not in self._tag_ids]
-        self._items.extend([*self._tag_ids.ids(texts)])
+        self._items.extend(self.tag_ids(texts))
         self._lines.extend(np.array(records, tables.LINE))
 
     def _add_tags(self, texts: list[str]) -> None:

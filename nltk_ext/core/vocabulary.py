@@ -3,7 +3,7 @@
 import marshal
 from collections.abc import Hashable, Iterable, Iterator
 from functools import partial
-from itertools import count, repeat
+from itertools import count, islice, repeat
 from typing import Any, TypeVar
 
 _Item = TypeVar("_Item", bound=Hashable)
@@ -35,6 +35,10 @@ class Vocabulary(dict[_Item, int]):
     def ids(self, items: Iterable[_Item]) -> Iterator[int]:
         """The id of each item, looked up as the result is read."""
         return map(self.__getitem__, items)
+
+    def since(self, first: int) -> list[_Item]:
+        """The items from the id `first` on, in time that follows their number."""
+        return [*islice(reversed(self), len(self) - first)][::-1] if first < len(self) else []
 
     def compacted(self: _Self) -> _Self:
         """An equal vocabulary. Its words lie together in memory, not all over a corpus.
