@@ -7,6 +7,7 @@ import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numba
 import pytest
@@ -141,6 +142,7 @@ import ctypes
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import pbkdf2_hmac
 from pathlib import Path
+from types import SimpleNamespace
 from threading import Timer
 from nltk_ext.cli import main, outputs
 ask = lambda: input("waiting\\n")
@@ -253,3 +255,20 @@ def test_a_read_only_install_and_home(tmp_path):
     done = finished(code, prefix=bound_by_permissions(), HOME=str(tmp_path / "absent"), **unset)
     assert done == (0, "4\nIt/PRP works/VBZ\n", "")
     assert sorted(tmp_path.rglob("*")) == before
+
+
+@compiles
+def test_a_standard_error_that_can_only_be_written_to_does_not_stop_compiling(cache, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", SimpleNamespace(write=len, flush=bool))
+    assert kernel(double)(2) == 4
+
+
+def test_a_process_that_outlives_its_own_signal_still_ends():
+    code = """
+import signal
+from nltk_ext.cli import signals
+signal.raise_signal = lambda number: None  # as for the first process of a container
+signals._end(signal.SIGINT, None)
+print("alive")
+"""
+    assert finished(code) == (128 + signal.SIGINT, "", "")

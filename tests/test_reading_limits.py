@@ -1,12 +1,15 @@
 """Input past the readers' limits, and input that nobody would write."""
 
+import codecs
 import gzip
+import io
 import json
 import random
 import sys
 
 import pytest
 
+from nltk_ext.corpus import read_sents
 from tests.fuzz.readers import READERS, attempt, mutated
 from tests.processes import finished
 
@@ -65,3 +68,13 @@ def test_a_mutated_file_is_read_or_refused(format):
     generator = random.Random(0)
     outcomes = {attempt(format, mutated(format, generator), generator) for _ in range(300)}
     assert outcomes == {"read", "refused"}
+
+
+def test_a_reader_of_codecs_is_not_asked_for_the_longest_line():
+    source = io.BytesIO(b"the cat sat\n" * 100_000)
+    assert next(read_sents(codecs.getreader("utf-8")(source), split="spaces")) == [
+        "the",
+        "cat",
+        "sat",
+    ]
+    assert source.tell() < 100_000

@@ -82,3 +82,17 @@ def test_a_spreadsheet_gets_no_formula(name, separator):
     assert rows("classify -m m --to labels", "good") == [["'=A1"]]
     assert rows("generate -m l --max-words 1 =1,=2")[0][0].startswith("'=1,=2")
     assert rows("score -m l", "a cat ran") == [["-3.169925"]]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"tag --to {layout}" for layout in ("tagged", "cohorts", "conllu", "jsonl")),
+        "classify -m c --to jsonl",
+        "score -m l --to jsonl",
+    ],
+)
+def test_a_format_that_is_asked_for_is_kept_under_a_tables_name(line):
+    text = 'He said "no" - and, left .\n'
+    run(f"{line} -o out.tsv", text)
+    assert Path("out.tsv").read_text("utf-8") == run(line, text)

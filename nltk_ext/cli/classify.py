@@ -59,7 +59,7 @@ def classify(
         lines = (next(results) if document.text else "" for document in batch)
         write(_with_source(line, own, to) for line, own in zip(lines, batch, strict=True))
 
-    with writing(output) as write:
+    with writing(output, to == "jsonl") as write:
         if to == "table":
             write(["text\tlabel\tprobability"])
         documents = with_progress(inputs.read("documents"), "texts", prints=not output)

@@ -124,7 +124,7 @@ def evaluate(
     shown = _json(result.as_dict()) if as_json else str(result)
     if metric and not others:
         shown = _with_metric(result, metric, seed, as_json)
-    with writing(output) as write:
+    with writing(output, as_json) as write:
         if plot:
             _draw(getattr(result, "report", result), plot)
         write([shown])

@@ -52,7 +52,7 @@ def score(
             scored = zip(sents, model.logscore_sents(sents), strict=True)
             write([f"{bits:.6f}" if sent else "" for sent, bits in scored])
 
-    with writing(output) as write:
+    with writing(output, as_json) as write:
         inputs.in_batches(with_progress(inputs.read("sents"), "sentences", not output), len, answer)
 
 

@@ -75,9 +75,12 @@ def _is_device(path: Path) -> bool:
 
 
 @contextmanager
-def writing(path: Path | None) -> Iterator[Write]:
-    """A function that writes lines in UTF-8, at once. The name may ask for gzip, CSV or TSV."""
-    separator = SEPARATOR_OF_SUFFIX.get(suffix_of(path))
+def writing(path: Path | None, has_format: bool = False) -> Iterator[Write]:
+    """A function that writes lines in UTF-8, at once. The name may ask for gzip, CSV or TSV.
+
+    :param has_format: the lines are in a format of their own, which a table's quotes would spoil.
+    """
+    separator = None if has_format else SEPARATOR_OF_SUFFIX.get(suffix_of(path))
     with ExitStack() as stack:
         sink = stack.enter_context(binary_sink(path))
         if path is not None and path.suffix.lower() == ".gz":

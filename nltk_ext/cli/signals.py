@@ -33,6 +33,7 @@ def _end(number: int, _frame: object) -> None:
     remove_own_drafts()
     signal.signal(number, signal.SIG_DFL)
     signal.raise_signal(number)  # so that a shell's loop stops too
+    os._exit(128 + number)  # a container's first process outlives that signal
 
 
 def _watch(receiver: socket.socket) -> None:

@@ -63,7 +63,7 @@ def tag(
 
     layout = to or _LAYOUT_OF_SUFFIX.get(suffix_of(output), "tagged")
     layouts = Layouts(tagger, layout, trace)
-    with writing(output) as write:
+    with writing(output, to is not None) as write:
         inputs.in_batches(sents, len, lambda batch: write(layouts.lines(batch)))
 
 

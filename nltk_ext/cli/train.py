@@ -165,7 +165,7 @@ def tagger(
     model = trainer(method, options)(iter(sents))
     model.save(output)
     if save_grammar:
-        with writing(save_grammar) as write:
+        with writing(save_grammar, has_format=True) as write:
             write([model.grammar.text.rstrip("\n")])
     _report(model, str(sents))
 

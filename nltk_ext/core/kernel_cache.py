@@ -76,7 +76,7 @@ class KernelFiles:
 @cache
 def tell_once(line: str) -> None:
     """Say why there is a wait, but only where a person is watching."""
-    if sys.stderr and sys.stderr.isatty():
+    if getattr(sys.stderr, "isatty", bool)():  # it may be None, or only pass text to a log
         from tqdm import tqdm
 
         tqdm.write(line, sys.stderr)  # above any progress bar

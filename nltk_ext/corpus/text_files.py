@@ -142,7 +142,10 @@ def _lines(source: Source, name: str, encoding: str) -> Iterator[Line]:
     number, longest = 0, WHOLE.characters
     try:
         with _opened(source, encoding) as file:
-            for number, line in enumerate(iter(partial(file.readline, longest + 1), ""), 1):
+            # The readers of codecs and of NLTK would take the limit for how much to read.
+            is_plain = isinstance(file, io.TextIOBase)
+            lines = iter(partial(file.readline, longest + 1), "") if is_plain else file
+            for number, line in enumerate(lines, 1):
                 if len(line) > longest:
                     raise DataFileError(
                         f"{place(name, number)}: it has over {longest:,} characters"
