@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import nltk_ext
-from nltk_ext import ModelFileError, UnsavableError
+from nltk_ext import ModelFileError, UnsavableError, lm
 from nltk_ext.classify import (
     MultinomialNBClassifier,
 )
@@ -21,7 +21,7 @@ from nltk_ext.tag import (
     ConstraintTagger,
 )
 from tests.fuzz.model_files import try_case
-from tests.saved_models import MODELS, SAVED, behaviour, file_name, recorded
+from tests.saved_models import MODELS, SAVED, SPELT, behaviour, file_name, recorded
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def test_a_changed_file_with_a_right_checksum_is_refused_or_works(path):
     ("name", "field", "value"),
     [
         ("KatzBackoff", "tuned", {"array": ["<f8", [3, 1], 0, 24]}),
-        ("a pruned language model", "cut", [0.5, 0.5, 0.5, [0.5, 0.5]]),
+        ("a pruned language model", "cut", [0.5, 0.5, [0.5, 0.5]]),
         ("MLE", "other_words", {"dict": [["z"], [0.5]]}),
         ("MLE", "other_words", {"dict": [[None], [1]]}),
         ("MLE", "preparation", ["spaces", 2**62]),
@@ -84,6 +84,12 @@ def test_a_language_model_with_a_senseless_field_is_refused(path, name, field, v
     container.write(path, json.dumps(models).encode(), arrays)
     with pytest.raises(ModelFileError):
         nltk_ext.load(path)
+
+
+def test_a_loaded_language_model_does_not_search_for_its_parameters_again(path, monkeypatch):
+    (model := lm.JelinekMercer.train(SPELT)).save(path)
+    monkeypatch.setattr(lm.JelinekMercer, "_first_parameters", None)
+    assert nltk_ext.load(path).parameters() == model.parameters()
 
 
 def test_labels_keep_their_types(path):

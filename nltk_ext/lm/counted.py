@@ -243,12 +243,12 @@ class CountedModel(NgramModel):
         )
 
     def _estimate(
-        self, held_out: Sentences | None = None, min_counts: Sequence[int] = ()
+        self, held_out: Sentences | None = None, min_counts: Sequence[int] = (), saved: Any = None
     ) -> Scorer:
         if not self.vocab:
             raise InvalidValueError("this model has no words yet: call fit, or make it with train")
         trie, levels = self._levels(min_counts)
-        parameters = self._tuned
+        parameters = self._tuned if saved is None else saved
         if parameters is None or len(parameters) != len(levels):
             parameters = self._first_parameters(levels)
         scorer = self._scorer_of(trie, levels, parameters)
@@ -345,9 +345,11 @@ class CountedModel(NgramModel):
     def _state(self) -> State:
         state = {"settings": self._settings(), "tuned": self._tuned, **self._counts.state()}
         state["preparation"] = tuple(self.preparation)
-        if not self._counts.is_whole:
-            backoff = self._current().backoff
-            state["cut"] = backoff.probs, backoff.weights, self._parameters, self._evidence
+        if self.vocab:
+            probs, weights, _ = self._current().backoff
+            state["parameters"] = self._parameters  # EM would take long to find them again
+            if not self._counts.is_whole:
+                state["cut"] = probs, weights, self._evidence
         return state
 
     @classmethod
@@ -357,17 +359,17 @@ class CountedModel(NgramModel):
         model._tuned = None if tuned is None else model._checked_parameters(tuned)
         model.preparation = Preparation.of_state(state["preparation"])
         if not model._counts.is_whole:
-            probs, weights, parameters, (counts, totals) = state["cut"]
+            probs, weights, (counts, totals) = state["cut"]
             trie, _ = model._counts.current()
             backoff = checked_backoff(Backoff(probs, weights, cls._USES_LOWER), trie)
             model._evidence = (
                 checked_numbers(counts, (len(trie.keys),), np.float32),
                 checked_numbers(totals, weights.shape),
             )
-            model._parameters = model._checked_parameters(parameters)
+            model._parameters = model._checked_parameters(state["parameters"])
             model._scorer = model._scorer_with(trie, backoff)
         elif model.vocab:
-            model._estimate()
+            model._estimate(saved=model._checked_parameters(state["parameters"]))
         return model
 
     def _checked_parameters(self, parameters: Floats) -> Floats:

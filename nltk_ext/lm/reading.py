@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from nltk_ext.core.arrays import Ints, int_array
+from nltk_ext.core.batches import in_batches
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, NltkExtError, describe
 from nltk_ext.core.jit import kernel
-from nltk_ext.core.unsplit import LineOrWords, UnsplitSents, as_words
+from nltk_ext.core.unsplit import UnsplitSents, as_words
 from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.lm.lookup import ABSENT, BREAK
 from nltk_ext.lm.spelling import Spellings, WordTable
@@ -71,9 +72,8 @@ class GrowingWords(Words):
         return self.setdefault(word, len(self))
 
     def of_spellings(self, spelt: Spellings) -> Ints:
-        latest = [*islice(reversed(self), len(self) - self._in_table)]
-        self._table = (self._table or WordTable.of([])).extended(self._in_table, latest[::-1])
-        self._in_table = len(self)
+        table, first = self._table or WordTable.of([]), self._in_table
+        self._table, self._in_table = table.extended(first, self.since(first)), len(self)
         ids = self._table.find(spelt, ABSENT)
         new = np.flatnonzero(ids == ABSENT)
         ids[new] = word_ids(self, spelt.words(new))
@@ -148,19 +148,11 @@ class Sequences(NamedTuple):
 def read_sentences(sents: Sentences, words: Words, padding: Padding) -> Iterator[Sequences]:
     """The padded sentences, read once, a batch at a time."""
     if isinstance(sents, UnsplitSents):
-        return (_padded_lines(batch, words, padding) for batch in _batches_of_lines(sents.unsplit))
+        return (
+            _padded_lines(batch, words, padding)
+            for batch in in_batches(sents.unsplit, len, _BATCH_OF_LINES)
+        )
     return (padded(batch, words, padding) for batch in batches_of(sents))
-
-
-def _batches_of_lines(lines: Iterable[LineOrWords]) -> Iterator[list[Any]]:
-    batch, size = [], 0
-    for line in lines:
-        batch.append(line)
-        if (size := size + len(line) + 1) >= _BATCH_OF_LINES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _padded_lines(batch: list[Any], words: Words, padding: Padding) -> Sequences:
@@ -179,19 +171,15 @@ def batches_of(sents: Sentences) -> Iterator[list[Sequence[str]]]:
     if isinstance(sents, list) and set(map(type, sents)) == {list}:
         step = _BATCH * len(sents) // (sum(map(len, sents)) + len(sents)) + 1
         yield from (sents[start : start + step] for start in range(0, len(sents), step))
-        return
-    batch: list[Sequence[str]] = []
-    size = 0
-    for sentence in sents:
-        if type(sentence) is not list:
-            demand = "a sentence is a list of words, such as text.split()"
-            check_iterable(sentence, demand, but_not=_NO_SEQUENCE)
-        batch.append(kept := [*sentence])  # a generator may fill one list again and again
-        if (size := size + len(kept) + 1) >= _BATCH:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    else:
+        yield from in_batches(map(_copied, sents), len, _BATCH)
+
+
+def _copied(sentence: Iterable[str]) -> Sequence[str]:
+    if type(sentence) is not list:
+        demand = "a sentence is a list of words, such as text.split()"
+        check_iterable(sentence, demand, but_not=_NO_SEQUENCE)
+    return [*sentence]  # a generator may fill one list again and again
 
 
 def padded(batch: list[Sequence[str]], words: Words, padding: Padding) -> Sequences:

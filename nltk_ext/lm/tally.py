@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nltk_ext.core.arrays import Ints
+from nltk_ext.core.batches import in_batches
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.lm.lookup import BREAK
@@ -55,7 +56,8 @@ class Tally:
             for batch in handful:
                 self.add(*batch)
 
-        deque(parallel_map(add_each, _handfuls(batches), in_turn=True), maxlen=0)
+        handfuls = in_batches(batches, lambda batch: len(batch[0]), _HANDFUL)
+        deque(parallel_map(add_each, handfuls, in_turn=True), maxlen=0)
 
     def absorb(self, other: "Tally", word_count: int) -> None:
         """Add all that another tally of the same kind and words has."""
@@ -97,16 +99,6 @@ class Tally:
     def _count_waiting(self, word_count: int) -> None:
         self._counted.add(self._count(*self._joined(), word_count))
         self._waiting, self._waiting_size = [], 0
-
-
-def _handfuls(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
-    handful, size = [], 0
-    for batch in batches:
-        handful.append(batch)
-        if (size := size + len(batch[0])) >= _HANDFUL:
-            yield handful
-            handful, size = [], 0
-    yield handful
 
 
 def count_ngrams(
