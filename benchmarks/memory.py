@@ -35,7 +35,7 @@ def _costs(job, arguments) -> dict[str, Cost]:
         Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
         before, start = _megabytes("VmRSS"), time.perf_counter()
         yield
-        costs[name] = Cost(time.perf_counter() - start, _megabytes("VmHWM") - before)
+        costs[name] = Cost(time.perf_counter() - start, max(_megabytes("VmHWM") - before, 0))
 
     job(step, *arguments)
     return costs
