@@ -3,6 +3,7 @@
 import importlib
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -70,6 +71,14 @@ def kenlm():
         return importlib.import_module("kenlm")
     except ImportError:
         unavailable('kenlm is not installed; with a C++ compiler, run: pip install ".[bench]"')
+
+
+@pytest.fixture
+def ctrl_c():
+    """SIGINT raises KeyboardInterrupt, also in a background job, which starts by ignoring it."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, usual)
 
 
 @pytest.fixture(autouse=True)

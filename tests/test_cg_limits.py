@@ -176,7 +176,7 @@ def test_input_at_the_limits_is_run():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
 @pytest.mark.parametrize("way", ["objects", "threads", "callbacks"])
-def test_ctrl_c_stops_a_long_run(way, monkeypatch):
+def test_ctrl_c_stops_a_long_run(way, ctrl_c, monkeypatch):
     monkeypatch.setattr(engine.KERNEL, "patience", 0)
     monkeypatch.setenv("NLTK_EXT_THREADS", "2")
     last = "(VSTR:b)" if way == "callbacks" else "(b)"
@@ -186,15 +186,10 @@ def test_ctrl_c_stops_a_long_run(way, monkeypatch):
     source = io.BytesIO("\n".join(map(str, cohorts)).encode())
     main = threading.main_thread().ident
     threading.Timer(0.2, signal.pthread_kill, (main, signal.SIGINT)).start()
-    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has none
     start = time.process_time()
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            grammar.apply_stream(
-                source, io.BytesIO(), False, settings
-            ) if way == "threads" else grammar.apply(cohorts, False, settings)
-    finally:
-        signal.signal(signal.SIGINT, usual)
+    arguments = [source, io.BytesIO()] if way == "threads" else [cohorts]
+    with pytest.raises(KeyboardInterrupt):
+        (grammar.apply_stream if way == "threads" else grammar.apply)(*arguments, False, settings)
     assert time.process_time() - start < 10  # the limit on steps would end it far later
     assert grammar.apply(WORDS[:1]) == WORDS[:1]
 

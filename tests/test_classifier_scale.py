@@ -149,7 +149,7 @@ def test_new_words_leave_nothing_behind(model):
     assert peak_of(lambda: stream(300)) < 100e3  # the words take 700 kB
 
 
-def test_ctrl_c_does_not_wait_for_the_svms_solver(monkeypatch):
+def test_ctrl_c_does_not_wait_for_the_svms_solver(ctrl_c, monkeypatch):
     released = threading.Lock()
     released.acquire()
 

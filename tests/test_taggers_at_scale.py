@@ -93,7 +93,7 @@ def test_brills_kernels_pause_without_changing_the_rules(penn, monkeypatch):
     assert counting.PAUSED in answers
 
 
-def test_ctrl_c_stops_the_perceptron(penn, monkeypatch):
+def test_ctrl_c_stops_the_perceptron(penn, ctrl_c, monkeypatch):
     def press(*_):
         if not calls:
             threading.Thread(target=_thread.interrupt_main).start()
