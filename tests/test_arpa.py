@@ -70,6 +70,7 @@ def test_the_toolkits_files_give_their_scores(shared, path):
     [
         str.encode,
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: gzip.compress(text.encode()),
         lambda text: f"See \\data\\ below\n\n{text}and after".encode(),
         lambda text: text.replace("\t", "  ").replace("\n", " \n\n ").replace("=", " = ").encode(),

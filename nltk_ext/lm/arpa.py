@@ -117,7 +117,8 @@ def _unpacked(name: str, packed: bytes) -> bytes:
 
 class _Reader:
     def __init__(self, name: str, data: bytes, encoding: str) -> None:
-        self._name, self._data, self._encoding = name, data, encoding
+        self._name, self._encoding = name, encoding
+        self._data = data if b"\n" in data else data.replace(b"\r", b"\n")
         self._at = 0
         self._log_of_weights = 0.0  # the highest of each order so far
 
