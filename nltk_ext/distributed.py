@@ -122,7 +122,7 @@ def score(model: Any, sents: Bag) -> Bag:
 
 
 def _count_ngrams(sents: Sentences, vocab: Vocabulary, order: int) -> NgramCounts | None:
-    (counts,) = NgramCounts.of_texts([sents], order, vocab, allow_empty=True)
+    counts = NgramCounts.of_text(sents, order, vocab, allow_empty=True)
     return counts if counts.N() else None
 
 

@@ -224,10 +224,10 @@ def test_a_language_models_folds_are_those_of_training_anew(name, options):
 
 
 def test_a_language_model_counts_the_text_once(monkeypatch):
-    counted, count = [], lm.counts.NgramCounts.of_texts
+    counted, count = [], lm.counts.NgramCounts.of_text
     monkeypatch.setattr(
         lm.counts.NgramCounts,
-        "of_texts",
+        "of_text",
         lambda texts, *rest: counted.append(len(texts[0])) or count(texts, *rest),
     )
     cross_validate(partial(lm.KatzBackoff, k=3), [["a", "b"]] * 20 + [["c"]], test=0)

@@ -36,7 +36,7 @@ class LabelCounts:
         for label in list(self._waiting):
             sents, vocab = self._waiting.pop(label), training_vocabulary(None, 1, "<UNK>")
             self.documents[label] += len(sents)
-            (counts,) = NgramCounts.of_texts([sents], self._order, vocab, allow_empty=True)
+            counts = NgramCounts.of_text(sents, self._order, vocab, allow_empty=True)
             self._counts[label] = self._counts[label] + counts if label in self._counts else counts
         # Adding again only after words in proportion to the n-grams keeps the work linear.
         ngrams = sum(len(counts.current()[0].keys) for counts in self._counts.values())

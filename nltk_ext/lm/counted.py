@@ -111,7 +111,7 @@ class CountedModel(NgramModel):
 
         def count(order: int) -> NgramCounts:
             vocab = training_vocabulary(vocabulary, unk_cutoff, unk_label)
-            return NgramCounts.of_texts([sents], order, vocab)[0]
+            return NgramCounts.of_text(sents, order, vocab)
 
         return cls._train(count, order, held_out, min_counts, settings)
 
@@ -166,7 +166,7 @@ class CountedModel(NgramModel):
             raise InvalidValueError("update is for a model that train made; call fit again instead")
         vocab = Vocabulary(None, 1, self.vocab.unk_label) if counts.is_open else self.vocab
         depth = counts.current()[0].depth
-        (more,) = NgramCounts.of_texts([sents], depth, vocab, allow_empty=True)
+        more = NgramCounts.of_text(sents, depth, vocab, allow_empty=True)
         return self._become(counts + more) if more.N() else self
 
     def merge(self: _Model, other: _Model) -> _Model:

@@ -82,34 +82,31 @@ class NgramCounts(NgramCounter):
         return counts
 
     @classmethod
-    def of_texts(
-        cls, texts: Iterable[Sentences], order: int, vocab: Vocabulary, allow_empty: bool = False
-    ) -> list["NgramCounts"]:
-        """Count each text's padded sentences, over one vocabulary.
+    def of_text(
+        cls, sents: Sentences, order: int, vocab: Vocabulary, allow_empty: bool = False
+    ) -> "NgramCounts":
+        """Count the padded sentences.
 
         An empty `vocab` gives only its cut-off and its label for the unknown word.
         """
         check_unk_label(vocab)
         met: Words = GrowingWords.of([vocab.unk_label, START, END])
-        tallies, sizes = [], []
+        tally, sizes = Tally(order), []
 
-        def batches(sents: Sentences) -> Iterator[Batch]:
+        def batches() -> Iterator[Batch]:
             for ids, offsets in read_sentences(sents, met, ONE_EACH):
                 sizes.append(len(ids) - 3 * (len(offsets) - 1))
                 yield ids, np.diff(offsets), len(met)
 
-        for sents in texts:
-            tallies.append(Tally(order))
-            tallies[-1].add_all(batches(sents))
+        tally.add_all(batches())
         if not (allow_empty or any(sizes)):
             raise InvalidValueError("there is no training data: no words, or a used-up iterator")
         is_open = not vocab and vocab.cutoff == 1
-        totals = np.sum([tally.word_counts(len(met)) for tally in tallies], axis=0).tolist()
+        totals = tally.word_counts(len(met)).tolist()
         vocab = padded_vocabulary(vocab.counts or dict(zip(met, totals, strict=True)), vocab)
         words = Words.of(members(vocab)).compacted()
-        new_ids = int_array(word_ids(words, met))
-        tries = (tally.trie(new_ids, len(words)) for tally in tallies)
-        return [cls.of_trie(t, words, vocab, is_padded=True, is_open=is_open) for t in tries]
+        trie = tally.trie(int_array(word_ids(words, met)), len(words))
+        return cls.of_trie(trie, words, vocab, is_padded=True, is_open=is_open)
 
     @classmethod
     def of_counter(cls, counter: NgramCounter, vocab: Vocabulary) -> "NgramCounts":
