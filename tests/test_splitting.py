@@ -228,7 +228,7 @@ def test_a_language_model_counts_the_text_once(monkeypatch):
     monkeypatch.setattr(
         lm.counts.NgramCounts,
         "of_text",
-        lambda texts, *rest: counted.append(len(texts[0])) or count(texts, *rest),
+        lambda sents, *rest: counted.append(len(sents)) or count(sents, *rest),
     )
     cross_validate(partial(lm.KatzBackoff, k=3), [["a", "b"]] * 20 + [["c"]], test=0)
     assert counted == [1]  # to see the options; no fold's model is trained
