@@ -203,7 +203,7 @@ def test_a_lambda_estimator_does_not_stop_pickle():
     assert_same(ours, theirs, [{"f0": "new"}, *random_featuresets(5, 20, 3)])
 
 
-def test_a_model_without_counts_keeps_its_kind_of_document(tmp_path):
+def test_a_model_pickled_with_a_lambda_keeps_its_kind_of_document(tmp_path):
     classifier = NaiveBayesClassifier.train([("good", "pos"), ("bad", "neg")], ESTIMATORS["lambda"])
     copied = pickle.loads(pickle.dumps(classifier))
     assert copied.classify("Bad!") == "neg"
@@ -244,7 +244,9 @@ def test_explain_when_every_label_is_ruled_out():
 def test_values_that_are_nan_can_be_saved(tmp_path):
     train = [({"f": float("nan")}, "a"), ({"f": float("nan")}, "a"), ({"f": 1}, "b")]
     NaiveBayesClassifier.train(train).save(tmp_path / "m")
-    assert_same(nltk_ext.load(tmp_path / "m"), nltk.NaiveBayesClassifier.train(train), [{"f": 1}])
+    theirs = nltk.NaiveBayesClassifier.train([({"f": "nan"}, "a")] * 2 + train[2:])
+    found = nltk_ext.load(tmp_path / "m").prob_classify({"f": float("nan")})
+    assert found.prob("a") == pytest.approx(theirs.prob_classify({"f": "nan"}).prob("a"))
 
 
 def test_features_that_only_one_label_had_are_shown(capsys):  # NLTK's issue 184

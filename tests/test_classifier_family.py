@@ -59,7 +59,7 @@ def posteriors(classifier, labeled):
 def test_update_and_merge_equal_training_on_everything(model, options):
     first, second = random_documents(1, 30, 20, 2, 9), random_documents(2, 30, 40, 4, 9)
     whole = model.train(first + second, **options)
-    updated = model.train(first, **options).calibrate(first)
+    updated = model.train(first, **options)
     merged, other = model.train(first, **options), model.train(second, **options)
     before = posteriors(other, second)
     assert updated.update(iter(second)) is updated

@@ -26,6 +26,11 @@ class Calibration(NamedTuple):
         """The multiplier, for one n or an array. With no evidence, the prior stays as it is."""
         return (n == 0) + (n > 0) * self.scale / (n + (n == 0)) ** self.exponent
 
+    def blended(self, other: "Calibration", share: float) -> "Calibration":
+        """The one whose factor is the geometric mean of both, in which `other` has that `share`."""
+        scale = self.scale ** (1 - share) * other.scale**share
+        return Calibration(scale, self.exponent + share * (other.exponent - self.exponent))
+
 
 def fit_calibration(scores: Floats, sizes: Ints, gold: Ints) -> Calibration:
     """The calibration under which the `gold` labels are likeliest."""

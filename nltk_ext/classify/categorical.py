@@ -1,8 +1,6 @@
 """NLTK's Naive Bayes, in which each feature has one of several values."""
 
-import copy
 import math
-import pickle
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +29,7 @@ from nltk_ext.classify.value_tables import (
     ValueTable,
     WordDistributions,
     is_plain,
+    logprob_of,
     tabulate,
 )
 from nltk_ext.classify.weights import Weights
@@ -38,11 +37,12 @@ from nltk_ext.core.arrays import Floats, Ints, int_array
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, UnsavableError, describe
 from nltk_ext.core.memo import Memo
 from nltk_ext.core.saving import State
-from nltk_ext.core.vocabulary import UNKNOWN, Vocabulary
+from nltk_ext.core.vocabulary import UNKNOWN
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+_DISTRIBUTIONS = ("_label_probdist", "_feature_probdist")
 _ALPHA_OF = {ELEProbDist: 0.5, LaplaceProbDist: 1.0}
 
 
@@ -89,6 +89,15 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
             weights = self._table.probabilities.map(lambda p, _: log2(p))
         self._set_up(labels, reader, Weights(weights), constants, log_priors)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Programs written for NLTK's classifier change it by assigning to its distributions."""
+        if name in _DISTRIBUTIONS and name in vars(self) and "_weights" in vars(self):
+            given = (value if own == name else getattr(self, own) for own in _DISTRIBUTIONS)
+            self._adopt(NaiveBayesClassifier(*given))
+            self._counts, self._settings = None, Settings()  # they describe another model now
+        else:
+            super().__setattr__(name, value)
+
     @property
     def _table(self) -> ValueTable:
         self._made_table = self._made_table or tabulate(self._labels, self._feature_probdist)
@@ -104,7 +113,8 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         ngrams: int = 1,
         **options: "Unpack[Options]",
     ) -> "NaiveBayesClassifier":
-        """Learn from (document, label) pairs. The options are `MultinomialNBClassifier.train`'s.
+        """Learn from (document, label) pairs. The options are `MultinomialNBClassifier.train`'s,
+        except for `unlabeled`.
 
         :param estimator: smooths the labels' counts, and each feature's for each label. The
             default is NLTK's: `ELEProbDist`, which adds 0.5.
@@ -166,14 +176,18 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
     def _asked_bits(self, feature: tuple[Hashable, Hashable]) -> Floats:
         name, value = feature
         dists = (self._feature_probdist.get((label, name)) for label in self._labels)
-        return np.array([RULED_OUT if d is None else d.logprob(value) for d in dists], float)
+        ask = logprob_of if self._reader.knows_nan else lambda dist, value: dist.logprob(value)
+        return np.array([RULED_OUT if d is None else ask(d, value) for d in dists], float)
 
     def _score(self, document: Document) -> tuple[list[float], int]:
         if self._is_tabulated:
             return super()._score(document)
-        own = Reader(self._reader.extractor, Vocabulary())
+        own = self._reader.afresh()
         own.read(document)
         known: list[Any] = [f for f in own.vocabulary if self._table.ids[f] != UNKNOWN]
+        if own.knows_nan:  # NLTK would ask the distributions for that very NaN
+            priors = np.array([*map(self._label_probdist.logprob, self._labels)], float)
+            return sum(map(self._asked_bits, known), priors).tolist(), len(known)
         posterior = naivebayes.NaiveBayesClassifier.prob_classify(self, dict(known))
         return list(map(posterior.logprob, self._labels)), len(known)
 
@@ -250,25 +264,8 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         return super()._from_parts(state)
 
     def __getstate__(self) -> State:
-        """NLTK's classifier can be pickled even if its estimator is a lambda, so ours can too."""
-        try:
-            pickle.dumps(self._settings.estimator)
-        except (pickle.PicklingError, AttributeError, TypeError):
-            made = dict(self._feature_probdist)
-            return {
-                **vars(self),
-                "_feature_probdist": made,
-                "_counts": None,
-                "_settings": Settings(),
-            }
-        return vars(self)
-
-    def __copy__(self) -> "NaiveBayesClassifier":
-        twin = object.__new__(type(self))  # not through __getstate__, which may drop the counts
-        vars(twin).update(vars(self))
-        return twin
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "NaiveBayesClassifier":
-        twin = memo[id(self)] = copy.copy(self)
-        vars(twin).update(copy.deepcopy(vars(self), memo))
-        return twin
+        state = super().__getstate__()
+        if state.get("_settings", self._settings) is not self._settings:
+            # The estimator may not come back, so the distributions are made while it is here.
+            state["_feature_probdist"] = dict(self._feature_probdist)
+        return state

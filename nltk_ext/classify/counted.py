@@ -1,9 +1,8 @@
 """The classifiers whose state is counts, so that to learn more is to add counts."""
 
-import io
-import pickle
+import copy
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, TypedDict, TypeVar
 
@@ -13,15 +12,20 @@ from nltk_ext.classify.counts import FeatureCounts, count_features
 from nltk_ext.classify.documents import (
     NO_DATA,
     STRING,
+    Document,
     Extractor,
     Labeled,
     Tokenizer,
+    check_documents,
+    check_mostly_labeled,
     peek_kind_if_any,
 )
 from nltk_ext.classify.estimators import Estimator, EstimatorFunction
 from nltk_ext.classify.linear import LinearClassifier
+from nltk_ext.classify.pickling import PackedEstimator, are_copies, packed_if_needed
 from nltk_ext.classify.scoring import Priors, checked_priors
 from nltk_ext.classify.selection import Contingency, checked_score
+from nltk_ext.classify.semi_supervised import expectation_maximisation
 from nltk_ext.core.checks import check_iterable, non_negative, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.saving import State
@@ -121,16 +125,20 @@ class CountedClassifier(LinearClassifier):
         *,
         usual_alpha: float = 1.0,
         norm: bool = False,
+        unlabeled: Iterable[Document] | None = None,
         **extraction: Any,
     ) -> _Model:
         if unknown := options.keys() - Options.__optional_keys__:
-            raise InvalidTypeError(f"{cls.__name__}.train has no option {min(unknown)!r}")
+            hint = "; MultinomialNBClassifier.train has" * (min(unknown) == "unlabeled")
+            raise InvalidTypeError(f"{cls.__name__}.train has no option {min(unknown)!r}{hint}")
         if alpha is not None and estimator is not None:
             raise InvalidValueError("give alpha or estimator, not both")
         rest: dict[str, Any] = {**options, "norm": bool(norm)}
         tokenizer, weights = rest.pop("tokenizer", None), rest.pop("weights", None)
         # The settings are checked before a one-shot iterator is used up.
         settings = Settings(usual_alpha if alpha is None else alpha, estimator, **rest)
+        if unlabeled is not None:
+            check_documents(unlabeled)
         extraction |= {"tokenizer": tokenizer, "categorical": cls._IS_CATEGORICAL}
         count = partial(_count, partial(Extractor, **extraction))
         if isinstance(labeled, InParts):
@@ -139,7 +147,12 @@ class CountedClassifier(LinearClassifier):
             counted = count(labeled, weights)
         if counted is None:
             raise InvalidValueError(NO_DATA)
-        return cls._from_counts(counted.counts, counted.extractor, settings)
+        counts, extractor = counted.counts, counted.extractor
+        check_mostly_labeled(extractor.kind, counts.labels, counts.documents)
+        estimate = partial(cls._from_counts, extractor=extractor, settings=settings)
+        if unlabeled is not None:
+            counts = expectation_maximisation(counts, unlabeled, extractor, estimate)
+        return estimate(counts)
 
     @classmethod
     def _from_counts(
@@ -152,17 +165,24 @@ class CountedClassifier(LinearClassifier):
     def update(self: _Model, labeled: Labeled, weights: Iterable[float] | None = None) -> _Model:
         """Learn from more documents, as if they had been in the training data.
 
-        They may have new words and labels. Features are selected anew, and any calibration is
-        dropped. If this fails, the model is as it was.
+        They may have new words and labels. Features are selected anew, and a calibrated model
+        stays calibrated. If this fails, the model is as it was.
 
         :return: this model.
         """
         check_iterable(labeled, "expected (document, label) pairs")
-        own = self._own_counts()
-        return self._become(own + count_features(labeled, weights, self._reader.extractor))
+        self._check_estimator()
+        own, extractor = self._own_counts(), self._reader.extractor
+        counts = own + (more := count_features(labeled, weights, extractor))
+        if None in more.labels:
+            check_mostly_labeled(extractor.kind, counts.labels, counts.documents)
+        return self._become(counts, self._settings)
 
     def merge(self: _Model, other: _Model) -> _Model:
         """`update` with the data that `other` was trained on, with the same options.
+
+        If either model is calibrated, so is the result. Two calibrations are averaged, each in
+        proportion to its model's documents.
 
         :return: this model. The other one is not changed.
         """
@@ -177,7 +197,20 @@ class CountedClassifier(LinearClassifier):
                 raise InvalidValueError(
                     f"the models differ in {name}: {ours[name]!r} and {theirs[name]!r}"
                 )
-        return self._become(counts)
+        calibration = self._calibration or other._calibration
+        if self._calibration and other._calibration:
+            share = float(other._own_counts().documents.sum() / counts.documents.sum())
+            calibration = self._calibration.blended(other._calibration, share)
+        self._become(counts, self._settings)._calibration = calibration
+        return self
+
+    def set_estimator(self: _Model, estimator: EstimatorFunction) -> _Model:
+        """Smooth the counts with `estimator`, as when a pickle could not hold the model's own.
+
+        :return: this model.
+        """
+        Estimator(estimator)  # refuses None too, which `Settings` allows
+        return self._become(self._own_counts(), replace(self._settings, estimator=estimator))
 
     def feature_scores(self, by: str = "chi2", n: int = 20) -> Table[tuple[str, float, float]]:
         """The `n` features that `select_by=by` ranks highest, selected or not, with their scores.
@@ -197,17 +230,26 @@ class CountedClassifier(LinearClassifier):
     def _own_counts(self) -> FeatureCounts:
         if self._counts is None:
             raise InvalidValueError(
-                "this model has distributions but no counts: it was made by the constructor, "
-                "or pickled with an estimator that pickle cannot hold"
+                "this model has distributions but no counts: they were given to it, or nltk-ext "
+                "pickled it without them; train it again"
             )
         return self._counts
 
-    def _become(self: _Model, counts: FeatureCounts) -> _Model:
-        new = vars(self._from_counts(counts, self._reader.extractor, self._settings))
-        vars(self).update({name: new[name] for name in new if name.startswith("_")})  # not a user's
+    def _check_estimator(self) -> None:
+        if isinstance(lost := self._settings.estimator, PackedEstimator):
+            lost()  # raises the error that says how to give it again
+
+    def _become(self: _Model, counts: FeatureCounts, settings: Settings) -> _Model:
+        return self._adopt(self._from_counts(counts, self._reader.extractor, settings))
+
+    def _adopt(self: _Model, model: "CountedClassifier") -> _Model:
+        """Take the state of `model`, but keep the calibration and any attributes of a user's."""
+        new = {**vars(model), "_calibration": self._calibration}
+        vars(self).update({name: new[name] for name in new if name.startswith("_")})
         return self
 
     def _options(self) -> dict[str, Any]:
+        self._check_estimator()
         return {**vars(self._reader.extractor), **vars(self._settings)}
 
     def _parts(self) -> State:
@@ -219,20 +261,32 @@ class CountedClassifier(LinearClassifier):
         settings = Settings(**{field.name: state[field.name] for field in fields(Settings)})
         return cls._from_counts(FeatureCounts.from_state(state), extractor, settings)
 
+    def __getstate__(self) -> State:
+        """NLTK's classifier can be pickled even if its estimator is a lambda, so ours can too."""
+        if packed := packed_if_needed(self._settings.estimator):
+            return {**vars(self), "_settings": replace(self._settings, estimator=packed)}
+        return vars(self)
+
+    def __setstate__(self, state: State) -> None:
+        vars(self).update(state)
+        # In a pickle from an earlier version, each NaN may be a feature of its own.
+        if (own := self._counts) and (counts := own.with_one_nan()) is not own:
+            self._become(counts, self._settings)
+
+    def __copy__(self: _Model) -> _Model:
+        twin = object.__new__(type(self))  # not through __getstate__, as a copy can share a lambda
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self: _Model, memo: dict[int, Any]) -> _Model:
+        twin = memo[id(self)] = copy.copy(self)
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
+
 
 def _is_same(one: Any, other: Any) -> bool:
-    """Whether two options are equal, or are copies of one function, as from another process."""
-    if one == other or not (callable(one) and callable(other)):
-        return bool(one == other)
-    files = io.BytesIO(), io.BytesIO()
-    for function, file in zip((one, other), files, strict=True):
-        pickler = pickle.Pickler(file)
-        pickler.fast = True  # so that the bytes do not depend on which parts are shared
-        try:
-            pickler.dump(function)
-        except (pickle.PicklingError, AttributeError, TypeError, ValueError, RecursionError):
-            return False
-    return files[0].getvalue() == files[1].getvalue()
+    """Whether two options are equal, or are copies of one function."""
+    return bool(one == other) or (callable(one) and callable(other) and are_copies(one, other))
 
 
 def _selected(counts: FeatureCounts, extractor: Extractor, settings: Settings) -> FeatureCounts:

@@ -9,6 +9,7 @@ import numpy as np
 
 from nltk_ext.classify.documents import Extractor, check_labels, split_pair
 from nltk_ext.classify.grid import NO_CELLS, Cells, Grid, are_within, sum_cells
+from nltk_ext.classify.nans import NAN, nans_in, with_one_nan
 from nltk_ext.classify.reader import Batch, Reader
 from nltk_ext.core.arrays import Bools, Floats, Ints, int_array, sums_by
 from nltk_ext.core.checks import check_iterable, non_negative
@@ -58,6 +59,16 @@ class FeatureCounts:
         cells = sum_cells([self.cells, moved], len(features), len(labels))
         return FeatureCounts(FixedVocabulary(features), list(labels), documents, cells)
 
+    def with_one_nan(self) -> "FeatureCounts":
+        """The same counts, with those of features that differ only in their NaNs added up."""
+        if all(nan is NAN for nan in nans_in(self.features)):
+            return self
+        features: Vocabulary[Hashable] = Vocabulary()
+        ids = int_array([*features.ids(map(with_one_nan, self.features))])
+        moved = self.cells._replace(features=ids[self.cells.features])
+        cells = sum_cells([moved], len(features), len(self.labels))
+        return FeatureCounts(FixedVocabulary(features), self.labels, self.documents, cells)
+
     def state(self) -> State:
         """For a model file."""
         return {
@@ -85,7 +96,7 @@ class FeatureCounts:
             and cells.values.all()
         ):
             raise ValueError("the classifier's counts do not agree with one another")
-        return cls(features, list(labels), documents, cells)
+        return cls(features, list(labels), documents, cells).with_one_nan()
 
 
 def labeled_batches(

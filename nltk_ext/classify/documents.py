@@ -1,5 +1,6 @@
 """The three kinds of document, and the features that each has."""
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from nltk_ext.classify.nans import NAN, is_nan
 from nltk_ext.classify.tokenizer import tokenize
 from nltk_ext.core.arrays import Floats
 from nltk_ext.core.checks import LARGEST_NUMBER, check_iterable, non_negative, whole_number
@@ -24,7 +26,7 @@ NO_DATA = "there is no training data: it is empty, or a used-up iterator"
 _KIND_OF_TYPE: dict[type, str] = {dict: FEATURESET, list: TOKENS, str: STRING}
 _EQUALS = "\0="  # keeps {"a": "b"} apart from a feature that is named ("a", "b")
 _LONGEST_NGRAM = 100
-_CATEGORIES = frozenset({str, tuple, type(None)})
+_CATEGORIES = frozenset({str, tuple, type(None), type(NAN)})  # NAN is here a `pandas.NA`
 
 
 def kind_of(document: object) -> str:
@@ -63,8 +65,24 @@ def split_pair(pair: Any) -> tuple[Any, Hashable]:
 def check_labels(labels: Iterable[Any]) -> None:
     """Refuse the values that stand for an empty cell."""
     for label in labels:
-        if not isinstance(differs := label != label, bool | np.bool_) or differs:  # pandas.NA too
+        if is_nan(label):
             raise InvalidValueError(f"a label is NaN ({label}), as from an empty cell")
+
+
+def check_mostly_labeled(kind: str, labels: list[Any], documents: Floats) -> None:
+    """Refuse texts of which most have the label None, as it would be the answer to everything.
+
+    :param documents: how many each label has. Featuresets may have any labels, as in NLTK.
+    """
+    if kind == FEATURESET or None not in labels:
+        return
+    nones, total = documents[labels.index(None)], documents.sum()
+    if nones > total / 2 and not math.isclose(nones, total / 2):  # weights may be fractions
+        raise InvalidValueError(
+            f"{nones:,.10g} of the {total:,.10g} training texts have the label None. If they are "
+            "unlabelled, leave them out, or give them to MultinomialNBClassifier.train as "
+            'unlabeled=. If None is a real label, give it a name, such as "none"'
+        )
 
 
 def peek_kind_if_any(labeled: Labeled) -> tuple[str | None, Iterator[Any]]:
@@ -129,6 +147,11 @@ class Extractor:
         if state["tokenizer"] is not None:
             raise ValueError("a tokenizer cannot come from a model file")
         return cls(state["kind"], state["binary"], state["ngrams"], None, categorical)
+
+    @property
+    def gives_only_words(self) -> bool:
+        """Whether all features are made of strings, so that none can hold a NaN."""
+        return self.kind == STRING and self.tokenizer is None
 
     def check_kind(self, document: object) -> None:
         """Refuse a document of another kind."""

@@ -12,7 +12,7 @@ from nltk_ext.classify.categorical import NaiveBayesClassifier
 from nltk_ext.classify.categorical_folds import MOST_CELLS, CategoricalFolds
 from nltk_ext.classify.counted import CountedClassifier, Settings
 from nltk_ext.classify.counts import FeatureCounts, labeled_batches, sum_batches
-from nltk_ext.classify.documents import Extractor
+from nltk_ext.classify.documents import Extractor, check_mostly_labeled
 from nltk_ext.classify.grid import Cells, sum_cells
 from nltk_ext.classify.naive_bayes import (
     BernoulliNBClassifier,
@@ -33,6 +33,7 @@ _TRAINERS = [
         ComplementNBClassifier,
     )
 ]
+_NOT_BY_FOLD = ("weights", "unlabeled")  # with these, a model is not the sum of its folds
 _NEVER = np.iinfo(np.int64).max
 
 
@@ -40,12 +41,14 @@ def sample_model(
     function: Any, options: dict[str, Any], labeled: list[Any]
 ) -> CountedClassifier | None:
     """A model of one document, which shows the options; None unless `function` trains by counts."""
-    if function not in _TRAINERS or options.get("weights") is not None:
+    if function not in _TRAINERS or any(options.get(name) is not None for name in _NOT_BY_FOLD):
         return None
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return function(labeled[:1], **options)  # type: ignore[no-any-return]
+            # One text with the label None would be refused, as being most of the data.
+            sample = next((pair for pair in labeled if pair[1] is not None), labeled[0])
+            return function([sample], **options)  # type: ignore[no-any-return]
     except Exception:  # an estimator may need more data; a real mistake will show again
         return None
 
@@ -98,6 +101,7 @@ class _FoldCounts:
             self._gold[places] = np.concatenate([label_ids for _, label_ids, _ in read])
             parts.append(sum_batches(read, features, labels)[1])
         self.features, self._labels = list(features), list(labels)
+        check_mostly_labeled(extractor.kind, self._labels, np.bincount(self._gold).astype(float))
         self._parts, self._cells = parts, sum_cells(parts, len(features), len(labels))
         self._firsts: tuple[Ints, Ints] | None = None
 

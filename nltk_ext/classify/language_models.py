@@ -15,6 +15,7 @@ from nltk_ext.classify.documents import (
     Labeled,
     Tokenizer,
     check_labels,
+    check_mostly_labeled,
     peek_kind,
     split_pair,
 )
@@ -98,7 +99,9 @@ class LanguageModelClassifier(ScoringClassifier):
             counts.add(_tokens(document, extractor, characters), label)
         each = counts.over_one_vocabulary()
         check_labels(labels := list(counts.documents))
-        shares = prior_shares(checked, labels, np.array([*counts.documents.values()], float))
+        documents = np.array([*counts.documents.values()], float)
+        check_mostly_labeled(kind, labels, documents)
+        shares = prior_shares(checked, labels, documents)
         return cls(Family(blank, each), labels, shares, extractor, bool(characters))
 
     def language_model(self, label: Hashable) -> "CountedModel":

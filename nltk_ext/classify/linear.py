@@ -13,7 +13,7 @@ from nltk_ext.classify.reader import Batch, Counts, Ids, Reader
 from nltk_ext.classify.scoring import NEXT_BEST, PRIOR, ScoringClassifier, too_close
 from nltk_ext.classify.weights import Weights
 from nltk_ext.core.arrays import Bools, Floats, Ints, int_array
-from nltk_ext.core.vocabulary import UNKNOWN, Vocabulary
+from nltk_ext.core.vocabulary import UNKNOWN
 
 _BATCH_WEIGHTS = 1 << 16
 
@@ -90,7 +90,7 @@ class LinearClassifier(ScoringClassifier):
         def bits(weights: Floats) -> Any:
             return ((weights[..., first] - weights[..., second]) * self._factor(size)).tolist()
 
-        own = Reader(extractor, Vocabulary())
+        own = self._reader.afresh()
         ids, counts = own.read(document)
         totals = np.bincount(np.asarray(ids, np.int64), counts).astype(float).tolist()
         counted = {

@@ -16,6 +16,7 @@ from nltk_ext.classify.documents import (
     is_one_hot,
     kind_of,
 )
+from nltk_ext.classify.nans import loaded_columns
 from nltk_ext.classify.reader import Batch, Reader
 from nltk_ext.core.arrays import int_array, row_numbers
 from nltk_ext.core.errors import InvalidValueError
@@ -117,7 +118,8 @@ class Vectorizer(Savable):
 
     @classmethod
     def _from_state(cls, state: State) -> "Vectorizer":
-        return cls(Extractor.from_state(state["extractor"]), state["features"], state["everywhere"])
+        features, everywhere = map(loaded_columns, (state["features"], state["everywhere"]))
+        return cls(Extractor.from_state(state["extractor"]), features, everywhere)
 
     def __repr__(self) -> str:
         columns = len(self._reader.vocabulary)

@@ -1,5 +1,6 @@
 """The Naive Bayes models for text, as in Manning, Raghavan and Schütze, chapter 13."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from nltk_ext.classify.counted import CountedClassifier, Options, Settings
 from nltk_ext.classify.counts import FeatureCounts
-from nltk_ext.classify.documents import Extractor, Labeled
+from nltk_ext.classify.documents import Document, Extractor, Labeled
 from nltk_ext.classify.estimators import (
     Estimator,
     EstimatorFunction,
@@ -78,6 +79,8 @@ class MultinomialNBClassifier(TextClassifier):
         binary: bool = False,
         ngrams: int = 1,
         estimator: EstimatorFunction | None = None,
+        *,
+        unlabeled: Iterable[Document] | None = None,
         **options: "Unpack[Options]",
     ) -> "MultinomialNBClassifier":
         """Learn from (document, label) pairs; a document is a featureset, token list or string.
@@ -86,6 +89,7 @@ class MultinomialNBClassifier(TextClassifier):
         :param binary: count a feature at most once in a document.
         :param ngrams: 2 makes features of the bigrams as well as the words, and so on.
         :param estimator: in place of `alpha`, a ProbDistI factory such as `KatzProbDist`.
+        :param unlabeled: more documents, with no labels, to learn from by EM.
         :param tokenizer: for strings, in place of `tokenize`.
         :param priors: a number for each label, or "uniform", in place of the labels' shares.
         :param weights: for each document, how many times it counts.
@@ -93,7 +97,15 @@ class MultinomialNBClassifier(TextClassifier):
         :param max_features: keep only so many, the best by `select_by`.
         :param select_by: "frequency", "chi2" or "mutual_information".
         """
-        return cls._train(labeled, alpha, estimator, options, binary=binary, ngrams=ngrams)
+        return cls._train(
+            labeled,
+            alpha,
+            estimator,
+            options,
+            unlabeled=unlabeled,
+            binary=binary,
+            ngrams=ngrams,
+        )
 
     def _weigh(
         self, counts: FeatureCounts, settings: Settings, log_priors: Floats
@@ -124,7 +136,8 @@ class ComplementNBClassifier(TextClassifier):
         norm: bool = False,
         **options: "Unpack[Options]",
     ) -> "ComplementNBClassifier":
-        """Learn from (document, label) pairs. The options are `MultinomialNBClassifier.train`'s.
+        """Learn from (document, label) pairs. The options are `MultinomialNBClassifier.train`'s,
+        except for `unlabeled`.
 
         :param norm: divide each label's weights by their sum.
         :param priors: added to the score only if they are given.
@@ -184,7 +197,8 @@ class BernoulliNBClassifier(TextClassifier):
         estimator: EstimatorFunction | None = None,
         **options: "Unpack[Options]",
     ) -> "BernoulliNBClassifier":
-        """Learn from (document, label) pairs. The options are `MultinomialNBClassifier.train`'s.
+        """Learn from (document, label) pairs. The options are `MultinomialNBClassifier.train`'s,
+        except for `unlabeled`.
 
         :param estimator: smooths each word's two counts, of True and of False, for each label.
         """

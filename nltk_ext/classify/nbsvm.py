@@ -9,10 +9,17 @@ from typing import Any
 import numpy as np
 
 from nltk_ext.classify.counts import labeled_batches
-from nltk_ext.classify.documents import Extractor, Labeled, Tokenizer, peek_kind
+from nltk_ext.classify.documents import (
+    Extractor,
+    Labeled,
+    Tokenizer,
+    check_mostly_labeled,
+    peek_kind,
+)
 from nltk_ext.classify.grid import MOST_WEIGHTS, Grid, are_within, check_dense
 from nltk_ext.classify.linear import LinearClassifier
 from nltk_ext.classify.matrices import sparse_matrix
+from nltk_ext.classify.nans import loaded_columns
 from nltk_ext.classify.reader import Batch, Reader
 from nltk_ext.classify.scoring import log2, prior_shares
 from nltk_ext.classify.weights import Weights
@@ -73,6 +80,7 @@ class NBSVMClassifier(LinearClassifier):
         labels: Vocabulary[Hashable] = Vocabulary()
         matrix, gold, counted = _read(pairs, weights, reader, labels)
         documents = sums_by(gold, counted, len(labels))
+        check_mostly_labeled(kind, list(labels), documents)
         if np.count_nonzero(documents) < max(len(labels), 2):
             raise InvalidValueError(
                 "an SVM needs two labels or more, each with a document of some weight, but has "
@@ -104,7 +112,7 @@ class NBSVMClassifier(LinearClassifier):
 
     @classmethod
     def _from_parts(cls, state: State) -> "NBSVMClassifier":
-        features: FixedVocabulary[Hashable] = FixedVocabulary.of(state["features"])
+        features: FixedVocabulary[Hashable] = FixedVocabulary.of(loaded_columns(state["features"]))
         labels, documents, table = state["labels"], state["documents"], state["weights"]
         if not (
             table.shape == (len(features) + 1, len(labels))

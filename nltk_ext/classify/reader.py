@@ -2,14 +2,16 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from nltk_ext.classify.documents import FEATURESET, Extractor
+from nltk_ext.classify.nans import nans_in, with_one_nan
 from nltk_ext.classify.ngram_index import NgramIndex
-from nltk_ext.core.arrays import Bools, Floats, Ints, int_array
+from nltk_ext.core.arrays import Bools, Floats, Ints, int_array, row_numbers
 from nltk_ext.core.errors import InvalidTypeError, describe
 from nltk_ext.core.vocabulary import UNKNOWN, FixedVocabulary, Vocabulary
 
@@ -31,6 +33,12 @@ class Batch(NamedTuple):
         """How many ids each document has, besides those `left_out`."""
         return np.diff(self.offsets - np.flatnonzero(left_out).searchsorted(self.offsets))
 
+    def without_repeats(self) -> "Batch":
+        """Each id only once in each document, for a batch with no counts."""
+        places = row_numbers(self.offsets) * (self.ids.max() + 1) + self.ids
+        firsts = np.sort(np.unique(places, return_index=True)[1])
+        return Batch(self.ids[firsts], None, firsts.searchsorted(self.offsets))
+
 
 class _Layout(NamedTuple):
     """The names of the last wide featureset. The NLTK book's all have the same 2,000."""
@@ -49,6 +57,18 @@ class Reader:
         self._layout = _Layout([], None)
         self._ngram_index: NgramIndex | None = None
         self._ngrams_read = 0
+
+    @cached_property
+    def knows_nan(self) -> bool:
+        """Whether to look for NaNs in each document. Most models know none, and need not."""
+        may = self._is_fixed and not self.extractor.gives_only_words
+        return may and bool(nans_in(self.vocabulary))
+
+    def afresh(self) -> "Reader":
+        """A reader that finds the same features, but numbers them with a new vocabulary."""
+        reader = Reader(self.extractor, Vocabulary())
+        reader.knows_nan = self.knows_nan
+        return reader
 
     def read(self, document: Any) -> tuple[Ids, Counts]:
         """The ids of one document's features, and their counts."""
@@ -75,9 +95,27 @@ class Reader:
         for first in documents:  # each read takes as many more as fit
             narrow = self.extractor.kind == FEATURESET and isinstance(first, Mapping)
             read = self._read_together if narrow and len(first) <= FEW else self._read_apart
-            yield read(chain([first], documents), size)
+            known = len(self.vocabulary)
+            yield self._with_one_nan(read(chain([first], documents), size), known)
+
+    def _with_one_nan(self, batch: Batch, known: int) -> Batch:
+        """Renumber the features that a batch added to the `known` ones, if some hold NaNs.
+
+        Every other NaN is new to the vocabulary, so only the new features need a look.
+        """
+        if self.extractor.gives_only_words or not nans_in(new := self.vocabulary.since(known)):
+            return batch
+        for _ in new:
+            self.vocabulary.popitem()
+        new_ids = int_array([*self.vocabulary.ids(map(with_one_nan, new))])
+        ids, is_new = batch.ids.copy(), batch.ids >= known
+        ids[is_new] = new_ids[ids[is_new] - known]
+        self._layout, batch = _Layout([], None), batch._replace(ids=ids)
+        return batch.without_repeats() if self.extractor.binary and batch.counts is None else batch
 
     def _ids(self, features: Iterable[Hashable], distinct: bool = False) -> Ids:
+        if self.knows_nan:
+            features = map(with_one_nan, features)
         try:
             ids = tuple(self.vocabulary.ids(dict.fromkeys(features) if distinct else features))
         except TypeError as error:

@@ -83,7 +83,7 @@ class Contingency(NamedTuple):
 
     def kept(self, min_count: float, max_features: int | None, by: str) -> Bools:
         """For each feature, whether its variable is frequent enough and among the best."""
-        kept = self.frequency >= min_count
+        kept = self.frequency >= min_count * (1 - 1e-12)  # sums of fractions may fall just short
         if max_features is not None:
             ranked = np.argsort(-self.scores(by), kind="stable")
             kept[ranked[kept[ranked]][max_features:]] = False

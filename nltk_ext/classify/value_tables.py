@@ -1,5 +1,6 @@
 """P(name = value | label) for the categorical model, as distributions and as a grid."""
 
+import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from nltk.probability import DictionaryProbDist, LidstoneProbDist, ProbDistI, UniformProbDist
 
+from nltk_ext.classify.calibration import RULED_OUT
 from nltk_ext.classify.counted import Settings
 from nltk_ext.classify.counts import FeatureCounts
 from nltk_ext.classify.documents import Extractor
@@ -20,6 +22,7 @@ from nltk_ext.classify.estimators import (
     weighted_freqdist,
 )
 from nltk_ext.classify.grid import MOST_ESTIMATES, Cells, Grid, check_dense, join_cells, sum_cells
+from nltk_ext.classify.nans import nans_in, with_one_nan
 from nltk_ext.classify.selection import split_pairs
 from nltk_ext.core.arrays import Bools, Floats, Ints, gather_rows, int_array, offsets_of, sums_by
 from nltk_ext.core.errors import InvalidTypeError, describe
@@ -227,6 +230,8 @@ def _tabulate(labels: list[Any], items: Iterable[tuple[Any, Any]]) -> ValueTable
     _check_pairs(len(names), len(labels))
     name_of, label_of, kind_of = np.array(places, np.int64).reshape(-1, 3).T
     answers = list(map(_answers, dists))
+    if nans_in([value for own, _, _ in answers for value in own]):
+        answers = [(*_nans_together(own, p), other) for own, p, other in answers]
     defaults = np.zeros((len(names), len(labels)))
     defaults[name_of, label_of] = np.array([other or 0 for _, _, other in answers])[kind_of]
     values = [value for own, _, _ in answers for value in own]
@@ -259,6 +264,22 @@ def _answers(dist: Any) -> tuple[list[Any], list[float], float | None]:
     with suppress(NotImplementedError):  # a density has no list of samples
         values = list(dist.samples())
     return values, list(map(dist.prob, values)), 0.0 if is_plain(dist) else None
+
+
+def _nans_together(values: list[Any], probabilities: list[float]) -> tuple[list[Any], list[float]]:
+    """A distribution from NLTK may have many NaNs. The one value NaN has the sum of theirs."""
+    sums: dict[Any, float] = {}
+    for value, p in zip(map(with_one_nan, values), probabilities, strict=True):
+        sums[value] = sums.get(value, 0) + p
+    return list(sums), list(sums.values())
+
+
+def logprob_of(dist: ProbDistI, value: Any) -> float:
+    """`dist.logprob(value)`, where a NaN stands for all the NaNs among the samples."""
+    if nans_in([value]) and (same := [s for s in dist.samples() if with_one_nan(s) in [value]]):
+        p = sum(map(dist.prob, same))
+        return math.log(p, 2) if p else RULED_OUT
+    return dist.logprob(value)  # type: ignore[no-any-return]
 
 
 def is_plain(dist: Any) -> bool:
