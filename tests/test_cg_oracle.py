@@ -143,6 +143,27 @@ def test_habits_that_published_grammars_meet(rules, tmp_path):
     assert ours != our_lines("", stream)
 
 
+@pytest.mark.usefixtures("vislcg3")
+@pytest.mark.parametrize(
+    "rule",
+    [
+        *(f"{action} SUB:* (t y)" for action in ("SELECT", "REMOVE", "IFF", "REMCOHORT")),
+        "UNMAP UNSAFE SUB:* (t y)",
+        'APPEND SUB:* ("n" N) (t y)',
+        'ADDCOHORT SUB:* ("<n>" "n" N) AFTER (t y)',
+    ],
+)
+def test_rules_that_take_all_the_parts_of_a_reading_together(rule, tmp_path):
+    joined = Reading("a", "t @m", Reading("b", "u", Reading("c", "y @n")))
+    cohorts = [
+        Cohort("w", [joined, Reading("d", "t")]),
+        Cohort("v", [Reading("e", "y"), Reading("f", "t y @m")]),
+    ]
+    ours = our_lines(f"{rule} ;", stream_of(cohorts))
+    assert ours == vislcg3_lines(f"{rule} ;", stream_of(cohorts), tmp_path)
+    assert ours != our_lines("", stream_of(cohorts))
+
+
 def test_not_before_a_template_gives_a_warning():
     for test in ("NOT T:t", "NOT -1 T:t", "NOT (1 (a))"):
         with pytest.warns(SyntaxWarning, match="write NEGATE"):

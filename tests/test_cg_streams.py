@@ -143,6 +143,24 @@ def test_apertiums_format():
     assert our_lines(rules, stream, apertium=True, surface_case=True) == [expected]
 
 
+def test_the_mark_of_an_untranslated_word_stays_bare():
+    assert our_lines("", b"^zork<n>/@zork<n>$", apertium=True) == ["^zork<n>/@zork<n>$"]
+
+
+@pytest.mark.usefixtures("vislcg3")
+@pytest.mark.parametrize("flags", [[], ["-n"]])
+def test_marks_and_escapes_are_written_as_by_cg_proc(flags, tmp_path):
+    places = "^XaX/XbX<n>$ ^aXa/Xb<n>/bX<v>$ ^Xa<n>/b<n>+Xc<v>$ ^a/Xb$ ^a/b<n>Xc$"
+    signs = [*"@*#~&[]{}", *("\\" + sign for sign in "@*#~&[]{}^$/\\<>")]
+    units = [places.replace("X", sign) for sign in signs]
+    stream = " ".join([*units, r"^a<n\*m>/b<n\@m>$ ^a/b<\@s><n>$ ^a/b<n><@s><@t>$"]).encode()
+    (tmp_path / "g").write_text('ADD (x) (v) OR (n@m) OR ("@b") ;')
+    subprocess.run(["cg-comp", tmp_path / "g", tmp_path / "bin"], capture_output=True, check=True)
+    theirs = subprocess.check_output(["cg-proc", *flags, tmp_path / "bin"], input=stream)
+    ours = command("-g", tmp_path / "g", "-a", *flags, input=stream).stdout_bytes
+    assert ours.split() == theirs.split()
+
+
 def test_each_nul_finishes_what_came_before_it(grammar):
     with start(grammar, "-a", "-z") as process:
         for _ in range(2):

@@ -6,6 +6,7 @@ import pytest
 import nltk_ext
 from nltk_ext import GrammarError
 from nltk_ext.cg import Cohort, Grammar, Reading
+from nltk_ext.cg.parser import parse
 from nltk_ext.cg.rules import Tag
 from nltk_ext.english import brown_grammar
 from tests.vislcg3 import FEATURES, RandomCases, random_cohorts
@@ -105,6 +106,10 @@ def test_an_error_shows_its_place(tmp_path):
         ('"<a>" setparent:name (a) TO (1 (b)) ;', "rule type setparent is not supported"),
         ("SETVARIABLE (x) (y) (a) ;", "SETVARIABLE is not supported"),
         ("PARENTHESES = (a b) ;", "PARENTHESES is not supported"),
+        *(
+            (f"{rule.replace('…', 'SUB:* (x)')} (a) ;", rf"SUB:\* is not supported for {rule[:3]}")
+            for rule in ("MAP …", "ADD …", "REPLACE …", "SUBSTITUTE … (y)", "COPY …")
+        ),
         ("REMOVE DELAYED (a) ;", "option DELAYED is not supported"),
         ("LIST N = a ; LIST N += b ;", r"\+= is not supported"),
         ("SELECT (a) IF (p (b)) ;", "sign p in the position"),
@@ -121,6 +126,12 @@ def test_an_error_shows_its_place(tmp_path):
 def test_mistakes_and_unsupported_features_are_refused_by_name(text, message):
     with pytest.raises(GrammarError, match=message):
         Grammar.fromstring(text)
+
+
+def test_a_saved_grammar_may_have_a_rule_that_is_now_refused():
+    with pytest.warns(SyntaxWarning, match="changes only the main reading"):
+        definition = parse("ADD SUB:* (x) (a) ;", "a model", str, is_saved=True)
+    assert str(definition.before_sections[0]).startswith("ADD SUB:* (x)")
 
 
 def test_a_list_that_swallows_the_next_rule_is_pointed_out():

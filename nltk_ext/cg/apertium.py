@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import chain, pairwise, starmap
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -20,8 +20,9 @@ _UNIT = rb"\^(?:[^\\$]+|\\.)*+\$"
 _ANALYSIS = re.compile(r"/([^\\/]*(?:\\.[^\\/]*)*)", re.DOTALL)
 _PIECE = re.compile(r"\\(.)|<([^\\>]*(?:\\.[^\\>]*)*)(>?)|(\+|[^\\<+]+)", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_ENDS_A_TAG = re.compile(r"(\\.)|[$/\\]", re.DOTALL)
-_RESERVED = re.compile(r"[\^$/\\<>\[\]{}]|^@")
+_ESCAPE_IN_A_TAG = re.compile(r"\\([^<>])")
+_ENDS_A_TAG = re.compile(r"(\\[<>])|[$/\\]")
+_RESERVED = re.compile(r"[\^$/\\<>\[\]{}]")
 
 _Part = tuple[str, list[str]]  # a lemma and its tags
 _Row = tuple[int, int, tuple[str, ...], bool]  # kind, depth, tags, and whether it was removed
@@ -110,22 +111,27 @@ class ApertiumFormat(Format):
 
     def _unit(self, word: Sequence[str], readings: list[tuple[bool, list[_Part]]]) -> str:
         surface = word[0][2:-2]
-        shown = [_written(surface, word[1:])] if self._shows_words else []
+        # An @ before a lemma is Apertium's mark for a word that has no translation, and must stay
+        # bare. As in cg-proc, @ is taken for a letter only in a word that itself starts with one.
+        escapes_at = surface.startswith("@")
+        shown = [_written(surface, word[1:], escapes_at)] if self._shows_words else []
         for is_removed, parts in readings[: 1 if self._first_only else None]:
             parts = parts[:: self._order]
             if self._surface_case:
                 parts = _in_case_of(surface, parts)
-            shown.append("¬" * is_removed + "+".join(starmap(_written, parts)))
+            joined = "+".join([_written(lemma, tags, escapes_at) for lemma, tags in parts])
+            shown.append("¬" * is_removed + joined)
         return f"^{'/'.join(shown)}$"
 
 
-def _written(text: str, tags: Sequence[str]) -> str:
-    return _RESERVED.sub(lambda found: "\\" + found[0], text) + "".join(map(_written_tag, tags))
+def _written(text: str, tags: Sequence[str], escapes_at: bool) -> str:
+    text = _RESERVED.sub(lambda found: "\\" + found[0], text)
+    return (text.replace("@", r"\@") if escapes_at else text) + "".join(map(_written_tag, tags))
 
 
 @lru_cache(maxsize=4096)
 def _written_tag(tag: str) -> str:
-    """The input's tags have kept their escapes, but those that rules add have none."""
+    """Only the input's angle brackets have kept their escapes, since a rule may add <W:5>."""
     escaped = _ENDS_A_TAG.sub(lambda found: found[1] or "\\" + found[0], tag)
     return f"<{escaped}>"
 
@@ -152,7 +158,7 @@ def _parts(analysis: str, splits: bool) -> list[list[str]]:
         if letters == "+" and splits and (lemma or tags):
             parts.append(([], []))
         elif is_closed:
-            tags.append(tag)
+            tags.append(_ESCAPE_IN_A_TAG.sub(r"\1", tag) if "\\" in tag else tag)
         else:
             lemma.append(escaped or letters or "<" + _ESCAPE.sub(r"\1", tag))
     return [["".join(lemma), *tags] for lemma, tags in parts]

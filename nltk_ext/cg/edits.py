@@ -1,6 +1,7 @@
 """Kernels for the rules that change a reading's tags or make new readings."""
 
 from nltk_ext.cg import store, tables
+from nltk_ext.cg.rules import ANY_SUB
 from nltk_ext.cg.signatures import forget_signatures
 from nltk_ext.cg.store import (
     add_reading,
@@ -199,6 +200,8 @@ def edit(m: Machine, rule: Record, cohort: Record, top: int, part: int) -> bool:
     sought = 1 + lists.old_end - lists.old_start + rule.anchor_end - rule.anchor_start
     spend(m, (reading.end - reading.start) * sought)
     if action == tables.UNMAP:
+        if rule.sub == ANY_SUB and reading.sub != NONE:  # as in vislcg3, this changes no part
+            return False
         if reading.mapping == NONE and not reading.is_mapped:
             return False
         reading.is_mapped = False

@@ -49,11 +49,15 @@ _TARGET, _EXCEPT, _SIDE, _STATIC = (
 )
 _IF, _EQUALS, _PLUS_EQUALS = token(r"IF(?=[\s(;])"), token("="), token(r"\+=")
 _NEW_NAME, _VALUE = token(r'[^\s();"=][^\s();]*'), token(r"[^\s;]+")
+_CHANGE_ONE_PART = ("MAP", "ADD", "REPLACE", "SUBSTITUTE", "COPY")  # of a reading
 
 
-def parse(text: str, name: str, read: Callable[[str], str]) -> Definition:
-    """What `text` says. Errors call it `name`, and `read` gives the text of an included path."""
-    reader = _Reader(read)
+def parse(text: str, name: str, read: Callable[[str], str], is_saved: bool = False) -> Definition:
+    """What `text` says. Errors call it `name`, and `read` gives the text of an included path.
+
+    A grammar that `is_saved` in a model may have rules that only earlier releases accepted.
+    """
+    reader = _Reader(read, is_saved)
     reader.read_file(Source(text, name))
     definition = reader.context.definition
     for template, (source, at) in reader.context.templates_used.items():
@@ -64,11 +68,11 @@ def parse(text: str, name: str, read: Callable[[str], str]) -> Definition:
 
 
 class _Reader:
-    def __init__(self, read: Callable[[str], str]) -> None:
+    def __init__(self, read: Callable[[str], str], is_saved: bool) -> None:
         self.context = Context()
         self._definition = self.context.definition
         self._rules = self._definition.before_sections
-        self._read = read
+        self._read, self._is_saved = read, is_saved
         self._files: list[Source] = []
         self._keeps_rules = True  # not under INCLUDE STATIC
         self._size = self._rule_count = 0
@@ -202,6 +206,8 @@ class _Reader:
             if option.upper().startswith("SUB:"):
                 number, _, name = option[4:].partition(":")
                 fields.update(sub=source.read(parse_sub, number), name=name or fields["name"])
+                if fields["sub"] == rules.ANY_SUB and action in _CHANGE_ONE_PART:
+                    self._refuse_all_parts(action, source)
             elif option.upper() not in fields["options"]:
                 fields["options"] += (option.upper(),)
         if action in rules.WITH_TAGS:
@@ -214,6 +220,15 @@ class _Reader:
             parts.close()
         self._end_statement(source, "'(' or ';'")
         return Rule(action, target, tuple(tests), comment=source.comment(), **fields)
+
+    def _refuse_all_parts(self, action: str, source: Source) -> None:
+        """vislcg3 refuses SUB:* on this rule. A model that was saved with one must still open."""
+        if not self._is_saved:
+            raise source.error(
+                f"SUB:* is not supported for {action}, nor is it in vislcg3; write a rule for "
+                "each part of the reading, with SUB:0, SUB:1 and so on"
+            )
+        source.warn(f"{action} SUB:* changes only the main reading")
 
     def _tag_lists(self, action: str, source: Source, parts: Expressions) -> dict[str, Any]:
         def tags() -> SetExpression:

@@ -4,6 +4,7 @@ import re
 import select
 import threading
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any, BinaryIO, NamedTuple
@@ -58,6 +59,7 @@ def run_stream(
     if is_apertium:
         commands = NUL_FLUSH if layout.pop("null_flush", False) else None
         layout["first_part_leads"] = engine.definition.first_part_leads
+        settings = replace(settings, split_mappings=True)  # cg-proc never merges such readings
     new_format = partial(ApertiumFormat if is_apertium else CGFormat, labels=labels, **layout)
     StreamRun(engine, new_format, settings, RULES_ONLY if trace else NO_TRACE).copy(
         source, sink, commands
