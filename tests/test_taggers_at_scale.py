@@ -1,8 +1,10 @@
 """Large tagsets, long sentences, endless streams and Ctrl-C."""
 
 import _thread
+import gc
 import threading
 import tracemalloc
+import weakref
 from itertools import chain, islice
 
 import nltk
@@ -10,9 +12,11 @@ import pytest
 from nltk.tag.brill import Pos, Word
 from nltk.tbl import Rule
 
+from nltk_ext.cg import engine
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.tag import (
     BrillTagger,
+    ConstraintTagger,
     EnglishConstraintTagger,
     HMMTagger,
     WeightedConstraintTagger,
@@ -124,6 +128,34 @@ def test_a_stream_of_new_words_is_tagged_in_flat_memory(train, monkeypatch):
         held.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert held[-1] - held[1] < 30 * 3000  # a remembered word takes over 80 bytes
+
+
+@pytest.mark.parametrize("train", [ConstraintTagger.train, lambda _: EnglishConstraintTagger()])
+def test_full_tables_of_symbols_are_freed_without_the_garbage_collector(train, monkeypatch):
+    monkeypatch.setattr(engine, "MOST_REMEMBERED", 500)
+    tagger, words, tables = train(TOY), new_words(10**6), []
+    gc.disable()  # the command seldom runs it
+    try:
+        for _ in range(6):
+            tagger.tag(sentence := [*islice(words, 300)])
+            tagger.analyze(sentence)
+            tables.append(weakref.ref(tagger.grammar.engine.symbols()))
+        assert [table() for table in tables[1:-2]] == [None] * 3
+    finally:
+        gc.enable()
+
+
+def test_only_words_that_come_again_earn_a_large_table_of_symbols(monkeypatch):
+    monkeypatch.setattr(engine, "MOST_REMEMBERED", 4000)
+
+    def largest_table(repeats):
+        tagger, words, sizes = ConstraintTagger({"a": "N"}, ""), new_words(10**6), []
+        for _ in range(150):
+            tagger.analyze([*islice(words, 10)] * repeats)
+            sizes.append(tagger.grammar.engine.symbols().size())
+        return max(sizes)
+
+    assert largest_table(repeats=1) < 1100 < 3900 < largest_table(repeats=2)
 
 
 def test_one_vast_rule_does_not_widen_the_others():

@@ -87,7 +87,7 @@ class Engine:
     def symbols(self) -> Symbols:
         """The table to number lines with. It is replaced when it is full, so memory stays flat."""
         with (old := self._symbols).lock:
-            if old.size() > MOST_REMEMBERED or not old.is_sound:
+            if old.is_full(MOST_REMEMBERED) or not old.is_sound:
                 self._symbols = Symbols(self.compiled, self.definition.mapping_prefix)
         return self._symbols
 
@@ -122,6 +122,7 @@ class Engine:
         work.strings.symbols, work.strings.interrupted = symbols, interrupted
         while (output := self._try(work, symbols, text, order, is_final)) is None:
             pass
+        del work.strings.symbols  # or an idle workspace would keep a table that was replaced
         if work.arrays["pool"].nbytes <= _LARGEST_KEPT:
             self._idle.append(work)  # not after an error, which may leave it in any state
         return output

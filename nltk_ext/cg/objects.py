@@ -75,6 +75,7 @@ class Decoder:
         known: dict[object, bytes] = {}  # a lexicon gives a word the same tuple each time
         self._lines = lines = list[bytes]()
         with symbols.lock:
+            lines_before = len(symbols.lines)
             for c in cohorts:
                 if (own := known.get(key := (c.word, id(c.readings), c.tags))) is None:
                     own = known[key] = spelt(symbols, c.word, c.readings, c.tags)
@@ -83,7 +84,9 @@ class Decoder:
                         "i", [symbols.line(tables.TEXT, 0, (TEXT_MARK + c.text,))]
                     ).tobytes()
                 lines.append(own)
-        self.text = as_text(b"".join(lines))
+            self.text = as_text(b"".join(lines))
+            if (new := len(symbols.lines) - lines_before) > 0.75 * len(self.text):
+                symbols.unfamiliar_lines += new
 
     @cached_property
     def _ends(self) -> list[int]:

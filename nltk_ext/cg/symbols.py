@@ -17,7 +17,7 @@ from nltk_ext.core.memo import Memo
 from nltk_ext.core.vocabulary import Vocabulary
 
 TEXT_MARK = "\0"  # starts the "tag" that is a piece of text between cohorts
-MOST_REMEMBERED = 1 << 18  # see `Symbols.size`; then a stream starts a new table
+MOST_REMEMBERED = 1 << 18  # see `Symbols.is_full`; then a stream starts a new table
 
 _SHORT_LINE = 64  # bytes
 _PADS = (">>>", "<<<")
@@ -53,6 +53,7 @@ class Symbols:
         self.lock = threading.RLock()
         self.is_sound = True  # not after an error or Ctrl-C part of the way through `flush`
         self.bytes_kept = 0  # of the pieces of a stream that a format remembers
+        self.unfamiliar_lines = 0  # those that came in a sentence of mostly new lines
         self.texts: list[str] = []  # of each tag
         self.lines: list[tuple[int, int, tuple[str, ...]]] = []  # kind, indent and tags
         lines = self.lines
@@ -87,6 +88,10 @@ class Symbols:
     def size(self) -> int:
         """About how much memory the table takes, counted in short lines."""
         return len(self.lines) + len(self.texts) + self.bytes_kept // _SHORT_LINE
+
+    def is_full(self, most: int) -> bool:
+        """Whether to start a new table. One whose lines seldom come again is not worth its room."""
+        return self.size() > most or self.unfamiliar_lines > most // 8
 
     def line(self, kind: int, indent: int, tags: tuple[str, ...]) -> int:
         """The id of a line: a wordform and any static tags, a lemma and its tags, or a text."""

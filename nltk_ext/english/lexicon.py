@@ -63,7 +63,8 @@ class EnglishLexicon(Lexicon):
         return self._remembered(word)
 
     def _analysed(self, word: str) -> tuple[Reading, ...]:
-        return tuple([Reading(lemma, tags) for lemma, tags, _ in self.analyser.analyse(word)])
+        analyses = self.analyser.analyse(word)
+        return tuple([Reading(lemma, _shared_tags(tags)) for lemma, tags, _ in analyses])
 
     def generate(self, lemma: str, tags: str | Iterable[str]) -> list[str]:
         """The forms of `lemma` that have a reading with all these tags: `lookup` in reverse."""
@@ -140,6 +141,12 @@ class EnglishLexicon(Lexicon):
 
     def _state(self) -> State:
         return {"mapping": super()._state()["mapping"]}
+
+
+@lru_cache(1 << 14)
+def _shared_tags(tags: str) -> tuple[str, ...]:
+    """One tuple for all the readings with these tags. Copies would triple a word's memory."""
+    return tuple(tags.split())
 
 
 def _as_stem(word: str, reading: Reading, uses: float) -> Stem | None:

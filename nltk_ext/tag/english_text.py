@@ -4,6 +4,8 @@ The grammar names few lemmas, and sees only the capitals of a wordform. All the 
 their lines, so the engine has little to learn about a new word.
 """
 
+import weakref
+from functools import partial
 from struct import Struct
 from zlib import crc32
 
@@ -42,9 +44,13 @@ class Encoder:
     def __init__(self, lexicon: EnglishLexicon, grammar: Grammar, symbols: Symbols) -> None:
         self.symbols, self._engine = symbols, grammar.engine
         self._analyser, self._named = lexicon.analyser, named_lemmas(grammar)
-        self._heads, self._readings = Memo(self._head), Memo(self._reading)
-        self._compiled = Memo[str, bytes](lambda n: self._packed(compiled_forms().pattern(n)))
-        self._words = Memo(self._word)
+        # The caches call back through a weak reference. With a cycle of references, each table
+        # of symbols that the engine has replaced would wait for the garbage collector.
+        weak = weakref.proxy(self)
+        self._heads = Memo(partial(Encoder._head, weak))
+        self._readings = Memo(partial(Encoder._reading, weak))
+        self._compiled = Memo[str, bytes](lambda n: weak._packed(compiled_forms().pattern(n)))
+        self._words = Memo(partial(Encoder._word, weak))
 
     def _head(self, word: str) -> int:
         with self.symbols.lock:
@@ -79,7 +85,7 @@ class Encoder:
     def rows(self, sentences: list[list[str]]) -> Rows:
         """A row for each word and each of its readings, and zeros between the sentences."""
         if len(self._words) > _MOST_WORDS:
-            self._words = Memo(self._word)
+            self._words.clear()
         look_up = self._words.__getitem__
         joined = _BREAK.join([b"".join(map(look_up, words)) for words in sentences])
         return np.frombuffer(joined, np.int32).reshape(-1, 3)
