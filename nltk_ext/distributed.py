@@ -6,8 +6,11 @@ the bag's order. The model is then made of their sum, in the calling process.
 
 import operator
 import pickle
+import sys
+import traceback
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial, reduce
+from importlib import import_module
 from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
@@ -141,6 +144,7 @@ def _summed(bag: Bag, count: Callable[..., Any], add: Callable[..., Any], beside
     def counted(partition: Iterable[Any], own: Any) -> list[Any]:
         return [count(partition, own)]
 
+    _allow_unguarded_script()
     parts = bag.map_partitions(counted, beside)
     return parts.reduction(total, total, split_every=_ADDED_AT_ONCE, name="sum").compute()
 
@@ -154,6 +158,7 @@ def _mapped(model: Any, method: str, bag: Bag) -> Bag:
         items = list(partition)
         return list(getattr(model, method)(items)) if items else []
 
+    _allow_unguarded_script()
     return bag.map_partitions(answers, _shared(model), token=method)
 
 
@@ -176,11 +181,30 @@ def _partitioned_like(bag: Bag, weights: Any) -> Bag:
         return weights
     check_iterable(weights, "weights must be a list or a bag of numbers", but_not=str | dict)
     weights, sizes = list(weights), bag.map_partitions(lambda part: [sum(1 for _ in part)])
+    _allow_unguarded_script()
     *starts, total = accumulate(sizes.compute(), initial=0)
     if total != len(weights):
         raise InvalidValueError(f"there are {total} documents, but {len(weights)} weights")
     parts = (weights[start:end] for start, end in pairwise([*starts, total]))
     return bags.from_delayed([delayed(part, traverse=False) for part in parts])
+
+
+def _allow_unguarded_script() -> None:
+    """Let Dask's pool of processes work in a script with no `if __name__ == "__main__":`.
+
+    Each process of that pool starts by running the script again, and without the guard it would
+    start a pool of its own. The processes of joblib, which comes with NLTK, do not run the script.
+    The setting lasts, because the caller computes the bags that this module returns. A client or
+    another scheduler does not read it, and on Windows Dask allows no choice.
+    """
+    config = _extra("dask").config
+    is_guarded = any(
+        frame.f_globals.get("__name__") == "__main__" and "__main__" in frame.f_code.co_consts
+        for frame, _ in traceback.walk_stack(None)
+    )
+    if not (is_guarded or config.get("multiprocessing.context", None) or sys.platform == "win32"):
+        import_module("joblib.externals.loky")  # which makes the name "loky" known
+        config.set({"multiprocessing.context": "loky"})
 
 
 def _extra(module: str) -> Any:

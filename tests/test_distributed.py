@@ -2,6 +2,7 @@
 
 import os
 import random
+import subprocess
 import sys
 import time
 from functools import partial
@@ -141,6 +142,52 @@ def test_without_dask_the_error_has_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "dask.bag", None)
     with pytest.raises(ImportError, match=r'pip install "nltk-ext\[dask\]"'):
         distributed.count_ngrams(SENTS)
+
+
+SCRIPT = """
+import os, dask, dask.bag
+from nltk_ext import distributed, lm
+from nltk_ext.classify import MultinomialNBClassifier as NB
+dask.config.set(num_workers=1)
+labeled = dask.bag.from_sequence([(["good"], "pos"), (["dull"], "neg")], npartitions=2)
+sents, model = labeled.pluck(0), NB.train([(["good"], "pos"), (["dull"], "neg")])
+"""
+
+
+def output_of(script, folder):
+    """A file is needed, since new processes do not run the code of `python -c` again."""
+    (folder / "script.py").write_text(SCRIPT + script)
+    env = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    return subprocess.check_output([sys.executable, folder / "script.py"], env=env, text=True)
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("distributed.train_classifier(NB, labeled, weights=[1, 2]).classify(['dull'])", "neg"),
+        ("distributed.train_lm(lm.MLE, sents, 2).score('good', ['<s>'])", "0.5"),
+        ("dask.compute(distributed.classify(model, sents).max(), sents.count())", "('pos', 2)"),
+    ],
+)
+def test_a_script_needs_no_main_guard(expression, expected, tmp_path):
+    assert output_of(f"print({expression})", tmp_path) == f"{expected}\n"
+
+
+def test_a_script_keeps_the_scheduler_that_it_chose(tmp_path):
+    script = """
+dask.config.set(scheduler="sync")
+print(distributed.classify(model, sents).map(lambda _: os.getpid()).compute() == [os.getpid()] * 2)
+"""
+    assert output_of(script, tmp_path) == "True\n"
+
+
+def test_the_workers_of_a_guarded_script_still_run_its_first_lines(tmp_path):
+    script = """
+os.mark = "set"
+if __name__ == "__main__":
+    print(*distributed.classify(model, sents).map(lambda _: os.mark))
+"""
+    assert output_of(script, tmp_path) == "set set\n"
 
 
 @pytest.fixture(scope="module")
