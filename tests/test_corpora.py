@@ -3,8 +3,10 @@
 import hashlib
 import os
 import re
+import shlex
 import shutil
 import signal
+import socket
 import stat
 import subprocess
 import sys
@@ -189,6 +191,77 @@ def test_a_copy_that_nltk_refuses_is_left_for_its_owner(root):
     with pytest.raises(CorpusError, match="is in the way"):
         install_corpora(["toy"], source="nltk")
     assert (root / "corpora" / "toy" / "one.txt").exists()
+
+
+def spoil(root, how):
+    """Install the corpus, and then change it so that NLTK refuses it."""
+    install_corpora(["toy"])
+    toy, outside = root / "corpora" / "toy", root.parent / "outside"
+    if "hard" in how:
+        os.link(toy / "more" / "two.txt", outside)
+    if "symbolic" in how:
+        linked = toy if "folder" in how else toy / "one.txt"
+        linked.symlink_to(linked.rename(outside))
+    if "write" in how:
+        (root if "root" in how else toy / "more").chmod(0o775)
+    with pytest.raises((LookupError, OSError, ValueError)):
+        assert_installed(root)
+    return toy
+
+
+@pytest.mark.filterwarnings("ignore:NLTK will not read")
+@pytest.mark.parametrize(
+    "how", ["hard", "hard write", "symbolic", "symbolic folder", "write", "write root"]
+)
+def test_a_refused_copy_gets_its_cause_and_a_remedy_that_works(root, how):
+    toy = spoil(root, how)
+    refused = CliRunner().invoke(main, ["data", "toy"])
+    assert (refused.exit_code, refused.stdout) == (1, "")
+    assert re.search(f"will not read it: .*\\b{how.split()[0]} (link|to)", refused.stderr)
+    assert "Fetching" not in refused.stderr
+    if chmod := re.search("`(chmod .*)`", refused.stderr):
+        subprocess.run(shlex.split(chmod[1]), env={"PATH": os.defpath}, check=True)
+    else:
+        assert f"Move {toy} away" in refused.stderr
+        toy.rename(root.parent / "away")
+    assert CliRunner().invoke(main, ["data", "toy"]).exit_code == 0
+    assert_installed(root)
+
+
+def test_a_linked_copy_hides_a_later_folder_but_not_an_earlier_one(root, monkeypatch):
+    spoil(root, "hard")
+    new = root.parent / "new"
+    install_corpora(["toy"], directory=new)
+    nltk.data.path.append(str(new))
+    assert not is_installed("toy")
+    shutil.rmtree(new)
+    nltk.data.path.insert(0, str(new))
+    monkeypatch.setenv("NLTK_DATA", str(new))
+    assert install_corpora(["toy"]) == ["toy"]
+    assert_installed(new)
+
+
+def test_a_mirror_on_an_intranet_gets_its_cause_and_a_remedy_that_works(root):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        url = f"http://127.0.0.1:{server.getsockname()[1]}/index.xml"
+        with pytest.raises(CorpusError, match="only from public addresses") as caught:
+            install_corpora(["toy"], index_url=url)
+    assert f"unzip it into {root / 'corpora'}" in str(caught.value)
+    shutil.unpack_archive(root.parent / "mirror" / "toy.zip", root / "corpora")
+    chmod = re.search("`(chmod .*)`", str(caught.value))[1]
+    subprocess.run(shlex.split(chmod), env={"PATH": os.defpath}, check=True)
+    assert install_corpora(["toy"], index_url=url) == []
+    assert_installed(root)
+
+
+def test_a_mirror_outside_the_data_folders_gets_a_remedy_that_works(root, monkeypatch):
+    listed = os.environ["NLTK_DATA"]
+    nltk.data.path[:] = [str(root)]
+    monkeypatch.setenv("NLTK_DATA", str(root))
+    with pytest.raises(CorpusError, match="add the mirror's folder"):
+        install_corpora(["toy"])
+    monkeypatch.setenv("NLTK_DATA", listed)
+    assert install_corpora(["toy"]) == ["toy"]
 
 
 @pytest.mark.parametrize("options", [{"names": ["../toy"]}, {"source": "pigeon"}])

@@ -2,9 +2,12 @@
 
 import os
 import re
+import shlex
 import shutil
-from collections.abc import Iterable
+import stat
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import nltk.data
@@ -26,18 +29,13 @@ _CATEGORIES = (
     *("help", "misc", "models", "sentiment", "stemmers"),
 )
 _SCRATCH = "nltk-ext"
+_NEW_FOLDER = "Or set the NLTK_DATA environment variable to a new folder, and install there"
 
 
 def is_installed(name: str, directory: StrPath | None = None) -> bool:
-    """Whether NLTK finds the data package `name`, in `directory` or else anywhere that it looks."""
-    roots = nltk.data.path if directory is None else [os.fspath(directory)]
-    for category in _CATEGORIES:
-        for resource in (f"{category}/{name}", f"{category}/{name}.zip"):
-            present = [root for root in roots if _has_content(Path(root, resource))]
-            with suppress(LookupError):  # NLTK refuses what other accounts can write to
-                if present and nltk.data.find(resource, present) is not None:
-                    return True
-    return False
+    """Whether NLTK can read the data package `name`, in `directory` or else where it looks."""
+    first = next(_copies(name, _roots(directory)), None)  # NLTK tries no other
+    return first is not None and _link_in(first) is None
 
 
 def install_corpora(
@@ -68,9 +66,67 @@ def install_corpora(
     missing = [name for name in wanted if not is_installed(name, directory)]
     if missing:
         root = Path(directory or _default_directory()).expanduser().resolve()
+        for name in missing:  # refuse before the download
+            _check_nothing_in_the_way(name, root, _roots(directory))
         sources = SOURCES[1:] if source == "auto" else (source,)
         _install(missing, root, sources, index_url or os.environ.get(INDEX_VARIABLE), report)
     return missing
+
+
+def _roots(directory: StrPath | None) -> list[Path]:
+    folders = nltk.data.path if directory is None else [directory]
+    return [Path(str(folder)).expanduser().resolve() for folder in folders]
+
+
+def _copies(name: str, roots: list[Path]) -> Iterator[Path]:
+    """The copies of a package that `nltk.data.find` accepts, in the order that it tries them."""
+    for category, suffix, root in product(_CATEGORIES, ("", ".zip"), roots):
+        resource = f"{category}/{name}{suffix}"
+        if _has_content(root / resource):
+            with suppress(LookupError):  # NLTK passes over what other accounts can write to
+                nltk.data.find(resource, [str(root)])
+                yield root / resource
+
+
+def _link_in(copy: Path) -> str | None:
+    """Describe a link that NLTK would find in a copy of a package, and then refuse to open."""
+    if (real := copy.resolve()) != copy:
+        try:
+            pathsec.validate_path(str(real))
+        except PermissionError:
+            return f"a symbolic link leads from there to {real}, outside NLTK's data folders"
+    for folder, _, files in os.walk(copy):
+        for file in (os.path.join(folder, name) for name in files):  # noqa: PTH118, for speed
+            status = os.lstat(file)
+            if stat.S_ISLNK(status.st_mode):
+                return f"{file} is a symbolic link"
+            if status.st_nlink > 1:
+                return f"{file} has other names (hard links)"
+    return None
+
+
+def _check_nothing_in_the_way(name: str, root: Path, roots: list[Path]) -> None:
+    """Refuse if NLTK will not read a copy that has the new one's place, or would be found first."""
+    earlier = roots[: roots.index(root)] if root in roots else roots
+    folders = [copy for copy in _copies(name, earlier) if copy.is_dir()]
+    for copy in (*folders, *(root / category / name for category in _CATEGORIES)):
+        if _has_content(copy) and not is_installed(name, copy.parent.parent):
+            raise _in_the_way(copy)
+
+
+def _in_the_way(copy: Path) -> CorpusError:
+    """The error for a copy that NLTK refuses. It may hold the user's work, so it is left alone."""
+    if link := _link_in(copy):
+        cause = link
+        is_below_link = copy.parent.is_symlink()
+        remedy = f"Move {copy.parent if is_below_link else copy} away and run this again"
+    else:
+        cause = "other accounts own it or can write to it, or to a file in it or a folder above it"
+        root = shlex.quote(str(copy.parent.parent))
+        remedy = f"If it is yours and you trust its content, run `chmod -R go-w {root}`"
+    return CorpusError(
+        f"{copy} is in the way and NLTK will not read it: {cause}. {remedy}. {_NEW_FOLDER}"
+    )
 
 
 def _install(
@@ -94,7 +150,9 @@ def _install(
     raise CorpusError(
         f"could not install {', '.join(names)} ({'; '.join(failures)}). Run `nltk-ext data` where "
         "NLTK's server can be reached, or `nltk-ext data --source conda-forge` with micromamba or "
-        "conda on PATH"
+        "conda on PATH. Or fetch each package's zip file with a browser or curl, unzip it into "
+        f"{root / 'corpora'} (or the folder beside it that the index gives as `subdir`), and run "
+        f"`chmod -R go-w {shlex.quote(str(root))}`"
     )
 
 
@@ -112,9 +170,7 @@ def _place(name: str, fetched: Path, scratch: Path, root: Path) -> Path:
         if not target.exists():
             raise
         if not is_installed(name, root):  # or else another process has just installed it
-            raise CorpusError(
-                f"{target} is in the way and NLTK will not read it: remove it, or run chmod -R go-w"
-            ) from error
+            raise _in_the_way(target) from error
         shutil.rmtree(copy)
     return target
 
@@ -138,7 +194,8 @@ def _make_private_folder(folder: Path) -> None:
     folder.mkdir(0o755, parents=True, exist_ok=True)
     if not pathsec.is_private_dir(str(folder)):
         raise CorpusError(
-            f"NLTK will not read from {folder}, because other accounts own it or can write to it"
+            f"NLTK will not read from {folder}, because other accounts own it or can write to it. "
+            f"If it is yours, run `chmod go-w {shlex.quote(str(folder))}`. {_NEW_FOLDER}"
         )
 
 

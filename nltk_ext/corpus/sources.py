@@ -14,6 +14,17 @@ from nltk_ext.core.progress import progress_bar
 
 Report = Callable[[str], None]
 
+# NLTK calls each of these a "Security Violation". The keys are words from its messages.
+_REFUSALS = {
+    "restricted IP": "NLTK downloads only from public addresses, and this index or a package "
+    "that it lists is on an intranet or on this machine",
+    "proxied fetch": "NLTK does not download through a proxy, since it cannot check the address "
+    "that the proxy reaches",
+    "Unsupported scheme": "NLTK reads only URLs that start with https:, http: or file:",
+    "file_scheme": "NLTK reads a file: URL only inside its data folders, so add the mirror's "
+    "folder to the end of the NLTK_DATA environment variable",
+}
+
 
 def from_downloader(
     names: Sequence[str], scratch: Path, index_url: str | None, report: Report
@@ -26,7 +37,7 @@ def from_downloader(
             warnings.simplefilter("ignore")  # each refusal also comes as an ErrorMessage
             for message in client.incr_download(list(names), str(scratch), extract=True):
                 if isinstance(message, downloader.ErrorMessage):
-                    raise CorpusError(" ".join(str(message.message).split()))
+                    raise CorpusError(_explained(message.message))
                 if isinstance(message, downloader.ProgressMessage):
                     bar.update(min(message.progress, 100) - bar.n)
     except SyntaxError as error:  # an XML parse error, as from a proxy's log-in page
@@ -35,6 +46,12 @@ def from_downloader(
         # The downloader adds its folder to NLTK's search path.
         nltk.data.path[:] = [root for root in nltk.data.path if root != str(scratch)]
     return scratch
+
+
+def _explained(message: object) -> str:
+    """A message of NLTK's downloader, with the cause in plain words if it is a refusal."""
+    text = " ".join(str(message).split())
+    return next((cause for sign, cause in _REFUSALS.items() if sign in text), text)
 
 
 def from_conda_forge(scratch: Path, report: Report) -> Path:
