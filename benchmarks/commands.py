@@ -9,7 +9,8 @@ from pathlib import Path
 import nltk
 
 from benchmarks.timing import Race
-from nltk_ext.corpus import read_labeled, read_sents, tokenizing
+from nltk_ext.corpus import read_labeled, read_sents
+from nltk_ext.corpus.readers.tokenizers import treebank_tokens
 
 CORPORA = ("sentence_polarity",)
 
@@ -47,7 +48,7 @@ def reading_races(folder):
             return [(row["text"], row["label"]) for row in csv.DictReader(file)]
 
     def our_sentences():
-        tokenizing._tokens_of.cache_clear()  # so that no run remembers a word
+        treebank_tokens.cache_clear()  # so that no run remembers a word
         return list(read_sents(folder / "raw.txt"))
 
     def nltks_sentences():

@@ -20,6 +20,7 @@ from nltk_ext.classify.counted import CountedClassifier, InParts
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.extras import import_extra
+from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.lm.counted import CountedModel, VocabularyLike, checked_order
 from nltk_ext.lm.counts import NgramCounts
 from nltk_ext.lm.reading import Sentences
@@ -75,7 +76,9 @@ def train_lm(
     count = partial(
         count_ngrams, sents, vocabulary=vocabulary, unk_cutoff=unk_cutoff, unk_label=unk_label
     )
-    return model._train(count, order, held_out, min_counts, settings)
+    trained = model._train(count, order, held_out, min_counts, settings)
+    trained.preparation = peek_preparation(sents.take(1, warn=False))[1]
+    return trained
 
 
 def count_ngrams(

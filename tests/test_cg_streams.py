@@ -103,8 +103,8 @@ def test_a_closed_pipe_ends_it_quietly(grammar):
 
 def test_files_and_flags(grammar, tmp_path):
     (tmp_path / "in").write_text(SENTENCE)
-    assert command("-g", grammar, "-I", tmp_path / "in", "-O", tmp_path / "in").exit_code == 0
-    assert lines_of((tmp_path / "in").read_text()) == lines_of(RESULT)
+    assert command("-g", grammar, "-I", tmp_path / "in", "-O", tmp_path / "out").exit_code == 0
+    assert lines_of((tmp_path / "out").read_text()) == lines_of(RESULT)
     for flag, line in [("-t", "REMOVE:2:verb"), ("--trace-name-only", "REMOVE:verb")]:
         assert f';\t"can" V {line}\n' in command("-g", grammar, flag, input=SENTENCE).stdout
     assert ";" not in command("-g", grammar, "--trace-no-removed", input=SENTENCE).stdout

@@ -33,7 +33,7 @@ def test_each_kind_of_model():
 
 def test_a_model_of_token_lists_and_numbers():
     MultinomialNBClassifier.train([(["good"], 1), (["bad"], 0)]).save("m")
-    assert figures("-m m", "text,label\nGood!,1\nbad,0\n")["accuracy"] == 1
+    assert figures("-m m --split tokenize", "text,label\nGood!,1\nbad,0\n")["accuracy"] == 1
 
 
 def test_cross_validation_is_pythons():
@@ -112,11 +112,6 @@ def test_one_model_gets_the_interval_of_its_metric():
     assert run(line).endswith(f"95% interval {low:.4f} to {high:.4f}\n")
 
 
-def test_copies_in_other_folds_get_a_warning():
-    write_alternating(40)
-    assert "40 of the 80" in invoke("evaluate turns.csv turns.csv --method multinomial").stderr
-
-
 def test_rows_are_grouped_by_a_column():
     authors = [f"a{i // 7}" for i in range(300)]
     lines = [f"{text},{label},{own}\n" for (text, label), own in zip(NUMBERS, authors, strict=True)]
@@ -148,3 +143,30 @@ def test_a_corpus_is_grouped_by_its_files():
     run("train lm brown:ca04 -o m")
     expected = evaluate(nltk_ext.load("m"), chain(*texts), groups=groups)
     assert run("evaluate -m m brown:ca01,ca02,ca03 --by-document") == f"{expected}\n"
+
+
+def test_a_repeated_option_belongs_to_the_method_before_it():
+    def accuracies(options):
+        table = figures(f"{options} --folds 3", TABLE)
+        return {name: row["accuracy"] for name, row in table.items()}
+
+    def expected(model, **options):
+        return cross_validate(partial(model.train, **options), NUMBERS, 3).report.accuracy
+
+    low, high = (expected(MultinomialNBClassifier, alpha=alpha) for alpha in (0.1, 90))
+    other = expected(BernoulliNBClassifier, alpha=90)
+    assert len({low, high, other}) == 3
+    both = "--method multinomial {} --method bernoulli --alpha 90"
+    assert accuracies(both.format("--alpha 0.1")) == {"multinomial": low, "bernoulli": other}
+    assert accuracies(both.format("")) == {"multinomial": high, "bernoulli": other}
+    assert accuracies("--alpha 0.1 --method multinomial --alpha=90") == {
+        "multinomial --alpha 0.1": low,
+        "multinomial --alpha 90": high,
+    }
+    assert "must follow its --method" in invoke(f"evaluate --alpha 1 {both.format('')}").stderr
+
+
+def test_a_column_of_ids_is_refused_as_labels():
+    table = "text,label\n" + "".join(f"w{i},{i}\n" for i in range(25_000))
+    for line in ("--method multinomial", "-m c"):
+        assert "is it the wrong column?" in invoke(f"evaluate {line}", table).stderr

@@ -14,8 +14,8 @@ import pytest
 
 import nltk_ext
 from nltk_ext.classify import MultinomialNBClassifier
-from nltk_ext.core import files, kernel_cache
-from nltk_ext.core.files import replacing
+from nltk_ext.core import kernel_cache
+from nltk_ext.core.files import drafts, replacing
 from nltk_ext.core.jit import is_cached, kernel
 from tests.processes import (
     bound_by_permissions,
@@ -97,7 +97,7 @@ def test_a_draft_in_use_is_left_alone():
 
 
 def test_without_locks_only_old_drafts_are_removed(monkeypatch):
-    monkeypatch.setattr(files, "_lock", lambda *_, **__: False)
+    monkeypatch.setattr(drafts, "_lock", lambda *_, **__: False)
     old, new, users = (Path(f".out.{middle}.part") for middle in ("0" * 16, "1" * 16, "mine"))
     for path in (old, new, users):
         path.touch()
@@ -148,8 +148,8 @@ from nltk_ext.cli import main, outputs
 ask = lambda: input("waiting\\n")
 @main.command()
 def wait():
-    with outputs.writing(Path("out")) as write:
-        write(["new"])
+    with outputs.writing(Path("out")) as output:
+        output.write_lines(["new"])
         {wait}
 main(["wait"])
 """

@@ -55,8 +55,8 @@ def test_the_encoding_and_the_constructors_options_are_taken(tmp_path):
         ("word,lemma\ndogs,dog\n", "utf-8", "line 2: expected a word and then its tags"),
         ("# nothing\n", "utf-8", "has no entries"),
         ("café N", "cp1252", "is not utf-8 text"),
-        ("dog N", "utf-16-le", "UTF-16"),
-        pytest.param("a N\nb" + " N" * 50_000, "utf-8", "line 2 has over 100,000", id="long"),
+        ("dog N", "utf-16-le", "--encoding utf-16"),
+        pytest.param("a N\nb" + " N" * 50_000, "utf-8", "line 2: it has over 100,000", id="long"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_cause(text, encoding, message, tmp_path):

@@ -13,7 +13,7 @@ import pytest
 
 import nltk_ext
 from nltk_ext import InvalidValueError, lm
-from nltk_ext.core.unsplit import UnsplitSents
+from nltk_ext.core.preparation import Preparation, SentenceStream
 from nltk_ext.corpus import read_sents
 from nltk_ext.lm import levels, lookup, reading, summing, tally, trie
 from nltk_ext.lm.vocabularies import vocabulary_of
@@ -69,10 +69,13 @@ def test_lines_give_the_model_of_their_words(in_small_pieces, seed):
     lines = ["".join(rng.choices(pieces, k=rng.randrange(14))) for _ in range(600)]
     lines[300:300] = [["a list", "among", "lines"], []]
     sents = [line.split() if isinstance(line, str) else line for line in lines]
-    ours, expected = lm.MLE.train(UnsplitSents(lines)), lm.MLE.train(filter(None, sents))
+    ours, expected = (
+        lm.MLE.train(SentenceStream(lines, Preparation())),
+        lm.MLE.train(filter(None, sents)),
+    )
     assert ngram_counts(ours) == ngram_counts(expected)
     assert list(ours.vocab.counts.items()) == list(expected.vocab.counts.items())
-    assert list(UnsplitSents(lines)) == [sent for sent in sents if sent]
+    assert list(SentenceStream(lines, Preparation())) == [sent for sent in sents if sent]
 
 
 def test_a_reader_that_was_started_goes_on_from_there():
@@ -190,3 +193,13 @@ def test_ctrl_c_stops_training_on_an_endless_text():
             assert process.communicate(timeout=30) == ("stopped\n", "")
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize("order", [1, 2, 3, 5])
+def test_a_line_that_is_counted_in_pieces_gives_the_same_model(order, monkeypatch):
+    monkeypatch.setattr("nltk_ext.lm.reading._BATCH_OF_LINES", 4)
+    rng = random.Random(order)
+    words = ["a", "b", "cc", "dddddd", "é", "<s>", "</s>"]
+    lines = ["  ".join(rng.choices(words, k=rng.randrange(1, 30))) for _ in range(40)]
+    ours = lm.MLE.train(SentenceStream(lines, Preparation()), order)
+    assert ngram_counts(ours) == ngram_counts(lm.MLE.train(map(str.split, lines), order))

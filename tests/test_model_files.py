@@ -163,7 +163,7 @@ def test_a_bad_target_is_named(tmp_path):
         (lambda data: data + b"\n", "1 bytes follow its end"),
         (lambda data: pickle.dumps({"a": 1}), "not an nltk-ext model"),
         (lambda data: b"text,label\n", "not an nltk-ext model"),
-        (lambda data: data[:12] + b"\x02" + data[13:], "version 2, which is newer.*upgrade"),
+        (lambda data: data[:12] + b"\x63" + data[13:], "version 99, which is newer.*upgrade"),
         (lambda data: data.replace(b'"a"', b'"z"'), "checksum"),
     ],
 )

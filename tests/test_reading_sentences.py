@@ -52,7 +52,7 @@ def test_raw_text(text, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("a/B c/D\n", "a c"),
+        ("a/B ./.\n", "a ."),
         ('{"id": 1, "Text": "a c"}\n', "a c"),
         ('Label;"text"\npos;a c\n', "a c"),
         ("#sent_id = 1\n" + rows("1 a", "2 c"), "a c"),
@@ -134,7 +134,7 @@ def test_a_real_treebank(shared):
         ("a/\n", {}, "line 1: expected word/TAG"),
         ("\n", {}, "it has no sentences"),
         ("a/B\n", {"tagset": "universal"}, "one tagset"),
-        ("a/B\n", {"format": "csv"}, "has no tags"),
+        ("a/B\n", {"format": "text"}, "has no tags"),
         (CONLLU + "2\tcut\n", {}, "line 9: a CoNLL-U row has 10 fields .* not 2"),
         (CONLLU.replace("\n\n", "\n"), {}, "line 7: expected word 4 .* one empty line"),
         (CONLLU.replace("\n3", "\n\n3"), {}, "line 7: expected word 1"),

@@ -49,6 +49,7 @@ SAME = {
     "title.csv": 'sep=,\nReviews "2024,\n\n' + CLEAN,
     "more columns.csv": ',text,,label,note\n0,"Great, fun",,pos,x,\n1,A "café" film,,nég,\n',
     "a.csv.gz": gzip.compress(CLEAN.encode()),
+    "unpacked by a browser.csv.gz": CLEAN,
     "a.csv.bz2": bz2.compress(CLEAN.encode()),
     "a.jsonl.xz": lzma.compress(JSONL.encode()),
     "a.jsonl": JSONL,
@@ -106,7 +107,7 @@ def test_columns_by_name_and_without_a_header(file):
 
 def test_one_column_has_no_separator(file):
     name = file('Text\nOne, two; three\n\n"Four, ""five"""\n""\n')
-    assert list(read_texts(name)) == ["One, two; three", 'Four, "five"', ""]
+    assert list(read_texts(name)) == ["One, two; three", "", 'Four, "five"', ""]
 
 
 def test_json_values_read_as_cells_do(file):
@@ -135,8 +136,7 @@ REFUSED = [
     ("a.csv", MANY.encode() + b"caf\xe9,pos\n", r"line 5002: it is not utf-8 .*0xe9.*--encoding"),
     ("a.csv", CLEAN.encode("utf-16"), "line 1: it is not utf-8 text"),
     ("a.csv", MANY.encode("utf-16-le"), "line 1: it has a NUL character"),
-    ("a.csv.gz", gzip.compress(MANY.encode())[:-20], r"line \d+: it cannot be unpacked"),
-    ("a.csv.gz", CLEAN, "line 1: it cannot be unpacked"),
+    ("a.csv.gz", gzip.compress(MANY.encode())[:-20], "it cannot be unpacked"),
     ("a.xlsx", b"PK", "save it as CSV"),
     ("a.conllu", "", "has no labels"),
     ("a.jsonl", JSONL + '{"text": "a", ', "line 3: it is not JSON"),
@@ -160,11 +160,11 @@ def test_what_is_ambiguous_is_refused_with_its_line(file, name, content, message
 @pytest.mark.parametrize(
     ("content", "message", "count"),
     [
-        ("sorted first,pos\n" + CLEAN, "line 1: this is above the header on line 2", 2),
+        ("Reviews, 2024\n" + CLEAN, "line 1: this is above the header", 2),
         (CLEAN + "\ufeff" + CLEAN, "line 4: the header comes again", 4),
         (CLEAN + "x,Pos\n", "line 4: 'Pos' and 'pos' are read as two labels", 3),
-        ("label,text,date\npos,broken\nline,May\n", "line 2: the row has 2 cells", 2),
-        ("text,label\na,1\nb,1.0\n", "line 3: '1.0' and '1'", 2),
+        ("label,text,date\npos,undated\npos,too\n", "line 2: the row has 2 cells", 2),
+        ("text,label\na,1\nb,1.0\n", "line 3: '1.0' and '1' are read as one", 2),
     ],
 )
 def test_no_row_is_dropped_or_split_off_in_silence(file, content, message, count):
@@ -192,7 +192,7 @@ def test_a_folder_for_each_label(file):
     pairs = [("Dull", "nég"), ("Two\nlines", "pos"), ("Packed", "pos")]
     assert list(read_labeled("data")) == pairs
     assert list(read_texts("data")) == [text for text, _ in pairs]
-    assert list(read_sents("data/pos")) == [["Two", "lines"], ["Packed"]]
+    assert list(read_sents("data/pos")) == [["Two"], ["lines"], ["Packed"]]
     file("About", "data/README")
     with pytest.warns(DataFileWarning, match="README"):
         assert list(read_labeled("data")) == pairs
@@ -252,6 +252,9 @@ def test_wrapped_names_rules_and_unused_columns_change_nothing(tmp_path, content
         ("text,label,\na,pos,\nDull, no fun,neg\n", "line 3: a cell is beyond the last named"),
         ("label;text;;\npos;a;;\nneg;Dull; no fun;\n", "line 3: a cell is beyond the last named"),
         ("text,label\na,pos\nLabel,Text\nneg,b\n", "line 3: .* in another order"),
+        ("sorted first,pos\n" + CLEAN, "line 1: this row is above the header"),
+        ('text,label\na,pos\n"Great,pos\nbad,neg\nhe is 6",pos\nb,neg\n', "line 3: .* to line 5"),
+        ('label,text\nneg,a\npos,"Great\nneg,so bad"\n', "line 3: .* --trust-quotes"),
     ],
 )
 def test_cells_that_are_in_the_wrong_column_are_refused(tmp_path, content, message):
@@ -263,11 +266,14 @@ def test_cells_that_are_in_the_wrong_column_are_refused(tmp_path, content, messa
     ("content", "message"),
     [
         ("text,label\na,pos\nText,LABEL\nb,neg\n", "line 3: the header comes again"),
-        ("text,label\na,pos\nb,pos\u200b\n", "line 3: .* two labels"),
-        ('text,label\na,pos\n"Great,pos\nbad,neg\nhe is 6",pos\n', "line 3: .* several rows"),
-        ('label,text\nneg,a\npos,"Great\nneg,so bad"\n', "line 3: .* several rows"),
+        ("text,label\na,pos\nb,pos\u200b\n", "line 3: .* one label"),
     ],
 )
 def test_rows_that_may_not_be_what_was_meant_get_a_warning(tmp_path, content, message):
     with pytest.warns(DataFileWarning, match=message):
         assert len(labeled(tmp_path, content)) == 2
+
+
+def test_a_row_that_a_line_break_has_cut_in_two_is_refused(tmp_path):
+    with pytest.warns(DataFileWarning), pytest.raises(DataFileError, match="line 3: the row has 2"):
+        labeled(tmp_path, "label,text,date\npos,broken\nline,May\n")

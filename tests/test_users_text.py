@@ -73,11 +73,11 @@ def test_a_spreadsheet_gets_no_formula(name, separator):
     with Path("in.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
     assert rows("classify -m m in.csv") == [
-        ["text", "label", "probability"],
-        *([f"'{text}", "'=A1", "0.666667"] for text in texts[:3]),
-        ["'-bad", "-1", "0.666667"],
-        ['\'=bad, "=x"', "-1", "0.666667"],
-        ["", "", ""],
+        ["id", "text", "label", "probability"],
+        *([str(i), f"'{text}", "'=A1", "0.666667"] for i, text in enumerate(texts[:3])),
+        ["3", "'-bad", "-1", "0.666667"],
+        ["4", f"'{texts[4]}", "-1", "0.666667"],
+        ["5", "", "", ""],
     ]
     assert rows("classify -m m --to labels", "good") == [["'=A1"]]
     assert rows("generate -m l --max-words 1 =1,=2")[0][0].startswith("'=1,=2")

@@ -1,5 +1,6 @@
 """The grammar that users hold."""
 
+import io
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -13,8 +14,14 @@ from nltk_ext.cg.parser import LONGEST_GRAMMAR, parse
 from nltk_ext.cg.rules import Rule
 from nltk_ext.cg.settings import DEFAULTS, Settings
 from nltk_ext.core.checks import check_iterable
-from nltk_ext.core.errors import GrammarError, InvalidTypeError, InvalidValueError, describe
-from nltk_ext.core.files import StrPath
+from nltk_ext.core.errors import (
+    GrammarError,
+    InvalidTypeError,
+    InvalidValueError,
+    NltkExtError,
+    describe,
+)
+from nltk_ext.core.files import StrPath, open_input
 from nltk_ext.core.saving import Savable, State
 
 if TYPE_CHECKING:  # these bring Numba, which takes a while to import
@@ -41,7 +48,12 @@ class Grammar(Savable):
     """
 
     def __init__(
-        self, text: str, name: str = _UNNAMED, read: Callable[[str], str] | None = None
+        self,
+        text: str,
+        name: str = _UNNAMED,
+        read: Callable[[str], str] | None = None,
+        *,
+        _is_saved: bool = False,
     ) -> None:
         """`name` is for messages and for INCLUDE, and `read` gives the text of an included path."""
         if not isinstance(text, str):
@@ -52,7 +64,7 @@ class Grammar(Savable):
             self._texts.append((read or _read_file)(path))
             return self._texts[-1]
 
-        self._definition = parse(text, name, read_and_keep)
+        self._definition = parse(text, name, read_and_keep, _is_saved)
         self.rules: tuple[Rule, ...] = tuple(chain(*self._definition.rule_groups()))
         try:
             self._compiled = compile_grammar(self._definition)
@@ -68,8 +80,8 @@ class Grammar(Savable):
     @classmethod
     def fromfile(cls, path: StrPath, encoding: str = "utf-8") -> "Grammar":
         """The grammar in a file."""
-        with Path(path).open("rb"):  # a missing file is an OSError here, as for any open()
-            name, read = os.fspath(path), partial(_read_file, encoding=encoding)
+        Path(path).stat()  # a missing file is an OSError here, as for any open()
+        name, read = os.fspath(path), partial(_read_file, encoding=encoding)
         if not (text := read(name)):  # as a failed copy leaves; it would silently remove nothing
             raise GrammarError(f"{name} is empty")
         return cls(text, name, read)
@@ -157,7 +169,8 @@ class Grammar(Savable):
     @classmethod
     def _from_state(cls, state: State) -> "Grammar":
         text, *included = state["texts"]
-        return cls(text, read=lambda _: included.pop(0))  # a model file names no file to read
+        # A model file names no file to read.
+        return cls(text, read=lambda _: included.pop(0), _is_saved=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._from_state, (self._state(),)
@@ -171,8 +184,10 @@ class Grammar(Savable):
 
 def _read_file(path: str, encoding: str = "utf-8") -> str:
     try:
-        with Path(path).open(encoding=encoding) as file:
-            return file.read(LONGEST_GRAMMAR + 1)
+        with open_input(path, GrammarError) as file:
+            return io.TextIOWrapper(file, encoding).read(LONGEST_GRAMMAR + 1)
+    except NltkExtError:
+        raise
     except UnicodeError as error:
         raise GrammarError(f"{path} is not {encoding} text: {error}") from None
     except (OSError, LookupError, ValueError) as error:  # of the file, its encoding or its name

@@ -12,6 +12,7 @@ from nltk_ext.classify.counts import FeatureCounts, count_features
 from nltk_ext.classify.documents import (
     NO_DATA,
     STRING,
+    TOKENS,
     Document,
     Extractor,
     Labeled,
@@ -28,6 +29,7 @@ from nltk_ext.classify.selection import Contingency, checked_score
 from nltk_ext.classify.semi_supervised import expectation_maximisation
 from nltk_ext.core.checks import check_iterable, non_negative, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
+from nltk_ext.core.preparation import Preparation, joint_preparation, peek_preparation
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
 
@@ -78,20 +80,22 @@ class _Counted:
 
     counts: FeatureCounts
     extractor: Extractor
+    preparation: Preparation
 
     def __add__(self, other: "_Counted") -> "_Counted":
         if (ours := self.extractor.kind) != (theirs := other.extractor.kind):
             raise InvalidTypeError(f"the documents are of two kinds: {ours}s and {theirs}s")
-        return _Counted(self.counts + other.counts, self.extractor)
+        return _Counted(self.counts + other.counts, self.extractor, self.preparation)
 
 
 def _count(
     extractor_for: Callable[[str], Extractor], labeled: Labeled, weights: Iterable[float] | None
 ) -> _Counted | None:
+    labeled, preparation = peek_preparation(labeled)
     kind, pairs = peek_kind_if_any(labeled)
     extractor = extractor_for(kind or STRING)
     counts = count_features(pairs, weights, extractor)
-    return _Counted(counts, extractor) if kind else None
+    return _Counted(counts, extractor, preparation) if kind else None
 
 
 @dataclass
@@ -152,7 +156,7 @@ class CountedClassifier(LinearClassifier):
         estimate = partial(cls._from_counts, extractor=extractor, settings=settings)
         if unlabeled is not None:
             counts = expectation_maximisation(counts, unlabeled, extractor, estimate)
-        return estimate(counts)
+        return estimate(counts)._prepared_as(counted.preparation)
 
     @classmethod
     def _from_counts(
@@ -173,10 +177,12 @@ class CountedClassifier(LinearClassifier):
         check_iterable(labeled, "expected (document, label) pairs")
         self._check_estimator()
         own, extractor = self._own_counts(), self._reader.extractor
+        labeled, theirs = peek_preparation(labeled)
         counts = own + (more := count_features(labeled, weights, extractor))
         if None in more.labels:
             check_mostly_labeled(extractor.kind, counts.labels, counts.documents)
-        return self._become(counts, self._settings)
+        preparation = self._joint_preparation(theirs, more)
+        return self._become(counts, self._settings)._prepared_as(preparation)
 
     def merge(self: _Model, other: _Model) -> _Model:
         """`update` with the data that `other` was trained on, with the same options.
@@ -201,8 +207,15 @@ class CountedClassifier(LinearClassifier):
         if self._calibration and other._calibration:
             share = float(other._own_counts().documents.sum() / counts.documents.sum())
             calibration = self._calibration.blended(other._calibration, share)
+        preparation = self._joint_preparation(other.preparation, other._own_counts())
         self._become(counts, self._settings)._calibration = calibration
-        return self
+        return self._prepared_as(preparation)
+
+    def _joint_preparation(self, theirs: Preparation, more: FeatureCounts) -> Preparation:
+        if self.document_kind != TOKENS:
+            return self.preparation
+        ours = self._own_counts().features
+        return joint_preparation(self.preparation, ours, theirs, more.features)
 
     def set_estimator(self: _Model, estimator: EstimatorFunction) -> _Model:
         """Smooth the counts with `estimator`, as when a pickle could not hold the model's own.

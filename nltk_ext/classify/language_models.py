@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,6 +34,7 @@ from nltk_ext.classify.scoring import (
 )
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
+from nltk_ext.core.preparation import Preparation, peek_preparation
 from nltk_ext.core.saving import State
 
 if TYPE_CHECKING:  # the language models bring Numba, which the other classifiers do without
@@ -89,6 +90,7 @@ class LanguageModelClassifier(ScoringClassifier):
 
         checked = checked_priors(priors)
         blank = Family.blank(model or ModifiedKneserNey, order, settings)
+        labeled, preparation = peek_preparation(labeled)
         kind, pairs = peek_kind(labeled)
         _check_kind(kind, characters)
         if characters and tokenizer is not None:
@@ -102,11 +104,25 @@ class LanguageModelClassifier(ScoringClassifier):
         documents = np.array([*counts.documents.values()], float)
         check_mostly_labeled(kind, labels, documents)
         shares = prior_shares(checked, labels, documents)
-        return cls(Family(blank, each), labels, shares, extractor, bool(characters))
+        classifier = cls(Family(blank, each), labels, shares, extractor, bool(characters))
+        classifier._prepared_as(preparation)
+        if characters:
+            classifier.preparation = Preparation("characters")
+        return classifier
+
+    def _how_it_reads(self) -> Extractor:
+        return self._extractor
+
+    def known_features(self) -> Collection[Any]:
+        """The words, or the characters, of the shared vocabulary."""
+        vocab = self._family.model(0).vocab
+        return set(vocab) - {vocab.unk_label, "<s>", "</s>"}
 
     def language_model(self, label: Hashable) -> "CountedModel":
         """A copy of the label's model, which can score, generate and explain."""
-        return self._family.model(self._label_id(label))
+        model = self._family.model(self._label_id(label))
+        model.preparation = self.preparation
+        return model
 
     def _score(self, document: Document) -> tuple[list[float], int]:
         ((scores, sizes),) = self._scores([document])

@@ -1,13 +1,13 @@
 """Classifiers that add up a weight for each feature, and so can list what each one added."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from nltk_ext.classify.calibration import RULED_OUT
-from nltk_ext.classify.documents import FEATURESET, TOKENS, Document, kind_of
+from nltk_ext.classify.documents import FEATURESET, TOKENS, Document, Extractor, kind_of
 from nltk_ext.classify.explanation import Explanation, Row, spans_of, token_bits
 from nltk_ext.classify.reader import Batch, Counts, Ids, Reader
 from nltk_ext.classify.scoring import NEXT_BEST, PRIOR, ScoringClassifier, too_close
@@ -38,6 +38,13 @@ class LinearClassifier(ScoringClassifier):
         self._bias: Floats = sum(constants.values(), np.zeros(len(labels)))
         self._log_priors = log_priors
         self._calibration = None
+
+    def _how_it_reads(self) -> Extractor:
+        return self._reader.extractor
+
+    def known_features(self) -> Collection[Any]:
+        """The tokens, n-grams or other features that it has learned something of."""
+        return self._reader.vocabulary.keys()
 
     def _score(self, document: Document) -> tuple[list[float], int]:
         ids, counts = self._reader.read(document)

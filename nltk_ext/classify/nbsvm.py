@@ -27,6 +27,7 @@ from nltk_ext.core.arrays import Bools, Floats, Ints, sums_by
 from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.extras import import_extra
+from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.core.saving import State
 from nltk_ext.core.vocabulary import FixedVocabulary, Vocabulary
 from nltk_ext.probability.formulas import lidstone
@@ -75,6 +76,7 @@ class NBSVMClassifier(LinearClassifier):
         if non_negative(beta, "beta") > 1:
             raise InvalidValueError(f"beta must be from 0 to 1, not {beta!r}")
         svm = import_extra("sklearn.svm", "sklearn", "training an NBSVMClassifier")
+        labeled, preparation = peek_preparation(labeled)
         kind, pairs = peek_kind(labeled)
         reader = Reader(Extractor(kind, True, ngrams, tokenizer), Vocabulary())
         labels: Vocabulary[Hashable] = Vocabulary()
@@ -99,7 +101,8 @@ class NBSVMClassifier(LinearClassifier):
         if len(labels) == 2:
             table = table[:, :1] * [0.5, -0.5]
         features = FixedVocabulary(reader.vocabulary)
-        return cls._of(reader.extractor, features, list(labels), documents, table)
+        model = cls._of(reader.extractor, features, list(labels), documents, table)
+        return model._prepared_as(preparation)
 
     def _parts(self) -> State:
         return {

@@ -1,7 +1,7 @@
 """From a score for each label to what NLTK asks of a classifier: labels and posteriors."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,11 +9,12 @@ from nltk.classify.api import ClassifierI
 from nltk.probability import DictionaryProbDist, ProbDistI
 
 from nltk_ext.classify.calibration import RULED_OUT, Calibration, fit_calibration
-from nltk_ext.classify.documents import Document, Labeled, check_documents, split_pair
+from nltk_ext.classify.documents import Document, Extractor, Labeled, check_documents, split_pair
 from nltk_ext.core.arrays import Floats, Ints, int_array
 from nltk_ext.core.checks import check_iterable, non_negative, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.overrides import follow_overrides
+from nltk_ext.core.preparation import AS_WRITTEN, TOKENIZED, Preparation
 from nltk_ext.core.saving import Savable, State
 from nltk_ext.core.table import Table
 
@@ -34,8 +35,12 @@ class Posterior(DictionaryProbDist):
 
 
 class ScoringClassifier(Savable, ClassifierI):
-    """A classifier whose scores are log₂ P(label | document) plus a constant."""
+    """A classifier whose scores are log₂ P(label | document) plus a constant.
 
+    :ivar preparation: how its training texts were made into tokens. Its files keep this.
+    """
+
+    preparation = AS_WRITTEN
     _calibration: Calibration | None = None
     _SMALLEST_BATCH = 0  # fewer documents are quicker one at a time
 
@@ -66,6 +71,23 @@ class ScoringClassifier(Savable, ClassifierI):
         """`_score`, a batch of documents at a time."""
         for scores, size in map(self._score, documents):
             yield np.array([scores]), np.array([size])
+
+    def _how_it_reads(self) -> Extractor:
+        raise NotImplementedError
+
+    def _prepared_as(self: _Model, preparation: Preparation) -> _Model:
+        """Record the `preparation` of its token lists, unless it makes tokens of strings itself."""
+        self.preparation = TOKENIZED if self._how_it_reads().gives_only_words else preparation
+        return self
+
+    @property
+    def document_kind(self) -> str:
+        """What it takes: a "featureset", a "token list" or a "string"."""
+        return self._how_it_reads().kind
+
+    def known_features(self) -> Collection[Any]:
+        """The tokens, n-grams or other features that it has learned something of."""
+        raise NotImplementedError
 
     def labels(self) -> list[Any]:
         """The labels, in the order that training first met them."""

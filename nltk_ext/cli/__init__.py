@@ -1,5 +1,6 @@
 """The `nltk-ext` command: argument handling and printing. Each command imports what it runs."""
 
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ from nltk_ext.cli.signals import end_on_signals
 from nltk_ext.cli.startup import WHOLE_PROCESS
 from nltk_ext.cli.tag import tag
 from nltk_ext.cli.train import train
+from nltk_ext.core.files.opening import protecting_inputs
 
 
 class _Mistake(click.ClickException):
@@ -55,7 +57,7 @@ class _Commands(click.Group):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _one_line_messages():
+        with _one_line_messages(), protecting_inputs(sys.stdout):
             return super().invoke(ctx)
 
 

@@ -6,11 +6,13 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import click
 
-from nltk_ext.cli.outputs import binary_sink
+from nltk_ext.cli.inputs import standard_input
+from nltk_ext.cli.outputs import binary_sink, file_to_write
+from nltk_ext.core.files import open_input
 
 _TRACE_LAYOUTS = ("names_only", "hide_removed")
 
@@ -42,14 +44,8 @@ def _plain_warnings() -> Iterator[None]:
     type=click.Path(dir_okay=False),
     help="The rules.",
 )
-@click.option("-I", "--stdin", "source", type=click.File("rb"), default="-", help="Read this file.")
-@click.option(
-    "-O",
-    "--stdout",
-    "output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write this file.",
-)
+@click.option("-I", "--stdin", "source", metavar="FILE", default="-", help="Read this file.")
+@file_to_write("-O", "--stdout", "output", help="Write this file.")
 @click.option("-t", "--trace", is_flag=True, help="Show each rule that acts, and what it removes.")
 @click.option(
     "--trace-name-only", "names_only", is_flag=True, help="Trace, with no line for a named rule."
@@ -88,7 +84,7 @@ def _plain_warnings() -> Iterator[None]:
 @click.option("-z", "--null-flush", is_flag=True, help="With -a: finish and flush at each NUL.")
 def cg(
     grammar_path: str,
-    source: BinaryIO,
+    source: str,
     output: Path | None,
     trace: bool,
     grammar_only: bool,
@@ -109,5 +105,6 @@ def cg(
     if not grammar_only:
         layout = {name: True for name in options if options[name]}
         trace = trace or not layout.keys().isdisjoint(_TRACE_LAYOUTS)
-        with binary_sink(output) as sink:
-            grammar.apply_stream(source, sink, trace, settings, apertium=apertium, **layout)
+        named = standard_input() if source == "-" else source
+        with open_input(named) as stream, binary_sink(output) as sink:
+            grammar.apply_stream(stream, sink, trace, settings, apertium=apertium, **layout)

@@ -1,26 +1,30 @@
 """`nltk-ext classify`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
-from nltk_ext import InvalidTypeError
+from nltk_ext.cli.bare_tokens import check_for
 from nltk_ext.cli.inputs import TABLE, Inputs, reading_options, with_progress
 from nltk_ext.cli.models import CLASSIFIER, load_model, model_option
 from nltk_ext.cli.outputs import (
+    JSON_LINES_SUFFIXES,
     SEPARATOR_OF_SUFFIX,
-    check_output,
-    json_line,
+    Output,
     output_option,
-    suffix_of,
     writing,
 )
+from nltk_ext.cli.rows import TableWriter, json_row
 from nltk_ext.cli.startup import ModelCommand
+from nltk_ext.core.files import format_suffix
 from nltk_ext.core.table import one_line
 
-_LAYOUT_OF_SUFFIX = {".jsonl": "jsonl", **dict.fromkeys(SEPARATOR_OF_SUFFIX, "table")}
+_LAYOUT_OF_SUFFIX = {
+    **dict.fromkeys(JSON_LINES_SUFFIXES, "jsonl"),
+    **dict.fromkeys(SEPARATOR_OF_SUFFIX, "table"),
+}
 
 
 @click.command(cls=ModelCommand)
@@ -30,83 +34,103 @@ _LAYOUT_OF_SUFFIX = {".jsonl": "jsonl", **dict.fromkeys(SEPARATOR_OF_SUFFIX, "ta
 @click.option(
     "--to",
     type=click.Choice(["labels", "probabilities", "table", "jsonl", "explanations"]),
-    help="A label on each line; that and its probability; a header, and those after the text; JSON "
-    "with the text and every label's probability; or what each word adds. [default: labels, or by "
-    "-o's name: table for .csv and .tsv, jsonl for .jsonl]",
+    help="A label on each line; that and its probability; a header, and those after the input's "
+    "columns; JSON with those columns and every label's probability; or what each word adds. "
+    "[default: labels, or by -o's name: table for .csv and .tsv, jsonl for .jsonl]",
 )
-@reading_options(*TABLE)
+@reading_options(*TABLE, "split", "lower")
 def classify(
     data: tuple[str, ...], model_path: str, output: Path | None, to: str | None, **options: Any
 ) -> None:
     """Label each line of text, each row of a table, or each file of a folder.
 
     DATA is files, folders or NLTK corpora; without it, standard input is read. An empty text gives
-    an empty line, so that the labels stay beside their lines.
+    an empty line, so that the labels stay beside their lines. --split and --lower are only for a
+    model that Python trained on token lists.
 
     Example: nltk-ext classify -m reviews.model new.txt
     """
-    check_output(output, [*data, model_path])
+    inputs = Inputs(data, options)
     model = load_model(model_path, CLASSIFIER)
-    prepare, inputs = document_maker(model, model_path), Inputs(data, options)
-    to = to or _LAYOUT_OF_SUFFIX.get(suffix_of(output), "labels")
-
-    def answer(batch: list[Any]) -> None:
-        documents = [prepare(document.text) for document in batch if document.text]
-        if to == "jsonl":
-            write(_json_lines(batch, model.prob_classify_many(documents)))
-            return
-        results = iter(_results(model, documents, to))
-        lines = (next(results) if document.text else "" for document in batch)
-        write(_with_source(line, own, to) for line, own in zip(lines, batch, strict=True))
-
-    with writing(output, to == "jsonl") as write:
+    prepare = document_maker(model, model_path, inputs)
+    to = to or _LAYOUT_OF_SUFFIX.get(format_suffix(output), "labels")
+    # A posterior takes memory for each label, and only a batch of them is held at once.
+    per_text = 0 if to == "labels" else len(model.labels())
+    with writing(output) as sink:
+        writer = _Writer(model, sink, to)
+        inputs.in_batches(
+            with_progress(inputs.read(lambda own: own.documents()), "texts", prints=not output),
+            lambda document: len(document.text) // 4 + per_text // 4,
+            lambda batch: writer.write(batch, prepare([own.text for own in batch])),
+        )
         if to == "table":
-            write(["text\tlabel\tprobability"])
-        documents = with_progress(inputs.read("documents"), "texts", prints=not output)
-        inputs.in_batches(documents, lambda document: len(document.text) // 4, answer)
+            writer.table.finish()
 
 
-def document_maker(model: Any, path: str) -> Callable[[str], Any]:
-    """The function from a text to the kind of document that `model` was trained on."""
-    from nltk_ext.classify import tokenize
+def document_maker(model: Any, name: str, inputs: Inputs) -> Callable[[list[str]], list[Any]]:
+    """The function from texts to the documents that `model` takes."""
+    from nltk_ext.corpus.readers.data_source import DocumentMaker
 
-    for prepare in (str, tokenize):
-        try:
-            model.classify(prepare(""))
-        except InvalidTypeError:
-            continue
-        return prepare
-    raise click.ClickException(
-        f"{path} was trained on featuresets, so it needs your own function for them; use it from "
-        "Python, or train on texts"
-    )
+    make = DocumentMaker(model, inputs.split, inputs.lower)
+    bare = check_for(name, model, make.tokenizer)
 
+    def documents(texts: list[str]) -> list[Any]:
+        made: list[Any] = [*map(make, texts)]
+        if bare:
+            bare.check(made)
+        return made
 
-def _results(model: Any, documents: list[Any], to: str) -> Iterable[str]:
-    if to == "labels":
-        return map(one_line, model.classify_many(documents))
-    if to == "explanations":
-        return (f"{model.explain(document)}\n" for document in documents)
-    posteriors = model.prob_classify_many(documents)
-    return (f"{one_line(own.max())}\t{own.prob(own.max()):.6f}" for own in posteriors)
+    return documents
 
 
-def _with_source(line: str, document: Any, to: str) -> str:
-    text, file = document
-    if to == "table":
-        return f"{one_line(file or ' '.join(text.split()))}\t" + (line or "\t")
-    if file is None:
-        return line
-    return f"{one_line(file)}\n{line}" if to == "explanations" else f"{line}\t{one_line(file)}"
+class _Writer:
+    """Classifies batches, and writes the answers in one layout."""
 
+    def __init__(self, model: Any, output: Output, layout: str) -> None:
+        self._model, self._output, self._layout = model, output, layout
+        self.table = TableWriter(output, ("label", "probability"))
 
-def _json_lines(batch: list[Any], posteriors: list[Any]) -> Iterable[str]:
-    remaining = iter(posteriors)
-    for text, file in batch:
-        record: dict[str, Any] = {"text": text} if file is None else {"file": file}
-        record |= {"label": None, "probabilities": {}}
-        if text:
-            own = next(remaining)
-            record["label"] = own.max()
-            record["probabilities"] = {str(label): own.prob(label) for label in own.samples()}
-        yield json_line(record)
+    def write(self, batch: list[Any], documents: list[Any]) -> None:
+        """Write the answers for the `documents` that were made of the `batch`."""
+        is_empty = [not own.text or own.text.isspace() for own in batch]
+        answers = self._answers(
+            [own for own, empty in zip(documents, is_empty, strict=True) if not empty]
+        )
+        layout, output = self._layout, self._output
+        nothing: Any = {"labels": ("",), "explanations": ("",), "jsonl": (None, {})}.get(
+            layout, ("", "")
+        )
+        results = [nothing if empty else next(answers) for empty in is_empty]
+        if layout == "table":
+            self.table.write([own.columns or {"text": own.text} for own in batch], results)
+        elif layout == "jsonl":
+            output.write_lines(
+                json_row(own.columns or {"text": own.text}, ("label", "probabilities"), result)
+                for own, result in zip(batch, results, strict=True)
+            )
+        elif layout == "explanations":
+            output.write_text(
+                f"{one_line(own.file)}\n{text}" if own.file else text
+                for own, (text,) in zip(batch, results, strict=True)
+            )
+        else:
+            rows = [
+                (*r, own.file) if own.file else r for own, r in zip(batch, results, strict=True)
+            ]
+            if output.is_spreadsheet:
+                output.write_rows(rows)
+            else:
+                output.write_lines(
+                    ["\t".join(map(one_line, row)) if any(row) else "" for row in rows]
+                )
+
+    def _answers(self, documents: list[Any]) -> Iterator[tuple[Any, ...]]:
+        model = self._model
+        if self._layout == "labels":
+            return zip(map(str, model.classify_many(documents)))
+        if self._layout == "explanations":
+            return ((f"{model.explain(document)}\n",) for document in documents)
+        posteriors = model.prob_classify_many(documents)
+        if self._layout == "jsonl":
+            return ((p.max(), {str(x): p.prob(x) for x in p.samples()}) for p in posteriors)
+        return ((str(p.max()), f"{p.prob(p.max()):.6f}") for p in posteriors)

@@ -2,13 +2,16 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
+from nltk_ext.cli.bare_tokens import check_for
 from nltk_ext.cli.classify import document_maker
-from nltk_ext.cli.inputs import TABLE, Inputs, reading_options, with_progress
+from nltk_ext.cli.inputs import TABLE, Inputs, in_parts, reading_options, with_progress
+from nltk_ext.cli.method_options import MethodsCommand, variants
 from nltk_ext.cli.models import (
     CLASSIFIER,
     ENGLISH_TAGSETS,
@@ -21,16 +24,16 @@ from nltk_ext.cli.models import (
     load_model,
     trainer,
 )
-from nltk_ext.cli.outputs import check_output, output_option, suffix_of, warn, writing
-from nltk_ext.cli.startup import ModelCommand
-from nltk_ext.cli.train import classifier_options, order_option, tagger_options
-from nltk_ext.core.files import replacing
+from nltk_ext.cli.outputs import file_to_write, output_option, warn, writing
+from nltk_ext.cli.train import repeatable_options
+from nltk_ext.core.files import format_suffix, open_output
 
 _PICTURES = (".png", ".svg", ".pdf")
 _METRICS = ["accuracy", "macro_precision", "macro_recall", "macro_f1"]
+_MANY_LABELS = 1000
 
 
-@click.command(cls=ModelCommand)
+@click.command(cls=MethodsCommand)
 @click.argument("data", nargs=-1)
 @click.option(
     "-m", "--model", "paths", metavar="FILE", multiple=True, help="Test this model. Repeatable."
@@ -55,9 +58,8 @@ _METRICS = ["accuracy", "macro_precision", "macro_recall", "macro_f1"]
     type=click.Choice(["text", "json"]),
     help="Tables, or their figures. [default: text, or json for -o NAME.json]",
 )
-@click.option(
+@file_to_write(
     "--plot",
-    type=click.Path(dir_okay=False, path_type=Path),
     help="Also draw the confusion matrix or the comparison, as .png, .svg or .pdf.",
 )
 @click.option("--metric", type=click.Choice(_METRICS), help="Rank by this, or give its interval.")
@@ -74,10 +76,10 @@ _METRICS = ["accuracy", "macro_precision", "macro_recall", "macro_f1"]
     is_flag=True,
     help="Keep the sentences of each file, or of each newdoc of CoNLL-U, together.",
 )
-@classifier_options
-@tagger_options
-@order_option
-@reading_options(*TABLE, "label_column", "group_column", "tagset", "split", "lower", "part")
+@repeatable_options
+@reading_options(
+    *TABLE, "label_column", "group_column", "tagset", "tag_column", "split", "lower", "part"
+)
 def evaluate(
     data: tuple[str, ...],
     paths: tuple[str, ...],
@@ -93,25 +95,22 @@ def evaluate(
 ) -> None:
     """Test models on DATA, or cross-validate methods on it. Several are ranked, with p-values.
 
-    DATA is as for `nltk-ext train`.
+    DATA is as for `nltk-ext train`. An option of training that is given once is for every method.
+    Given several times, each is for the --method before it, and several for one are compared.
 
     Example: nltk-ext evaluate movie_reviews --method multinomial --method bernoulli
     """
     if bool(paths or english_tagset) == bool(methods):
         raise click.UsageError("give either -m with a model to test, or --method to cross-validate")
-    if plot and plot.suffix.lower() not in _PICTURES:
+    if plot and format_suffix(plot) not in _PICTURES:
         raise click.UsageError(f"the name for --plot must end in {', '.join(_PICTURES)}")
-    for path in (output, plot):
-        check_output(path, [*data, *paths])
-    if plot and output and plot.resolve() == output.resolve():
-        raise click.UsageError("--plot and -o name the same file")
     inputs = Inputs(data, options)
     if methods:
         results = _cross_validated(methods, inputs, by_document, seed, options)
-    elif unused := given(options):
+    elif unused := [name for name, value in given(options).items() if value != ()]:
         raise click.UsageError(f"--{min(unused).replace('_', '-')} goes with --method, not with -m")
     else:
-        models = {path: load_model(path) for path in paths}
+        models = {path: load_model(path, None, inputs.encoding) for path in paths}
         if english_tagset:
             models["the English tagger"] = english(english_tagset)
         results = _tested(models, inputs, by_document)
@@ -120,14 +119,14 @@ def evaluate(
     result, *others = results.values()
     if others:
         result = compare(results, metric=metric, seed=seed, same_items=True)
-    as_json = to == "json" or (not to and suffix_of(output) == ".json")
+    as_json = to == "json" or (not to and format_suffix(output) == ".json")
     shown = _json(result.as_dict()) if as_json else str(result)
     if metric and not others:
         shown = _with_metric(result, metric, seed, as_json)
-    with writing(output, as_json) as write:
+    with writing(output) as sink:
         if plot:
             _draw(getattr(result, "report", result), plot)
-        write([shown])
+        (sink.write_lines if as_json else sink.write_text)([shown])
 
 
 def _with_metric(result: Any, metric: str, seed: int, as_json: bool) -> str:
@@ -138,42 +137,122 @@ def _with_metric(result: Any, metric: str, seed: int, as_json: bool) -> str:
     return f"{result}\n\n{metric} {score:.4f}, 95% interval {interval}"
 
 
-def _items(kinds: set[Any], inputs: Inputs, by_document: bool) -> tuple[list[Any], Any]:
-    """The data, as the one kind of model needs it, and each item's group if it has one."""
+class _TestData(NamedTuple):
+    items: list[Any]
+    groups: list[Any] | None
+    training: list[Any] | None  # for --part dev or test, the items of --part train
+
+
+def _one_kind(kinds: set[Any], inputs: Inputs, by_document: bool) -> str:
     if len(kinds) > 1:
         raise click.UsageError(f"a {' and a '.join(sorted(kinds))} cannot be compared")
     (kind,) = kinds
-    if kind != LANGUAGE_MODEL and (unused := inputs.how.keys() & {"lower", "split"}):
-        raise click.UsageError(f"--{min(unused)} is for language models, not for a {kind}")
+    if kind == TAGGER and (inputs.lower or inputs.split):
+        option = "--lower" if inputs.lower else "--split"
+        raise click.UsageError(f"{option} is for language models, not for a {kind}")
     if by_document and kind == CLASSIFIER:
         raise click.UsageError("each text is a document already; to join some, give --group-column")
-    readers = {CLASSIFIER: "labeled", TAGGER: "tagged_sents"}
-    items = inputs.read(readers[kind]) if kind in readers else inputs.sents()
-    if not (pairs := [(item, inputs.group()) for item in with_progress(items, "items")]):
+    return str(kind)
+
+
+def _held(
+    items: Iterable[Any], kind: str, inputs: Inputs, part: str | None, by_document: bool
+) -> _TestData:
+    """All of the `part` in memory, with each item's group if it has one."""
+    listed, groups, training = [], [], []
+    for item, own_part in in_parts(with_progress(items, "items"), by_label=kind == CLASSIFIER):
+        if part in (None, own_part):
+            listed.append(item)
+            groups.append(inputs.group())
+        elif own_part == "train":
+            training.append(item)
+    if not listed:
         raise click.ClickException("the input has nothing to test on")
-    listed, groups = map(list, zip(*pairs, strict=True))
-    if not by_document and "group_column" not in inputs.how:
-        return listed, None
-    if len(set(groups)) == 1:
+    if kind == CLASSIFIER and (count := len({label for _, label in listed})) > max(
+        _MANY_LABELS, len(listed) / 2
+    ):
+        raise click.ClickException(
+            f"{len(listed):,} texts have {count:,} different labels, so most labels cannot be both "
+            "learned and tested; is it the wrong column? Choose one with --label-column"
+        )
+    has_groups = by_document or "group_column" in inputs.how
+    if has_groups and len(set(groups)) == 1:
         raise click.ClickException("all the input is one document or group")
-    return listed, groups
+    return _TestData(listed, groups if has_groups else None, training or None)
 
 
 def _tested(models: dict[str, Any], inputs: Inputs, by_document: bool) -> dict[str, Any]:
+    from nltk_ext.corpus.readers.labels import LabelSpellings
     from nltk_ext.evaluate import evaluate
+    from nltk_ext.evaluate.copies import count_copies
 
-    if (kinds := set(map(kind_of, models.values()))) == {LANGUAGE_MODEL}:
-        inputs.prepare_for(models)
-    (items, groups), reports = _items(kinds, inputs, by_document), {}
+    kind = _one_kind(set(map(kind_of, models.values())), inputs, by_document)
+    part, inputs.part = inputs.part, None
+    if kind == CLASSIFIER:
+        items = inputs.labeled(LabelSpellings(next(iter(models.values())).labels()))
+    else:
+        items = (
+            _sentences_for(models, inputs)
+            if kind == LANGUAGE_MODEL
+            else _tagged_for(models, inputs)
+        )
+    data, reports = _held(items, kind, inputs, part, by_document), {}
     for name, model in models.items():
-        own = items
-        if kind_of(model) == CLASSIFIER:  # a file's labels are strings, and a model's need not be
-            prepare, labels = document_maker(model, name), {str(x): x for x in model.labels()}
-            own = [(prepare(text), labels.get(label, label)) for text, label in items]
-        reports[name] = evaluate(model, own, groups=groups)
-        if kind_of(model) != LANGUAGE_MODEL:
-            _warn_of_other_labels(name, reports[name])
+        own = _as_model_reads(data.items, name, model, inputs)
+        report = reports[name] = evaluate(model, own, groups=data.groups)
+        if data.training:
+            training = (
+                data.training
+                if kind == CLASSIFIER
+                else _as_model_reads(data.training, name, model, inputs)
+            )
+            report.copies = (
+                count_copies(training, data.items if kind == CLASSIFIER else own),
+                len(own),
+            )
+        if kind != LANGUAGE_MODEL:
+            _warn_of_other_labels(name, report)
     return reports
+
+
+def _sentences_for(models: dict[str, Any], inputs: Inputs) -> Iterator[Any]:
+    """The sentences as they are written. The models must agree on what their words are."""
+    from nltk_ext.corpus.readers.data_source import tokenizer_for
+
+    own = {name: tokenizer_for(model, inputs.split, inputs.lower) for name, model in models.items()}
+    if len({str(tokenizer.preparation) for tokenizer in own.values()}) > 1:
+        listed = "; ".join(f"{name} with {own[name].preparation}" for name in own)
+        raise click.ClickException(
+            f"the models would predict different words, so cannot be compared: {listed}"
+        )
+    tokenizer = next(iter(own.values()))
+    return inputs.read(lambda source: filter(tokenizer.words, source.raw_sentences(tokenizer)))
+
+
+def _tagged_for(models: dict[str, Any], inputs: Inputs) -> Iterator[Any]:
+    """The sentences as they are written, with the field of CoNLL-U that the taggers learned."""
+    from nltk_ext.corpus.readers.data_source import preparation_of
+
+    fields = (preparation_of(model).tag_column for model in models.values())
+    inputs.how["conllu_field"] = next(filter(None, fields), "upos")
+    return inputs.read(lambda source: source.tagged_sents())
+
+
+def _as_model_reads(items: list[Any], name: str, model: Any, inputs: Inputs) -> list[Any]:
+    from nltk_ext.corpus.readers.data_source import tokenizer_for, word_tag_pairs
+
+    if kind_of(model) == CLASSIFIER:  # a file's labels are strings, and a model's need not be
+        texts, labels = zip(*items, strict=True)
+        own = {str(label): label for label in model.labels()}
+        documents = document_maker(model, name, inputs)(list(texts))
+        return [*zip(documents, (own.get(str(label), label) for label in labels), strict=True)]
+    tokenizer = tokenizer_for(model, inputs.split, inputs.lower)
+    if kind_of(model) == TAGGER:
+        return [word_tag_pairs(sent, tokenizer) for sent in items]
+    sents = [*map(tokenizer.words, items)]
+    if bare := check_for(name, model, tokenizer):
+        bare.check(sents)
+    return sents
 
 
 def _warn_of_other_labels(name: str, report: Any) -> None:
@@ -192,6 +271,8 @@ def _warn_of_other_labels(name: str, report: Any) -> None:
 def _cross_validated(
     methods: tuple[str, ...], inputs: Inputs, by_document: bool, seed: int, options: dict[str, Any]
 ) -> dict[str, Any]:
+    from nltk_ext.corpus.readers.data_source import DocumentMaker
+    from nltk_ext.corpus.readers.labels import LabelSpellings
     from nltk_ext.evaluate import cross_validate
 
     folding = given({name: options.pop(name) for name in ("folds", "test")})
@@ -200,20 +281,16 @@ def _cross_validated(
     is_final = options.pop("final")
     if is_final and folding.get("test") == 0:
         raise click.UsageError("--final needs a --test above 0")
-    trainers = {name: trainer(name, options) for name in methods}
-    items, folding["groups"] = _items({METHODS[n].kind for n in methods}, inputs, by_document)
-    if METHODS[methods[0]].kind == CLASSIFIER and not folding["groups"]:
-        _warn_of_copies(items)
+    trainers = {name: trainer(*variant) for name, variant in variants(methods, options).items()}
+    kind = _one_kind({METHODS[name].kind for name in methods}, inputs, by_document)
+    if kind == CLASSIFIER:
+        document = DocumentMaker(None, inputs.split, inputs.lower)
+        read: Any = ((document(text), label) for text, label in inputs.labeled(LabelSpellings()))
+    else:
+        read = inputs.tagged_sents() if kind == TAGGER else inputs.training_sents()
+    items, folding["groups"], _ = _held(read, kind, inputs, None, by_document)
     results = {n: cross_validate(own, items, seed=seed, **folding) for n, own in trainers.items()}
     return {name: own.final_report() for name, own in results.items()} if is_final else results
-
-
-def _warn_of_copies(labeled: list[Any]) -> None:
-    if (copies := len(labeled) - len(set(labeled))) > len(labeled) / 20:
-        warn(
-            f"{copies:,} of the {len(labeled):,} documents repeat an earlier one, so a fold is "
-            "tested on texts that training had, and the score may be too high"
-        )
 
 
 def _json(figures: Any) -> str:
@@ -228,5 +305,5 @@ def _draw(result: Any, path: Path) -> None:
     if not hasattr(result, "plot"):
         raise click.UsageError("one language model has no plot; give several to compare")
     import_extra("matplotlib", "plot", "--plot").use("agg")
-    with replacing(path) as file:
-        result.plot().figure.savefig(file, format=path.suffix[1:].lower(), bbox_inches="tight")
+    with open_output(path) as file:
+        result.plot().figure.savefig(file, format=format_suffix(path)[1:], bbox_inches="tight")

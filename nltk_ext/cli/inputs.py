@@ -1,40 +1,52 @@
 """The options that say how to read data, and reading it a batch at a time."""
 
-import io
-import select
+import os
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, cycle
 from typing import Any, TypeVar
 
 import click
 
-from nltk_ext.core.unsplit import LineOrWords, UnsplitSents
+from nltk_ext.core.files.opening import check_not_output
+from nltk_ext.core.preparation import SPLITS, SentenceStream
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 _BATCH = 1 << 16  # words or characters
-_PATIENCE = 0.02  # seconds without input, after which what has come is answered
 _TENTHS: dict[str, Container[int]] = {"train": range(8), "dev": [8], "test": [9]}
+FORMATS = ("csv", "tsv", "jsonl", "text", "tagged", "underscored", "columns", "conllu", "cohorts")
 _OPTIONS: dict[str, dict[str, Any]] = {
     "format": {
-        "type": click.Choice(["csv", "tsv", "jsonl", "text", "tagged", "conllu"]),
-        "help": "The input's format, if its name does not tell.",
+        "type": click.Choice(FORMATS),
+        "metavar": "NAME",
+        "help": f"The input's format, if its name does not tell: {', '.join(FORMATS)}.",
     },
     "encoding": {"metavar": "NAME", "help": "The input's encoding. [default: utf-8]"},
     "text_column": {"metavar": "NAME", "help": "A table's column of texts. [default: text]"},
     "label_column": {"metavar": "NAME", "help": "A table's column of labels. [default: label]"},
     "columns": {"metavar": "A,B,...", "help": "Name all the columns of a table with no header."},
+    "trust_quotes": {
+        "is_flag": True,
+        "help": "Read a quoted cell of several lines as one, even if they look like rows.",
+    },
     "split": {
-        "type": click.Choice(["sentences", "lines", "spaces"]),
-        "help": "Find the sentences and words of raw text; take each line for a sentence and find "
-        "its words; or only split each line at its spaces.",
+        "type": click.Choice(SPLITS),
+        "metavar": "HOW",
+        "help": "sentences: find the sentences and words of raw text. With the others, each line "
+        "is a sentence. lines: find its words. spaces: split it at its spaces. characters: take "
+        "each character. tokenize: as a classifier of strings does.",
     },
     "tagset": {
         "type": click.Choice(["universal", "upos", "xpos"]),
         "help": "Map a corpus's tags to universal ones, or choose a CoNLL-U column. "
         "[default: the corpus's own, or upos]",
+    },
+    "tag_column": {
+        "metavar": "NAME",
+        "help": "Of several columns of tags, the name of one or its number from 1. [default: 2]",
     },
     "group_column": {
         "metavar": "NAME",
@@ -47,7 +59,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
 }
 _ALWAYS = ("format", "encoding")
-TABLE = ("text_column", "columns")
+TABLE = ("text_column", "columns", "trust_quotes")
 
 
 def reading_options(*names: str) -> Callable[[_Command], _Command]:
@@ -70,62 +82,93 @@ class Inputs:
     def __init__(self, names: Sequence[Any], options: dict[str, Any]) -> None:
         self.names = list(names) or ["-"]
         self.how = {name: value for name in _OPTIONS if (value := options.pop(name, None))}
+        self.split, self.lower, self.part = (
+            self.how.pop(n, None) for n in ("split", "lower", "part")
+        )
+        self.encoding = self.how.get("encoding")
         self._on_pause: Callable[[], None] = lambda: None
         self._source: Any = None
+        self._only_files: Container[str] | None = None
 
-    def other(self, name: str) -> "Inputs":
-        """All of one more source, read in the same way."""
-        return Inputs([name], {**self.how, "part": None})
+    @cached_property
+    def sources(self) -> list[Any]:
+        """A reader for each name. None of their files may be an output."""
+        from nltk_ext.corpus.readers.data_file import ReadingOptions
+        from nltk_ext.corpus.readers.data_source import open_source
 
-    def read(self, kind: str) -> Iterator[Any]:
-        """What the `DataSource` method called `kind` gives, for one source after another."""
-        from nltk_ext.corpus.data_source import DataSource
+        options = ReadingOptions(**self.how, on_pause=lambda: self._on_pause())
+        sources = [open_source(standard_input() if n == "-" else n, options) for n in self.names]
+        for source in sources:
+            for path in source.paths():
+                check_not_output(path)
+        return sources
 
-        how = dict(self.how)
-        part, lower = how.pop("part", None), how.pop("lower", False)
-        sources = [DataSource(self._stdin() if n == "-" else n, **how) for n in self.names]
-        items: Iterator[Any] = chain.from_iterable(self._start(own, kind) for own in sources)
-        if part:
-            items = _part_of(filter(None, items), _TENTHS[part], by_label=kind == "labeled")
-        return map(_lowered, items) if lower else items
+    def read(
+        self, items_of: Callable[[Any], Iterable[Any]], by_label: bool = False
+    ) -> Iterator[Any]:
+        """The items of one source after another, or of their --part."""
+
+        def start(source: Any) -> Iterable[Any]:
+            self._source = source
+            return items_of(source)
+
+        items: Iterator[Any] = chain.from_iterable(map(start, self.sources))
+        if self.part:
+            items = (item for item, part in in_parts(items, by_label) if part == self.part)
+        if (files := self._only_files) is not None:
+            items = (item for item in items if os.path.realpath(self._source.path) in files)
+        return items
 
     def group(self) -> Any:
         """The document, or the cell of --group-column, of the item that was last read."""
         return self._source.group
 
-    def _start(self, source: Any, kind: str) -> Any:
-        self._source = source
-        return getattr(source, kind)()
+    def labeled(self, spellings: Any) -> Iterator[tuple[str, Any]]:
+        """(text, label) pairs, with the texts as they are written."""
+        return self.read(lambda source: source.labeled(spellings), by_label=True)
 
-    def sents(self, shows_progress: bool = False) -> UnsplitSents:
-        """The sentences that have words, for a language model."""
-        self.how.setdefault("split", "spaces")
-        sents = self.read("unsplit_sents")
-        return UnsplitSents(with_progress(sents, "sentences") if shows_progress else sents)
+    def tagged_sents(self) -> Iterator[list[Any]]:
+        """Sentences of (word, tag) pairs, for training."""
+        from nltk_ext.corpus.readers.data_source import tagged_sents
 
-    def preparation(self) -> Any:
-        """What a language model of these sentences must remember."""
-        from nltk_ext.corpus.data_source import DataSource
-        from nltk_ext.lm.preparation import Preparation
+        return self.read(tagged_sents)
 
-        is_raw = any(name != "-" and DataSource(name).is_raw_corpus() for name in self.names)
-        split = self.how.get("split", "lines" if is_raw else "spaces")
-        return Preparation(split, self.how.get("lower", False))
+    def training_sents(self, shows_progress: bool = False) -> SentenceStream:
+        """The sentences for a language model. All the sources are split as the first raw one is."""
+        from nltk_ext.corpus.readers.data_source import training_sents
 
-    def prepare_for(self, models: dict[str, Any]) -> None:
-        """Read as these language models' training did, but for the options that were given."""
-        own = {
-            name: model.preparation._replace(
-                **{option: self.how[option] for option in ("split", "lower") if option in self.how}
+        if not self.split and any(getattr(s, "split", None) == "sentences" for s in self.sources):
+            self.split = "sentences"
+
+        def stream_of(source: Any) -> SentenceStream:
+            return training_sents(source, self.split, bool(self.lower), default_split="spaces")
+
+        first = stream_of(self.sources[0])
+        sents = self.read(lambda own: (first if own is self.sources[0] else stream_of(own)).unsplit)
+        shown = with_progress(sents, "sentences") if shows_progress else sents
+        return SentenceStream(shown, first.preparation)
+
+    def held_out(self, name: str, option: str) -> "Inputs":
+        """One more source, read in the same way. Of the training data, only --part dev will do."""
+        other = Inputs([name], {**self.how, "split": self.split, "lower": self.lower})
+        ours, theirs = (
+            {os.path.realpath(path) for source in own.sources for path in source.paths()}
+            for own in (self, other)
+        )
+        if name == "-" and "-" in self.names:
+            raise click.UsageError(f"standard input cannot be both the training data and {option}")
+        if ours.isdisjoint(theirs):
+            return other
+        if self.part not in ("train", "test") or not theirs <= ours or "-" in self.names:
+            raise click.UsageError(
+                f"{option} {name} has training data in it, so it is not held out; name other "
+                "data, or give --part train to hold a tenth of the training files out"
             )
-            for name, model in models.items()
-        }
-        if len(ways := set(own.values())) > 1:
-            listed = "; ".join(f"{name} with {way}" for name, way in own.items())
-            raise click.ClickException(
-                f"the models would predict different words, so cannot be compared: {listed}"
-            )
-        self.how |= ways.pop()._asdict()
+        other = Inputs(
+            self.names, {**self.how, "split": self.split, "lower": self.lower, "part": "dev"}
+        )
+        other._only_files = None if theirs == ours else theirs
+        return other
 
     def in_batches(
         self, items: Iterable[Any], size: Callable[[Any], int], answer: Callable[[list[Any]], None]
@@ -147,45 +190,29 @@ class Inputs:
                 flush()
         flush()
 
-    def _stdin(self) -> Any:
-        if sys.stdin is None:
-            raise click.UsageError("name a file or a corpus: there is no standard input")
-        if sys.stdin.isatty():
-            click.echo("Reading what you type; end with Ctrl-D.", err=True)
-        return io.BufferedReader(_Watched(sys.stdin.buffer, lambda: self._on_pause()))
+
+def standard_input() -> Any:
+    """Standard input, as bytes."""
+    if sys.stdin is None:
+        raise click.UsageError("name a file or a corpus: there is no standard input")
+    if sys.stdin.isatty():
+        click.echo("Reading what you type; end with Ctrl-D.", err=True)
+    return sys.stdin.buffer
 
 
-def _lowered(sent: LineOrWords) -> LineOrWords:
-    return sent.lower() if isinstance(sent, str) else [word.lower() for word in sent]
+def in_parts(items: Iterable[Any], by_label: bool) -> Iterator[tuple[Any, str]]:
+    """Each item that is not empty, with its part.
+
+    Each label is counted apart, or labels that take turns would leave a part with just one.
+    """
+    parts = [name for tenth in range(10) for name in _TENTHS if tenth in _TENTHS[name]]
+    turns: dict[Any, Iterator[str]] = defaultdict(lambda: cycle(parts))
+    return ((item, next(turns[by_label and item[1]])) for item in items if item)
 
 
-def _part_of(items: Iterable[Any], tenths: Container[int], by_label: bool) -> Iterator[Any]:
-    """Each label is counted apart, or labels that take turns would leave a part with just one."""
-    places: dict[Any, Iterator[int]] = defaultdict(lambda: cycle(range(10)))
-    return (item for item in items if next(places[by_label and item[1]]) in tenths)
-
-
-class _Watched(io.RawIOBase):
-    """A stream that calls a function before it waits for more."""
-
-    name = "standard input"
-
-    def __init__(self, stream: Any, on_pause: Callable[[], None]) -> None:
-        self._stream, self._on_pause = stream, on_pause
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            is_ready = bool(select.select([self._stream], [], [], _PATIENCE)[0])
-        except (OSError, TypeError, ValueError):  # it is in memory, or this is Windows
-            is_ready = not self._stream.isatty()
-        if not is_ready:
-            self._on_pause()
-        data = self._stream.read1(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
+def passage_size(passage: Any) -> int:
+    """About how many words a passage has."""
+    return sum([len(s) // 5 if type(s) is str else len(s.words) for s in passage.sents])
 
 
 def with_progress(items: Iterable[Any], unit: str, prints: bool = False) -> Iterable[Any]:

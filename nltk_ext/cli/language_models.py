@@ -2,19 +2,22 @@
 
 import math
 import random
-from collections.abc import Iterable
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
 import click
 
-from nltk_ext.cli.inputs import TABLE, Inputs, reading_options, with_progress
+from nltk_ext.cli.bare_tokens import check_for
+from nltk_ext.cli.inputs import TABLE, Inputs, passage_size, reading_options, with_progress
 from nltk_ext.cli.models import LANGUAGE_MODEL, load_model, model_option
-from nltk_ext.cli.outputs import check_output, json_line, output_option, suffix_of, writing
+from nltk_ext.cli.outputs import JSON_LINES_SUFFIXES, Output, output_option, writing
+from nltk_ext.cli.rows import TableWriter, json_row
 from nltk_ext.cli.startup import ModelCommand
+from nltk_ext.core.files import format_suffix
 
-_model_option = model_option("A language model, or an ARPA file named .arpa or .arpa.gz.")
+_model_option = model_option("A language model's file, or an ARPA file.")
+_JSON_FIELDS = ("words", "logscore", "perplexity", "unknown")
 
 
 @click.command(cls=ModelCommand)
@@ -23,15 +26,16 @@ _model_option = model_option("A language model, or an ARPA file named .arpa or .
 @output_option
 @click.option(
     "--to",
-    type=click.Choice(["scores", "jsonl"]),
-    help="A number on each line; or JSON with the words, the score, the perplexity and the unknown "
-    "words. [default: scores, or jsonl for -o NAME.jsonl]",
+    type=click.Choice(["scores", "table", "jsonl"]),
+    help="A number on each line; a header, and that number after the input's columns; or JSON with "
+    "those columns, the words, the score, the perplexity and the unknown words. [default: scores, "
+    "or by -o's name: table for a table's .csv and .tsv, jsonl for .jsonl]",
 )
 @reading_options(*TABLE, "split", "lower")
 def score(
     data: tuple[str, ...], model_path: str, output: Path | None, to: str | None, **options: Any
 ) -> None:
-    """Give each sentence's probability, as its logarithm to base 2.
+    """Give the probability of each sentence, or each row of a table, as its logarithm to base 2.
 
     DATA is files, folders or NLTK corpora; without it, standard input is read. By default,
     --split and --lower are as in training. For the perplexity of a whole text, use
@@ -39,37 +43,65 @@ def score(
 
     Example: echo "the jury said" | nltk-ext score -m brown.model
     """
-    check_output(output, [*data, model_path])
-    model = load_model(model_path, LANGUAGE_MODEL)
+    from nltk_ext.corpus.readers.data_source import tokenizer_for
+
     inputs = Inputs(data, options)
-    inputs.prepare_for({model_path: model})
-    as_json = to == "jsonl" or (not to and suffix_of(output) == ".jsonl")
+    model = load_model(model_path, LANGUAGE_MODEL, inputs.encoding)
+    tokenizer = tokenizer_for(model, inputs.split, inputs.lower)
+    bare = check_for(model_path, model, tokenizer)
+    to = to or ("jsonl" if format_suffix(output) in JSON_LINES_SUFFIXES else None)
 
-    def answer(sents: list[list[str]]) -> None:
-        if as_json:
-            write(_json_lines(model, sents))
+    def answer(passages: list[Any]) -> None:
+        sents = [[*filter(None, map(tokenizer.words, own.sents))] for own in passages]
+        if bare:
+            bare.check(chain.from_iterable(sents))
+        writer.write(passages, sents)
+
+    with writing(output) as sink:
+        writer = _ScoreWriter(model, sink, to)
+        passages = inputs.read(lambda source: source.passages(tokenizer))
+        inputs.in_batches(with_progress(passages, "sentences", not output), passage_size, answer)
+        if to == "table":
+            writer.table.finish()
+
+
+class _ScoreWriter:
+    """Scores batches, and writes the answers in one layout. A row's sentences are added up."""
+
+    def __init__(self, model: Any, output: Output, layout: str | None) -> None:
+        self._model, self._output, self._layout = model, output, layout
+        self.table = TableWriter(output, ("logscore",))
+
+    def write(self, passages: list[Any], sents: list[list[list[str]]]) -> None:
+        """Write the score of each passage, whose sentences have these words."""
+        if self._layout is None:
+            is_table = self._output.is_spreadsheet and passages[0].columns
+            self._layout = "table" if is_table else "scores"
+        each = iter(self._model.logscore_sents([*chain.from_iterable(sents)]))
+        totals = [next(each) if len(own) == 1 else sum(islice(each, len(own))) for own in sents]
+        if self._layout == "jsonl":
+            self._output.write_lines(map(self._json_line, passages, sents, totals))
+            return
+        scores = [f"{bits:.6f}" if own else "" for own, bits in zip(sents, totals, strict=True)]
+        if self._layout == "table":
+            self.table.write([passage.with_text() for passage in passages], zip(scores))
         else:
-            scored = zip(sents, model.logscore_sents(sents), strict=True)
-            write([f"{bits:.6f}" if sent else "" for sent, bits in scored])
+            self._output.write_text(scores)
 
-    with writing(output, as_json) as write:
-        inputs.in_batches(with_progress(inputs.read("sents"), "sentences", not output), len, answer)
-
-
-def _json_lines(model: Any, sents: list[list[str]]) -> Iterable[str]:
-    vocab, padding = model.vocab, model.padding
-    pads = padding.right + padding.left * padding.predicts_start
-    for sent, bits in zip(sents, model.logscore_sents(sents), strict=True):
-        own_pads = (sent[:1] == ["<s>"]) + (sent[-1:] == ["</s>"])
-        entropy = -bits / max(len(sent) - own_pads + pads, 1)
-        yield json_line(  # JSON has no infinity
-            {
-                "words": sent,
-                "logscore": bits if sent and math.isfinite(bits) else None,
-                "perplexity": 2**entropy if sent and entropy < 1024 else None,
-                "unknown": [word for word in sent if word not in vocab],
-            }
+    def _json_line(self, passage: Any, sents: list[list[str]], bits: float) -> str:
+        vocab, padding = self._model.vocab, self._model.padding
+        pads = padding.right + padding.left * padding.predicts_start
+        predictions = sum(len(s) - (s[0] == "<s>") - (s[-1] == "</s>") + pads for s in sents)
+        entropy, words = -bits / max(predictions, 1), [*chain.from_iterable(sents)]
+        answers = (  # JSON has no infinity
+            words,
+            bits if words and math.isfinite(bits) else None,
+            2**entropy if words and entropy < 1024 else None,
+            [word for word in words if word not in vocab],
         )
+        if passage.row is None:
+            return json_row(passage.columns or {}, _JSON_FIELDS, answers)
+        return json_row(passage.columns, ("row", *_JSON_FIELDS), (passage.row, *answers))
 
 
 @click.command(cls=ModelCommand)
@@ -87,6 +119,7 @@ def _json_lines(model: Any, sents: list[list[str]]) -> Iterable[str]:
     show_default=True,
     help="End a sentence after so many new words.",
 )
+@click.option("--encoding", metavar="NAME", help="An ARPA file's encoding. [default: utf-8]")
 def generate(
     start: tuple[str, ...],
     model_path: str,
@@ -94,23 +127,18 @@ def generate(
     count: int,
     seed: int | None,
     max_words: int,
+    encoding: str | None,
 ) -> None:
     """Draw sentences from a language model, each beginning with the words of START.
 
     Example: nltk-ext generate -m brown.model -n 5 --seed 1 the jury
     """
-    check_output(output, [model_path])
-    model = load_model(model_path, LANGUAGE_MODEL)
-    words, generator = _words(" ".join(start), model.preparation), random.Random(seed)
-    with writing(output) as write:
+    from nltk_ext.corpus.readers.data_source import tokenizer_for
+
+    model = load_model(model_path, LANGUAGE_MODEL, encoding)
+    words, generator = tokenizer_for(model).words(" ".join(start)), random.Random(seed)
+    between = "" if model.preparation.split == "characters" else " "
+    with writing(output) as sink:
         for _ in range(count):
-            write([" ".join(model.generate_sentence(words, generator, max_words=max_words))])
-
-
-def _words(text: str, preparation: Any) -> list[str]:
-    from nltk_ext.corpus.tokenizing import split_lines
-
-    (words,) = split_lines(
-        [normalize("NFC", text)], preparation.split.replace("sentences", "lines")
-    )
-    return [word.lower() if preparation.lower else word for word in words]
+            sentence = model.generate_sentence(words, generator, max_words=max_words)
+            sink.write_text([between.join(sentence)])

@@ -3,15 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
 
-from nltk_ext import load
-from nltk_ext.cli.outputs import suffix_of
+from nltk_ext import NltkExtError, load
+from nltk_ext.core.files import format_suffix, open_input
 
 CLASSIFIER, TAGGER, LANGUAGE_MODEL = "classifier", "tagger", "language model"
 ENGLISH_TAGSETS = ("penn", "universal", "brown-universal", "engtwol")
+_ARPA_STARTS_WITHIN = 1 << 16  # bytes
 _PACKAGES = {CLASSIFIER: "classify", TAGGER: "tag", LANGUAGE_MODEL: "lm"}
 _COMMANDS = {CLASSIFIER: "classify", TAGGER: "tag", LANGUAGE_MODEL: "score"}
 
@@ -78,12 +80,12 @@ def model_option(help: str, required: bool = True) -> Callable[[Any], Any]:
     return click.option("-m", "--model", "model_path", metavar="FILE", required=required, help=help)
 
 
-def load_model(path: str, kind: str | None = None) -> Any:
+def load_model(path: str, kind: str | None = None, encoding: str | None = None) -> Any:
     """The model in a model file or an ARPA file, which must be of this kind."""
-    if suffix_of(path) == ".arpa":
+    if _is_arpa(path):
         from nltk_ext.lm import load_arpa
 
-        model = load_arpa(path)
+        model = read_beside_data(partial(load_arpa, path), encoding)
     else:
         model = load(path)
     found = kind_of(model)
@@ -95,12 +97,35 @@ def load_model(path: str, kind: str | None = None) -> Any:
     return model
 
 
-def english(tagset: str | None, lexicon: str | None = None) -> Any:
+def _is_arpa(path: str) -> bool:
+    if not Path(path).is_file():  # a pipe can be read only once, so its name must tell
+        return format_suffix(path) == ".arpa"
+    with open_input(path) as file:
+        start = file.read(_ARPA_STARTS_WITHIN)
+    looks_so = b"\\data\\" in start or format_suffix(path) == ".arpa"
+    return looks_so and not start.startswith(b"\x89nltk-ext")
+
+
+def read_beside_data(read: Callable[[str], Any], encoding: str | None) -> Any:
+    """Read an ARPA file, a lexicon or a grammar, in the data's `encoding` unless it is UTF-8."""
+    try:
+        return read("utf-8")
+    except NltkExtError as error:
+        if encoding and "not utf-8" in str(error):
+            return read(encoding)
+        raise
+
+
+def english(tagset: str | None, lexicon: str | None = None, encoding: str | None = None) -> Any:
     """The bundled tagger, with the entries of the file `lexicon` added."""
     from nltk_ext.english import EnglishLexicon
     from nltk_ext.tag import EnglishConstraintTagger
 
-    added: Any = None if lexicon is None else EnglishLexicon.fromfile(lexicon)
+    added: Any = (
+        None
+        if lexicon is None
+        else read_beside_data(partial(EnglishLexicon.fromfile, lexicon), encoding)
+    )
     return EnglishConstraintTagger(tagset or "penn", lexicon=added)
 
 

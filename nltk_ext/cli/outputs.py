@@ -1,34 +1,40 @@
 """Where results go: standard output, or a file that is replaced only on success."""
 
 import csv
-import gzip
-import io
 import json
-import os
-import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import click
 
-from nltk_ext.core.files import check_writable, replacing
+from nltk_ext.core.files import format_suffix, open_output
+from nltk_ext.core.files.cells import escape_formula
+from nltk_ext.core.files.opening import declare_output
 from nltk_ext.core.table import one_line
 
-Write = Callable[[Iterable[str]], None]
+SEPARATOR_OF_SUFFIX = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
+JSON_LINES_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
-SEPARATOR_OF_SUFFIX = {".csv": ",", ".tsv": "\t"}
-_LIKE_A_FORMULA = re.compile(r"(?![-+][0-9.]+\Z)(\s*[-+=@]|\r)")  # but no plain number
-
-output_option = click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write this file in place of standard output.",
-)
 json_line = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def _declared(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+    if path is None or str(path) == "-":
+        return None
+    declare_output(path)
+    return path
+
+
+def file_to_write(*names: str, **settings: Any) -> Callable[[Any], Any]:
+    """An option that names an output. The command then cannot open that file as an input."""
+    path = click.Path(dir_okay=False, readable=False, path_type=Path)
+    return click.option(*names, type=path, callback=_declared, **settings)
+
+
+output_option = file_to_write("-o", "--output", help="Write this file in place of standard output.")
 
 
 def warn(message: str) -> None:
@@ -36,32 +42,10 @@ def warn(message: str) -> None:
     click.echo(f"Warning: {one_line(message)}", err=True)
 
 
-def check_output(path: Path | None, inputs: Iterable[str | None]) -> None:
-    """Refuse, before any work, a place that cannot be written or that holds one of the inputs."""
-    if path is None or str(path) == "-":
-        return
-    if not path.parent.is_dir():
-        raise click.ClickException(f"cannot write {path}: there is no folder {path.parent}")
-    if not _is_device(path):
-        check_writable(path)
-    for name in filter(None, inputs):
-        if path.is_file() and os.path.isfile(name) and path.samefile(name):  # noqa: PTH113
-            raise click.ClickException(f"{path} is an input, so it cannot also be the output")
-
-
-def suffix_of(path: Path | str | None) -> str:
-    """The ending that tells a file's format: ".arpa" for "Brown.ARPA.gz"."""
-    return Path(str(path or "").lower().removesuffix(".gz")).suffix
-
-
 def binary_sink(path: Path | None) -> AbstractContextManager[Any]:
-    """Standard output, a device, or a file that is replaced only on success."""
-    if path is None or str(path) == "-":
-        return _standard_output()
-    return path.open("wb") if _is_device(path) else replacing(path)
-
-
-def _standard_output() -> AbstractContextManager[Any]:
+    """The file that `path` names, or else standard output."""
+    if path is not None:
+        return open_output(path)
     if sys.stdout is None:
         raise click.UsageError("give -o a file's name: there is no standard output")
     if sys.__stdout__ is None or sys.stdout is not sys.__stdout__:  # a caller has put its own there
@@ -70,34 +54,48 @@ def _standard_output() -> AbstractContextManager[Any]:
     return open(sys.__stdout__.fileno(), "wb", closefd=False)
 
 
-def _is_device(path: Path) -> bool:
-    return path.exists() and not path.is_file()
+class Output:
+    """Writes UTF-8, and passes each batch on at once.
+
+    :ivar is_spreadsheet: whether its name asks for CSV or TSV.
+    """
+
+    def __init__(self, sink: Any, path: Path | None) -> None:
+        self._sink, self._is_terminal = sink, path is None and sink.isatty()
+        self._separator = SEPARATOR_OF_SUFFIX.get(format_suffix(path), "\t")
+        self.is_spreadsheet = format_suffix(path) in SEPARATOR_OF_SUFFIX
+
+    def write_lines(self, lines: Iterable[str]) -> None:
+        """Write lines that have a format of their own."""
+        self._sink.write("\n".join([*lines, ""]).encode("utf-8", "backslashreplace"))
+        self._sink.flush()
+
+    def write_text(self, lines: Iterable[str]) -> None:
+        """Write lines of plain text, each of which is one cell in a spreadsheet."""
+        if self.is_spreadsheet:
+            self.write_rows([own] for line in lines for own in line.split("\n"))
+        else:
+            self.write_lines(lines)
+
+    def write_rows(self, rows: Iterable[Sequence[str]]) -> None:
+        """Write the rows of a table, such that our readers get the same cells back."""
+        if self._is_terminal:
+            rows = ([*map(one_line, row)] for row in rows)
+        is_spreadsheet, lines = self.is_spreadsheet, _Lines()
+        escaped = ([escape_formula(cell, is_spreadsheet) for cell in row] for row in rows)
+        csv.writer(lines, delimiter=self._separator).writerows(escaped)
+        self.write_lines(lines)
+
+
+class _Lines(list[str]):
+    """Collects what `csv` writes, without the carriage return that it puts after each row."""
+
+    def write(self, row: str) -> None:
+        self.append(row.removesuffix("\r\n"))
 
 
 @contextmanager
-def writing(path: Path | None, has_format: bool = False) -> Iterator[Write]:
-    """A function that writes lines in UTF-8, at once. The name may ask for gzip, CSV or TSV.
-
-    :param has_format: the lines are in a format of their own, which a table's quotes would spoil.
-    """
-    separator = None if has_format else SEPARATOR_OF_SUFFIX.get(suffix_of(path))
-    with ExitStack() as stack:
-        sink = stack.enter_context(binary_sink(path))
-        if path is not None and path.suffix.lower() == ".gz":
-            sink = stack.enter_context(gzip.GzipFile("", "wb", 6, sink, mtime=0))
-
-        def write(lines: Iterable[str]) -> None:
-            if separator:
-                lines = [_as_row(own, separator) for line in lines for own in line.split("\n")]
-            sink.write("\n".join([*lines, ""]).encode("utf-8", "backslashreplace"))
-            sink.flush()
-
-        yield write
-
-
-def _as_row(line: str, separator: str) -> str:
-    """A line's tab-separated cells, such that a spreadsheet takes none for a formula."""
-    cells = (f"'{cell}" if _LIKE_A_FORMULA.match(cell) else cell for cell in line.split("\t"))
-    row = io.StringIO()
-    csv.writer(row, delimiter=separator).writerow(cells)
-    return row.getvalue().removesuffix("\r\n")
+def writing(path: Path | None) -> Iterator[Output]:
+    """The `Output` for -o."""
+    with binary_sink(path) as sink:
+        yield Output(sink, path)

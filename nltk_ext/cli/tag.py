@@ -9,14 +9,18 @@ from typing import Any
 
 import click
 
-from nltk_ext.cli.inputs import TABLE, Inputs, reading_options, with_progress
+from nltk_ext.cli.inputs import TABLE, Inputs, passage_size, reading_options, with_progress
 from nltk_ext.cli.models import ENGLISH_TAGSETS, TAGGER, english, load_model, model_option
-from nltk_ext.cli.outputs import check_output, output_option, suffix_of, writing
+from nltk_ext.cli.outputs import JSON_LINES_SUFFIXES, output_option, writing
 from nltk_ext.cli.startup import ModelCommand
+from nltk_ext.core.files import format_suffix
 
-_LAYOUT_OF_SUFFIX = {".conllu": "conllu", ".jsonl": "jsonl", ".cg": "cohorts"}
+_LAYOUT_OF_SUFFIX = {
+    **{".conllu": "conllu", ".conllup": "conllu", ".conll": "columns", ".cg": "cohorts"},
+    **dict.fromkeys(JSON_LINES_SUFFIXES, "jsonl"),
+}
 _LIKE_A_PATH = re.compile(
-    r"[^\s@:]*(/\S*|\w\.[A-Za-z]\w{1,6})|.*\.(txt|csv|tsv|jsonl?|conllu|gz)", re.IGNORECASE
+    r"[^\s@:]*(/\S*|\w\.[A-Za-z]\w{1,6})|.*\.(txt|csv|tsv|jsonl?|conllup?|gz|bz2|xz)", re.IGNORECASE
 )
 
 
@@ -32,8 +36,9 @@ _LIKE_A_PATH = re.compile(
 @output_option
 @click.option(
     "--to",
-    type=click.Choice(["tagged", "cohorts", "conllu", "jsonl"]),
-    help="word/TAG, CG-3's cohorts, CoNLL-U or JSON lines. [default: by -o's name, or tagged]",
+    type=click.Choice(["tagged", "columns", "conllu", "cohorts", "table", "jsonl"]),
+    help="word/TAG, a word and its tag on each line, CoNLL-U, CG-3's cohorts, a table with a "
+    "column of word/TAG, or JSON lines. [default: by -o's name, or tagged]",
 )
 @click.option("--trace", is_flag=True, help="Show how each sentence got its tags.")
 @reading_options(*TABLE, "split")
@@ -55,21 +60,31 @@ def tag(
     """
     if model_path is not None and (tagset or lexicon):
         raise click.UsageError("--tagset and --lexicon are for the English tagger, not for -m")
-    check_output(output, [*data, model_path, lexicon])
     inputs = _inputs(data, options)
-    sents = with_progress(inputs.read("sents"), "sentences", prints=not output)
-    tagger = english(tagset, lexicon) if model_path is None else load_model(model_path, TAGGER)
-    from nltk_ext.cli.tag_layouts import Layouts
+    if inputs.split not in (None, "sentences", "lines", "spaces"):
+        raise click.UsageError(f"--split {inputs.split} is not for taggers")
+    if model_path is None:
+        tagger = english(tagset, lexicon, inputs.encoding)
+    else:
+        tagger = load_model(model_path, TAGGER)
+    from nltk_ext.cli.tag_layouts import TagWriter
+    from nltk_ext.corpus.readers.data_source import tokenizer_for
 
-    layout = to or _LAYOUT_OF_SUFFIX.get(suffix_of(output), "tagged")
-    layouts = Layouts(tagger, layout, trace)
-    with writing(output, to is not None) as write:
-        inputs.in_batches(sents, len, lambda batch: write(layouts.lines(batch)))
+    tokenizer = tokenizer_for(tagger, inputs.split)
+    layout = to or _LAYOUT_OF_SUFFIX.get(format_suffix(output))
+    with writing(output) as sink:
+        writer = TagWriter(tagger, tokenizer, sink, layout, trace)
+        passages = inputs.read(lambda source: source.passages(tokenizer))
+        inputs.in_batches(
+            with_progress(passages, "sentences", not output), passage_size, writer.write
+        )
+        if layout == "table":
+            writer.table.finish()
 
 
 def _inputs(data: tuple[str, ...], options: dict[str, Any]) -> Inputs:
     """The arguments are the text to tag, unless one is a file, looks like one, or is a corpus."""
-    from nltk_ext.corpus.named import is_corpus_name
+    from nltk_ext.corpus.readers.named import is_corpus_name
 
     if not data and sys.stdin and sys.stdin.isatty():  # so that no line waits for the next
         options["split"] = options["split"] or "lines"

@@ -1,122 +1,131 @@
-"""What `nltk-ext tag` writes: word/TAG, cohorts, CoNLL-U or JSON lines, and traces."""
+"""What `nltk-ext tag` writes. Every layout has the words in the user's own characters."""
 
 from collections.abc import Iterator
-from typing import Any
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 import click
 
-from nltk_ext.cli.outputs import json_line
+from nltk_ext.cli.outputs import Output
+from nltk_ext.cli.rows import TableWriter, json_row
+from nltk_ext.cli.tag_conllu import ConlluWriter
+from nltk_ext.cli.tag_traces import steps
 from nltk_ext.core.memo import Memo
-from nltk_ext.corpus.tagged_files import LEMMA, MISC, NO_TAG, UPOS, XPOS, ConlluSent
-from nltk_ext.corpus.tokenizing import RawSent, respelled
-
-Tagged = list[tuple[str, Any]]
-
-_UPOS_TAGS = frozenset(
-    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()
-)
+from nltk_ext.corpus.readers.items import NO_TAG, Passage, RawSentence
+from nltk_ext.corpus.readers.word_tag import written_tag, written_word
 
 
-def lexicon_of(tagger: Any) -> Any:
-    """The tagger's `Lexicon`, or None. Brill's tagger has it in its initial tagger."""
-    return getattr(getattr(tagger, "_initial_tagger", tagger), "lexicon", None)
+class TaggedSentence(NamedTuple):
+    source: RawSentence
+    words: list[str]  # as the tagger saw them
+    originals: list[str]  # as the user wrote them
+    tags: list[Any]
 
 
-class Layouts:
-    """Tags sentences, and lays them out as lines."""
+class TagWriter:
+    """Tags batches of passages, and writes them in one layout."""
 
-    def __init__(self, tagger: Any, layout: str, trace: bool) -> None:
-        if trace and layout not in ("tagged", "cohorts"):
+    def __init__(
+        self, tagger: Any, tokenizer: Any, output: Output, layout: str | None, trace: bool
+    ) -> None:
+        if trace and layout not in (None, "tagged", "cohorts"):
             raise click.UsageError(f"--trace is for people to read, and would spoil {layout}")
         if trace and not any(hasattr(tagger, name) for name in ("analyze", "trellis", "explain")):
             raise click.UsageError(f"a {type(tagger).__name__} has no steps for --trace to show")
-        self._tagger, self._lexicon, self._trace = tagger, lexicon_of(tagger), trace
-        self._lay_out = getattr(self, f"_{layout}")
-        self._names: dict[Any, str] = Memo(_name)
-        self._has_readings = hasattr(tagger, "readings")
-        self._field = self._conllu_field() if layout == "conllu" else XPOS
-        self._count = 0
+        self._tagger, self._tokenizer, self._trace = tagger, tokenizer, trace
+        self._output, self._layout = output, layout
+        self._write_lines = output.write_lines if layout else output.write_text
+        self._tag_names: dict[Any, str] = Memo(written_tag)
+        self._conllu = ConlluWriter(tagger, tokenizer.preparation) if layout == "conllu" else None
+        self.table = TableWriter(output, ("tagged",))
 
-    def lines(self, sents: list[list[str]]) -> Iterator[str]:
-        """The output for a batch of sentences."""
-        if self._lexicon is not None and self._lexicon.is_trained:
-            sents = [respelled(s, self._lexicon) if type(s) is RawSent else s for s in sents]
-        for sent, tagged in zip(sents, self._tagger.tag_sents(sents), strict=True):
-            if self._trace and sent:
-                yield from self._steps(sent)
-                yield from ("# Result", *self._lay_out(sent, tagged), "")
-            else:
-                yield from self._lay_out(sent, tagged)
+    def write(self, passages: list[Passage]) -> None:
+        """Tag the passages, and write them."""
+        if self._layout is None:
+            is_table = self._output.is_spreadsheet and passages[0].columns and not self._trace
+            self._layout = "table" if is_table else "tagged"
+        sents = self._tagged([sent for passage in passages for sent in passage.sents])
+        each = [[*islice(sents, len(passage.sents))] for passage in passages]
+        if self._layout == "table":
+            cells = (["\n".join(map(self._word_tag_line, own))] for own in each)
+            self.table.write([passage.with_text() for passage in passages], cells)
+        else:
+            lay_out = self._traced if self._trace else getattr(self, f"_as_{self._layout}")
+            self._write_lines(chain.from_iterable(map(lay_out, passages, each)))
 
-    def _tagged(self, sent: list[str], tagged: Tagged) -> list[str]:
-        names = self._names
-        line = " ".join([f"{word}/{names[tag]}" for word, tag in tagged])
-        if line.count(" ") >= len(tagged) > 0:  # a word of CoNLL-U can have a space
-            line = " ".join([f"{_name(word)}/{names[tag]}" for word, tag in tagged])
-        return [line]
+    def _tagged(self, sources: list[RawSentence]) -> Iterator[TaggedSentence]:
+        split = [*map(self._tokenizer.words_and_originals, sources)]
+        answers = self._tagger.tag_sents([words for words, _ in split])
+        for source, (words, originals), pairs in zip(sources, split, answers, strict=True):
+            yield TaggedSentence(source, words, originals, [tag for _, tag in pairs])
 
-    def _jsonl(self, sent: list[str], tagged: Tagged) -> list[str]:
-        record = {"words": sent, "tags": [tag for _, tag in tagged]}
-        if self._has_readings:
-            readings = self._tagger.readings(sent)
-            record["lemmas"] = [reading.lemma for reading in readings]
-            record["readings"] = [" ".join(reading.tags) for reading in readings]
-        return [json_line(record)]
+    def _traced(self, passage: Passage, sents: list[TaggedSentence]) -> Iterator[str]:
+        for sent in sents:
+            result = getattr(self, f"_as_{self._layout}")(passage, [sent])
+            yield from (
+                [*steps(self._tagger, sent.words), "# Result", *result, ""]
+                if sent.words
+                else result
+            )
 
-    def _cohorts(self, sent: list[str], tagged: Tagged) -> list[str]:
+    def _as_tagged(self, passage: Passage, sents: list[TaggedSentence]) -> list[str]:
+        if len(sents) == 1 and not sents[0].words and not isinstance(sents[0].source, str):
+            return []  # only comments
+        return [" ".join(map(self._word_tag_line, sents))]
+
+    def _word_tag_line(self, sent: TaggedSentence) -> str:
+        words, names = sent.originals, self._tag_names
+        if not isinstance(sent.source, str):  # a listed word can have a space in it
+            words = (
+                words if len(" ".join(words).split()) == len(words) else [*map(written_word, words)]
+            )
+        return " ".join(
+            [f"{word}/{names[tag]}" for word, tag in zip(words, sent.tags, strict=True)]
+        )
+
+    def _as_jsonl(self, passage: Passage, sents: list[TaggedSentence]) -> list[str]:
+        answers: dict[str, Any] = {
+            "words": [*chain.from_iterable(sent.originals for sent in sents)],
+            "tags": [*chain.from_iterable(sent.tags for sent in sents)],
+        }
+        if hasattr(self._tagger, "readings"):
+            readings = [reading for sent in sents for reading in self._tagger.readings(sent.words)]
+            answers["lemmas"] = [reading.lemma for reading in readings]
+            answers["readings"] = [" ".join(reading.tags) for reading in readings]
+        if passage.row is not None:
+            answers["sentences"] = [len(sent.words) for sent in sents]
+        return [json_row(passage.columns or {}, tuple(answers), [*answers.values()])]
+
+    def _as_cohorts(self, passage: Passage, sents: list[TaggedSentence]) -> Iterator[str]:
         from nltk_ext.cg import Cohort, Reading
 
-        if hasattr(self._tagger, "analyze"):
-            cohorts = self._tagger.analyze(sent)
-        else:
-            cohorts = [Cohort(w, [] if t is None else [Reading(w, str(t))]) for w, t in tagged]
-        return [*map(str, cohorts), ""] if sent else []
+        for sent in filter(_has_words, sents):
+            if not hasattr(self._tagger, "analyze"):
+                pairs = zip(sent.originals, sent.tags, strict=True)
+                cohorts = [Cohort(w, [] if t is None else [Reading(w, str(t))]) for w, t in pairs]
+            else:
+                cohorts = self._tagger.analyze(sent.words)
+                # A grammar may add or remove cohorts, and then only its own words fit them.
+                if sent.words != sent.originals and len(cohorts) == len(sent.words):
+                    cohorts = [*map(Cohort, sent.originals, (own.readings for own in cohorts))]
+            yield from (*passage.comments(), *map(str, cohorts), "")
 
-    def _conllu(self, sent: list[str], tagged: Tagged) -> list[str]:
-        """CoNLL-U that was read keeps its comments, its other rows and its other fields."""
-        if not sent:
-            return []
-        self._count += 1
-        if isinstance(sent, ConlluSent):
-            rows, word_rows = sent.rows, sent.word_rows
-        else:
-            word_rows = [[str(i), word, *[NO_TAG] * 8] for i, word in enumerate(sent, 1)]
-            rows = [[f"# sent_id = {self._count}"], [f"# text = {' '.join(sent)}"], *word_rows]
-        for row, (_, tag) in zip(word_rows, tagged, strict=True):
-            row[self._field] = self._names[tag]
-        if self._has_readings:
-            for row, reading in zip(word_rows, self._tagger.readings(sent), strict=True):
-                kept = [n for n in row[MISC].split("|") if n != NO_TAG and "Reading=" not in n]
-                row[LEMMA] = reading.lemma
-                row[MISC] = "|".join([*kept, f"Reading={','.join(reading.tags)}"])
-        return [*map("\t".join, rows), ""]
+    def _as_columns(self, passage: Passage, sents: list[TaggedSentence]) -> Iterator[str]:
+        """A file of columns keeps them, and gets one more."""
+        for sent in filter(_has_words, sents):
+            source: Any = sent.source
+            lines = rows = [[word] for word in sent.originals]
+            if not isinstance(source, str) and source.word_lines and not source.fields:
+                lines, rows = source.lines, source.word_lines
+            for row, tag in zip(rows, sent.tags, strict=True):
+                row.append(NO_TAG if tag is None else " ".join(str(tag).split()))
+            yield from (*passage.comments(), *map("\t".join, lines), "")
 
-    def _conllu_field(self) -> int:
-        """UPOS if the tagger has only the tags that are allowed there."""
-        lexicon = self._lexicon
-        if self._has_readings or lexicon is None:
-            return XPOS
-        return UPOS if {" ".join(tags) for tags in lexicon.table.tags} <= _UPOS_TAGS else XPOS
-
-    def _steps(self, sent: list[str]) -> Iterator[str]:
-        from nltk_ext.cg import Cohort
-
-        tagger = self._tagger
-        if hasattr(tagger, "analyze"):
-            yield "# Stage 1: the lexicon's readings"
-            yield from (str(Cohort(word, tagger.lexicon.lookup(word))) for word in sent)
-            yield "# Stage 2: the grammar; a removed reading has ; before it and its rule after it"
-            yield str(tagger.analyze(sent, trace=True))
-        elif hasattr(tagger, "trellis"):
-            yield from ("# Viterbi's table", str(tagger.trellis(sent)))
-        elif hasattr(tagger, "rules"):
-            yield from ("# The first tags, and the rules' changes", str(tagger.explain(sent)))
-        else:
-            yield "# The constraints on each word that had a choice"
-            choices = enumerate(tagger.posteriors(sent))
-            yield from (str(tagger.explain(sent, i)) for i, tags in choices if len(tags) > 1)
+    def _as_conllu(self, passage: Passage, sents: list[TaggedSentence]) -> Iterator[str]:
+        assert self._conllu
+        for sent in sents:
+            yield from self._conllu.lines(*sent, passage.comments())
 
 
-def _name(tag: object) -> str:
-    """A tag or a word without spaces, which would end it."""
-    return NO_TAG if tag is None else "_".join(str(tag).split()) or NO_TAG
+def _has_words(sent: TaggedSentence) -> bool:
+    return bool(sent.words)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -16,12 +17,15 @@ from nltk_ext.cli.models import (
     check_options,
     load_model,
     methods_of,
+    read_beside_data,
     trainer,
 )
-from nltk_ext.cli.outputs import check_output, suffix_of, warn, writing
+from nltk_ext.cli.outputs import file_to_write, warn, writing
 from nltk_ext.cli.startup import ModelCommand
+from nltk_ext.core.files import format_suffix
+from nltk_ext.core.files.opening import descriptor_of
+from nltk_ext.core.preparation import SentenceStream
 from nltk_ext.core.table import one_line
-from nltk_ext.core.unsplit import UnsplitSents
 
 _Decorator = Callable[[Any], Any]
 _FROM_ONE = click.IntRange(1)
@@ -40,10 +44,10 @@ def _together(*decorators: _Decorator) -> _Decorator:
 
 
 def _basics(kind: str) -> _Decorator:
-    names, file = methods_of(kind), click.Path(dir_okay=False, path_type=Path)
+    names = methods_of(kind)
     return _together(
         click.argument("data", nargs=-1),
-        click.option("-o", "--output", required=True, type=file, help="The model file to write."),
+        file_to_write("-o", "--output", required=True, help="The model file to write."),
         click.option(
             "--method",
             type=click.Choice(names, case_sensitive=False),
@@ -61,22 +65,29 @@ def _counts(context: click.Context, option: click.Parameter, text: str | None) -
         raise click.BadParameter("expected a number for each order, such as 1,1,2") from None
 
 
-classifier_options = _together(
-    click.option("--alpha", type=float, help="Add this to each count. [default: 1]"),
-    click.option("--binary", is_flag=True, help="Count a word once per document."),
-    click.option("--ngrams", type=_FROM_ONE, help="2 adds bigrams to the words, and so on."),
-    click.option("--priors", type=click.Choice(["uniform"]), help="Ignore the labels' sizes."),
-    click.option("--min-count", type=_FROM_ONE, help="Keep the features counted so often."),
-    click.option("--max-features", type=_FROM_ONE, help="Keep so many, the best by --select-by."),
-    click.option("--select-by", type=click.Choice(["frequency", "chi2", "mutual_information"])),
-    click.option("--characters", is_flag=True, help="language-model: model characters, not words."),
-)
-tagger_options = _together(
-    click.option("--epochs", type=_FROM_ONE, help="weighted: passes over the text. [default: 10]"),
-    click.option("--max-rules", type=click.IntRange(0), help="brill: learn at most so many."),
-    click.option("--caution", type=float, help="constraint: more gives fewer, safer rules."),
-)
-order_option = click.option("--order", type=_FROM_ONE, help="The n of the n-grams. [default: 3]")
+_CLASSIFIER_OPTIONS: dict[str, dict[str, Any]] = {
+    "--alpha": {"type": float, "help": "Add this to each count. [default: 1]"},
+    "--binary": {"is_flag": True, "help": "Count a word once per document."},
+    "--ngrams": {"type": _FROM_ONE, "help": "2 adds bigrams to the words, and so on."},
+    "--priors": {"type": click.Choice(["uniform"]), "help": "Ignore the labels' sizes."},
+    "--min-count": {"type": _FROM_ONE, "help": "Keep the features counted so often."},
+    "--max-features": {"type": _FROM_ONE, "help": "Keep so many, the best by --select-by."},
+    "--select-by": {"type": click.Choice(["frequency", "chi2", "mutual_information"])},
+    "--characters": {"is_flag": True, "help": "language-model: model characters, not words."},
+}
+_TAGGER_OPTIONS: dict[str, dict[str, Any]] = {
+    "--epochs": {"type": _FROM_ONE, "help": "weighted: passes over the text. [default: 10]"},
+    "--max-rules": {"type": click.IntRange(0), "help": "brill: learn at most so many."},
+    "--caution": {"type": float, "help": "constraint: more gives fewer, safer rules."},
+}
+_ORDER_OPTION = {"--order": {"type": _FROM_ONE, "help": "The n of the n-grams. [default: 3]"}}
+
+
+def _options(table: dict[str, dict[str, Any]], **more: Any) -> _Decorator:
+    return _together(*(click.option(name, **settings, **more) for name, settings in table.items()))
+
+
+repeatable_options = _options(_CLASSIFIER_OPTIONS | _TAGGER_OPTIONS | _ORDER_OPTION, multiple=True)
 
 
 @click.group()
@@ -89,8 +100,7 @@ def train() -> None:
 
 @train.command(cls=ModelCommand)
 @_basics(CLASSIFIER)
-@classifier_options
-@order_option
+@_options(_CLASSIFIER_OPTIONS | _ORDER_OPTION)
 @click.option("--calibrate", metavar="DATA", help="Fit the probabilities to this held-out data.")
 @reading_options(*TABLE, "label_column", "part")
 def classifier(
@@ -103,76 +113,77 @@ def classifier(
 
     Example: nltk-ext train classifier reviews.csv --binary -o reviews.model
     """
-    inputs = _inputs(data, options, output, calibrate)
-    learn = trainer(method, options)
-    held_out = calibrate and list(inputs.other(calibrate).read("labeled"))
+    from nltk_ext.corpus.readers.data_source import DocumentMaker
+    from nltk_ext.corpus.readers.labels import LabelSpellings
+
+    inputs = _inputs(data, options, output)
+    learn, document, spellings = trainer(method, options), DocumentMaker(None), LabelSpellings()
+    held_out = calibrate and inputs.held_out(calibrate, "--calibrate")
     labels: Counter[str] = Counter()
 
-    def counted() -> Iterator[tuple[str, str]]:
-        for pair in with_progress(inputs.read("labeled"), "documents"):
-            labels[pair[1]] += 1
-            yield pair
+    def counted() -> Iterator[tuple[Any, str]]:
+        for text, label in with_progress(inputs.labeled(spellings), "documents"):
+            labels[label] += 1
+            yield document(text), label
 
     model = learn(counted())
     if len(labels) == 1:
         warn(f"every document has the label {next(iter(labels))!r}, so every text will get it")
     elif len(labels) == labels.total() > _LABELS_SHOWN:
         warn("no two documents have the same label; is --label-column right?")
-    (model.calibrate(held_out) if held_out else model).save(output)
+    if held_out:
+        model.calibrate((document(text), label) for text, label in held_out.labeled(spellings))
+    model.save(output)
     ranked = sorted(labels.items(), key=lambda item: (-item[1], item[0]))
     sizes = [f"{one_line(label)} {count:,}" for label, count in ranked[:_LABELS_SHOWN]]
     sizes += [f"{len(labels) - len(sizes):,} more labels"] * (len(labels) > len(sizes))
-    _report(model, f"{labels.total():,} documents ({', '.join(sizes)})")
+    _report(model, output, f"{labels.total():,} documents ({', '.join(sizes)})")
 
 
 @train.command(cls=ModelCommand)
 @_basics(TAGGER)
-@tagger_options
-@order_option
+@_options(_TAGGER_OPTIONS | _ORDER_OPTION)
 @click.option("--seed", type=click.IntRange(0), help="weighted: for the sentences' order.")
 @click.option("--grammar", metavar="FILE", help="constraint: CG-3 rules to extend.")
 @click.option(
     "--resolver", metavar="FILE", help="constraint: a tagger's model, for what stays ambiguous."
 )
-@click.option(
-    "--save-grammar",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="constraint: also write the rules, as CG-3.",
-)
-@reading_options("tagset", "part")
+@file_to_write("--save-grammar", help="constraint: also write the rules, as CG-3.")
+@reading_options("tagset", "tag_column", "columns", "part")
 def tagger(
     data: tuple[str, ...], output: Path, method: str, save_grammar: Path | None, **options: Any
 ) -> None:
     """Learn to tag words.
 
-    DATA is word/TAG text with a sentence on each line, CoNLL-U, or an NLTK corpus such as brown or
-    brown:news.
+    DATA is word/TAG or word_TAG text, a word and its tags on each line, CoNLL-U, anything that
+    `nltk-ext tag` writes, or an NLTK corpus such as brown or brown:news.
 
     Example: nltk-ext train tagger brown --tagset universal -o brown.model
     """
-    inputs = _inputs(data, options, output, options["grammar"])
+    inputs = _inputs(data, options, output)
     check_options(method, options)
     if save_grammar and method != "constraint":
         raise click.UsageError(f"--save-grammar is not an option of {method}")
-    check_output(save_grammar, [*data, str(output)])
     if options["grammar"]:
         from nltk_ext.cg import Grammar
 
-        options["grammar"] = Grammar.fromfile(options["grammar"])
+        options["grammar"] = read_beside_data(
+            partial(Grammar.fromfile, options["grammar"]), inputs.encoding
+        )
     if options["resolver"]:
         options["resolver"] = load_model(options["resolver"], TAGGER)
-    sents = _Counted(inputs.read("tagged_sents"))
+    sents = _Counted(inputs.tagged_sents())
     model = trainer(method, options)(iter(sents))
     model.save(output)
     if save_grammar:
-        with writing(save_grammar, has_format=True) as write:
-            write([model.grammar.text.rstrip("\n")])
-    _report(model, str(sents))
+        with writing(save_grammar) as sink:
+            sink.write_lines([model.grammar.text.rstrip("\n")])
+    _report(model, output, str(sents))
 
 
 @train.command(cls=ModelCommand)
 @_basics(LANGUAGE_MODEL)
-@order_option
+@_options(_ORDER_OPTION)
 @click.option("--held-out", metavar="DATA", help="Tune the parameters on this other text.")
 @click.option("--unk-cutoff", type=_FROM_ONE, help="Words seen fewer times become <UNK>.")
 @click.option("--unk-label", metavar="WORD", help="The text's own unknown word, such as <unk>.")
@@ -189,30 +200,27 @@ def lm(data: tuple[str, ...], output: Path, method: str, **options: Any) -> None
 
     DATA is text with a sentence on each line and spaces between the words (for raw text, give
     --split sentences), a table, tagged text or an NLTK corpus. An output whose name ends in .arpa
-    or .arpa.gz is written as ARPA. The model remembers --split and --lower.
+    is written as ARPA. The model remembers --split and --lower.
 
     Example: nltk-ext train lm brown --lower --method katz --order 2 -o brown.model
     """
-    inputs = _inputs(data, options, output, options["held_out"])
+    inputs = _inputs(data, options, output)
     check_options(method, options)
-    preparation = inputs.preparation()
+    sents = inputs.training_sents(shows_progress=True)
     if options["held_out"]:
-        held_out = inputs.other(options["held_out"])
-        held_out.how |= preparation._asdict()
-        options["held_out"] = list(held_out.sents())
-    learn, sents = trainer(method, options), inputs.sents(shows_progress=True)
-    if (first := next(sents, None)) is None:
+        held_out = inputs.held_out(options["held_out"], "--held-out")
+        options["held_out"] = list(held_out.training_sents())
+    if (first := next(filter(None, sents.unsplit), None)) is None:
         raise click.ClickException(_NO_SENTENCES)
-    model = learn(UnsplitSents(chain([first], sents.unsplit)))
-    model.preparation = preparation
-    (model.save_arpa if suffix_of(output) == ".arpa" else model.save)(output)
-    _report(model, _SIZE.format(*model.counts.text_size()))
+    all_sents = SentenceStream(chain([first], sents.unsplit), sents.preparation)
+    model = trainer(method, options)(all_sents)
+    (model.save_arpa if format_suffix(output) == ".arpa" else model.save)(output)
+    _report(model, output, _SIZE.format(*model.counts.text_size()))
 
 
-def _inputs(data: tuple[str, ...], options: dict[str, Any], output: Path, other: Any) -> Inputs:
-    if str(output) == "-":
+def _inputs(data: tuple[str, ...], options: dict[str, Any], output: Path | None) -> Inputs:
+    if output is None:
         raise click.UsageError("a model cannot go to standard output; give -o a file's name")
-    check_output(output, [*data, other])
     return Inputs(data, options)
 
 
@@ -234,5 +242,5 @@ class _Counted:
         return _SIZE.format(self._count, self._words)
 
 
-def _report(model: object, data: str) -> None:
-    click.echo(f"Trained {type(model).__name__} on {data}")
+def _report(model: object, output: Path, data: str) -> None:
+    click.echo(f"Trained {type(model).__name__} on {data}", err=descriptor_of(output) == 1)

@@ -46,5 +46,7 @@ def check_encoding(name: str) -> None:
 def check_iterable(value: object, demand: str, but_not: type | UnionType | tuple[()] = ()) -> None:
     """Refuse what cannot be iterated over, or is a `but_not`. `demand` says what is wanted."""
     # A list needs none of the slow checks against abstract classes.
-    if type(value) is not list and (isinstance(value, but_not) or not isinstance(value, Iterable)):
+    if not isinstance(value, list) and (
+        isinstance(value, but_not) or not isinstance(value, Iterable)
+    ):
         raise InvalidTypeError(f"{demand}, not {describe(value)}")

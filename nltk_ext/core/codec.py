@@ -9,6 +9,8 @@ import numpy as np
 
 from nltk_ext.core.container import ALIGNMENT
 from nltk_ext.core.errors import UnsavableError, describe
+from nltk_ext.core.migrations import migrate
+from nltk_ext.core.preparation import Preparation
 from nltk_ext.core.saving import State
 
 MODELS = {
@@ -60,12 +62,13 @@ def encode(model: object) -> tuple[bytes, list[memoryview | bytes]]:
     return json.dumps(encoder.models, separators=(",", ":")).encode("ascii"), encoder.arrays
 
 
-def decode(document: bytes, arrays: memoryview) -> Any:
+def decode(version: int, document: bytes, arrays: memoryview) -> Any:
     """The model that `encode` described."""
     decoder = _Decoder(arrays)
     # By default all NaNs would be one object, and so one key of a dict.
     for name, fields in json.loads(document, parse_constant=float):
         state = {field: decoder.value(value) for field, value in fields.items()}
+        migrate(version, name, state)
         decoder.models.append(_restore(name, state))
     return decoder.models[-1]
 
@@ -102,6 +105,8 @@ def _state_of(name: str, model: Any) -> State:
 
         return PARTS[type(model).__name__].state(model)
     state: State = model._state()
+    if hasattr(model, "preparation"):
+        state["preparation"] = tuple(model.preparation)
     return state
 
 
@@ -111,7 +116,11 @@ def _restore(name: str, state: State) -> Any:
         from nltk_ext.core.nltk_parts import PARTS
 
         return PARTS[cls.__name__].restore(cls, state)
-    return cls._from_state(state)
+    preparation = state.pop("preparation", None)
+    model = cls._from_state(state)
+    if preparation is not None:
+        model.preparation = Preparation(*preparation).checked()
+    return model
 
 
 class _Encoder:

@@ -31,7 +31,7 @@ class ArpaError(NltkExtError, ValueError):
     """An ARPA file is malformed or cut short."""
 
 
-class DataFileError(NltkExtError, ValueError):
+class DataFileError(InvalidValueError):
     """A file of texts, labels or tags is malformed, ambiguous or in another encoding."""
 
 

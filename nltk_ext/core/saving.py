@@ -36,9 +36,9 @@ def load(path: StrPath) -> Any:
     """The model that was saved to `path`. No code in the file is ever run."""
     from nltk_ext.core import codec, container
 
-    document, arrays = container.read(path)
+    version, document, arrays = container.read(path)
     try:
-        return codec.decode(document, arrays)
+        return codec.decode(version, document, arrays)
     except (ImportError, MemoryError):
         raise
     except Exception as e:  # NLTK's constructors refuse bad values with all kinds of error

@@ -9,8 +9,8 @@ from unicodedata import category, east_asian_width, normalize
 _Row = TypeVar("_Row", bound=Sequence[Any])
 
 _NUMBER = (int, float, type(None))
-# Other kinds of space, and the joiners that Persian, Indian scripts and emoji are spelt with.
-_HARMLESS = re.compile(r"[\xa0\u2000-\u200a\u202f\u3000\u200c\u200d]")
+# What ends a line, commands a terminal, turns the rest of a line around, or cannot be encoded.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Table(list[_Row]):
@@ -62,7 +62,7 @@ def _cell(value: object) -> str:
 def one_line(value: object) -> str:
     """`value` as text; in quotes and with escapes, if it has a control character or the like."""
     text = str(value)
-    return text if text.isprintable() or _HARMLESS.sub("", text).isprintable() else repr(text)
+    return text if text.isprintable() or not _CONTROL.search(text) else repr(text)
 
 
 def _padded(cells: Sequence[str], is_text: bool) -> list[str]:

@@ -53,7 +53,7 @@ class Comparison(Figures[tuple[Any, ...]]):
             )
             for name in (self.best, *others)
         ]
-        super().__init__(rows, ("model", self.metric, "95% interval", *more, "p"))
+        super().__init__(rows, ("model", self.metric, "95% interval", *more, "p"), *first._notes())
 
     def as_dict(self) -> dict[str, dict[str, Any]]:
         """For each name, the rest of its row, as plain data for JSON."""

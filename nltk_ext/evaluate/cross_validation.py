@@ -1,5 +1,6 @@
 """Cross-validation, with the final test part taken away first."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
@@ -16,6 +17,7 @@ from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.progress import progress_bar
 from nltk_ext.core.table import Figures, Table
 from nltk_ext.core.vocabulary import Vocabulary
+from nltk_ext.evaluate.copies import count_copies, item_keys
 from nltk_ext.evaluate.partition import Deck, Keys, Split, listed, numbered, pick
 from nltk_ext.evaluate.perplexity import sum_bits
 from nltk_ext.evaluate.report import Printed
@@ -91,7 +93,9 @@ class CrossValidation(Printed):
                 "no test part was set aside; give cross_validate a test above 0"
             )
         task, answers = trained_answers(self._train, self.data, self.test)
-        return task.report(self.test, answers, self._test_groups)
+        report = task.report(self.test, answers, self._test_groups)
+        report.copies = count_copies(self.data, self.test), len(self.test)
+        return report
 
     def as_dict(self) -> dict[str, Any]:
         """The main figures, as plain data for JSON."""
@@ -105,6 +109,9 @@ class CrossValidation(Printed):
             f"{len(scores)} folds of {len(self.data):,} items{aside}\n{self.report._headline()}\n"
             f"Mean of the folds {fmean(scores):.4f}, standard deviation {spread:.4f}"
         )
+
+    def _notes(self) -> list[str]:
+        return self.report._notes()  # type: ignore[no-any-return]
 
     def _tables(self) -> list[Table[Any]]:
         if len(self._places) > _MOST_PRINTED_FOLDS:
@@ -145,10 +152,15 @@ def cross_validate(
         data = [*data.train, *data.dev]
     items = listed(data)
     group_of = None if groups is None else numbered(groups, len(items), "groups")
-    deck = Deck(items, stratify, group_of, seed)
     is_count = isinstance(folds, Real)
-    size = deck.size_of(0.1 * is_count if test is None else test, "test")
     count = whole_number(folds, "folds", minimum=2) if is_count else 2
+    share = 0.1 * is_count if test is None else test
+    deck = Deck(items, stratify, group_of, seed)
+    if groups is None and (is_count or share):
+        deck = deck.with_copies_together(
+            items, seed, lambda own: own.size_of(share, "test") + count <= len(own)
+        )
+    size = deck.size_of(share, "test")
     if size + count > len(deck):
         raise InvalidValueError(
             f"{len(deck)} {deck.unit} are too few for {count} folds and a test part of {size}"
@@ -167,7 +179,15 @@ def cross_validate(
         (aside or pick(items, drawn), test_groups),
     )
     result.report._places = kept
+    if not is_count or groups is not None:  # the user's own division may part copies
+        result.report.copies = _copies_in_other_folds(result.data, result.fold_of)
     return result
+
+
+def _copies_in_other_folds(items: list[Any], fold_of: list[Any]) -> tuple[int, int]:
+    keys = item_keys(items) or []
+    folds_with = Counter(key for key, _ in set(zip(keys, fold_of, strict=False)))
+    return sum(folds_with[key] > 1 for key in keys), len(items)
 
 
 def _given_folds(folds: Any, count: int) -> list[Any]:

@@ -175,6 +175,7 @@ class LabelReport(Report):
             **{name: getattr(self, name)._asdict() for name in ("macro", "micro", "weighted")},
             "per_label": [row._asdict() for row in self.per_label],
             "confusions": [row._asdict() for row in self.confusions()],
+            **self._copies_figure(),
         }
 
     def _examples(self, places: Ints) -> str:

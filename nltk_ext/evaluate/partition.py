@@ -1,6 +1,7 @@
 """Dividing data at random, but the same way for the same seed on every machine."""
 
-from collections.abc import Hashable, Iterable, Mapping, Set
+import warnings
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from nltk_ext.core.arrays import Bools, Ints, int_array
 from nltk_ext.core.checks import check_iterable, non_negative, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError
 from nltk_ext.core.vocabulary import Vocabulary
+from nltk_ext.evaluate.copies import copy_keys, count_copies
 
 Keys = Iterable[Hashable]  # one for each item
 
@@ -20,6 +22,10 @@ class Split(NamedTuple):
     train: list[Any]
     dev: list[Any]
     test: list[Any]
+
+    def copies_in_test(self) -> int:
+        """How many of the test part's texts or sentences the training part has too."""
+        return count_copies(self.train, self.test)
 
     def __repr__(self) -> str:
         return "<Split: {:,} train, {:,} dev, {:,} test>".format(*map(len, self))
@@ -40,13 +46,17 @@ def split_data(
     :param stratify: give each part its share of each label. By default that is done if the data
         is (document, label) pairs. It may also be a list with a key for each item, such as a genre.
     :param groups: for each item its document, speaker or the like. A group stays in one part, and
-        `dev` and `test` then count groups.
+        `dev` and `test` then count groups. By default, the copies of a text are a group.
 
     >>> split_data(range(20), dev=0.25, test=2)
     <Split: 13 train, 5 dev, 2 test>
     """
     items = listed(data)
     deck = Deck(items, stratify, groups, seed)
+    if groups is None:
+        deck = deck.with_copies_together(
+            items, seed, lambda own: own.size_of(test, "test") + own.size_of(dev, "dev") < len(own)
+        )
     sizes = deck.size_of(test, "test"), deck.size_of(dev, "dev")
     if sum(sizes) >= len(deck):
         raise InvalidValueError(
@@ -70,6 +80,22 @@ class Deck:
         self._strata = strata if groups is None else _commonest(strata, self._group_of)
         shuffled = random_state(seed).permutation(self._count)
         self._cards: Ints = shuffled[np.argsort(self._strata[shuffled], kind="stable")]
+
+    def with_copies_together(
+        self, items: list[Any], seed: int, fits: Callable[["Deck"], bool]
+    ) -> "Deck":
+        """The deck in which texts with the same tokens are a group, if that `fits` the job."""
+        keys = copy_keys(items)
+        if keys is None or len(set(keys)) == len(items):
+            return self
+        if fits(deck := Deck(items, self._strata, keys, seed)):
+            return deck
+        warnings.warn(
+            f"the {len(items):,} texts are copies of only {len(deck)}, which are too few to keep "
+            "apart, so models will be tested on copies of their training texts",
+            stacklevel=3,
+        )
+        return self
 
     def __len__(self) -> int:
         return len(self._cards)

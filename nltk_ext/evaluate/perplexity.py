@@ -55,7 +55,7 @@ class LanguageModelReport(Report):
     def as_dict(self) -> dict[str, Any]:
         """The main figures, as plain data for JSON."""
         figures = {"predictions": self.predictions, "entropy": self.entropy, **self._columns()}
-        return {**figures, "interval": list(self.interval())}
+        return {**figures, "interval": list(self.interval()), **self._copies_figure()}
 
     def _statistic(self, metric: str) -> Statistic:
         return lambda weights: _power_of_2(

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from nltk_ext.core.arrays import Bools, Floats, Ints, sums_by
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.table import Table
+from nltk_ext.evaluate.copies import copies_note
 from nltk_ext.evaluate.intervals import Interval, Statistic
 
 
@@ -22,11 +23,15 @@ class Printed:
     def _tables(self) -> list[Table[Any]]:
         return []
 
+    def _notes(self) -> list[str]:
+        """What must be known to trust the figures."""
+        return []
+
     def __repr__(self) -> str:
-        return "\n\n".join([self._headline(), *map(repr, self._tables())])
+        return "\n\n".join([self._headline(), *map(repr, self._tables()), *self._notes()])
 
     def _repr_html_(self) -> str:
-        headline = escape(self._headline()).replace("\n", "<br>")
+        headline = escape("\n".join([self._headline(), *self._notes()])).replace("\n", "<br>")
         tables = (table._repr_html_() for table in self._tables())
         return "\n".join([f'<p class="tex2jax_ignore mathjax_ignore">{headline}</p>', *tables])
 
@@ -35,8 +40,10 @@ class Report(Printed):
     """How one model did on each item of some data.
 
     :cvar metrics: the names that `score` and `interval` take. The first is the default.
+    :ivar copies: how many of the test items training had too, and of how many; None if not known.
     """
 
+    copies: tuple[int, int] | None = None
     metrics: ClassVar[tuple[str, ...]]
     higher_is_better: ClassVar[bool] = True
 
@@ -54,6 +61,12 @@ class Report(Printed):
     def as_dict(self) -> dict[str, Any]:
         """The main figures, as plain data for JSON."""
         raise NotImplementedError
+
+    def _notes(self) -> list[str]:
+        return [copies_note(*self.copies)] if self.copies and self.copies[0] else []
+
+    def _copies_figure(self) -> dict[str, int]:
+        return {"also_in_training": self.copies[0]} if self.copies else {}
 
     def _metric(self, metric: str | None) -> str:
         if metric is not None and metric not in self.metrics:

@@ -15,7 +15,7 @@ from nltk.corpus import (
 )
 from nltk.tokenize import wordpunct_tokenize
 
-from nltk_ext.corpus.named import NamedCorpus
+from nltk_ext.corpus.readers.named import NamedCorpus
 from nltk_ext.evaluate.partition import Split
 
 UNKNOWN_WORD = "UNK"
@@ -36,19 +36,24 @@ def split_by_index(items: Iterable[Any]) -> Split:
     return split
 
 
+def _tagged(corpus: str, tagset: str | None = None) -> Iterable[list[tuple[str, Any]]]:
+    sents = NamedCorpus(corpus, tagset).tagged_sents()
+    return (list(zip(sent.words, sent.tags, strict=True)) for sent in sents)
+
+
 def tagged_brown() -> Split:
     """Brown's sentences with universal tags."""
-    return split_by_index(NamedCorpus("brown").tagged_sents("universal"))
+    return split_by_index(_tagged("brown", "universal"))
 
 
 def fully_tagged_brown() -> Split:
     """Brown's sentences with its own tags, of which training has 437."""
-    return split_by_index(NamedCorpus("brown").tagged_sents(None))
+    return split_by_index(_tagged("brown"))
 
 
 def tagged_penn() -> Split:
     """NLTK's sample of the Penn Treebank, without the empty elements. It needs `treebank`."""
-    return split_by_index(NamedCorpus("treebank").tagged_sents(None))
+    return split_by_index(_tagged("treebank"))
 
 
 def for_language_models(tagged: Split) -> Split:

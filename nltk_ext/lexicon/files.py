@@ -1,82 +1,72 @@
 """The plain file of a lexicon: a line for each word and reading."""
 
-import csv
-import os
 import re
-from itertools import islice
-from pathlib import Path
 from unicodedata import normalize
 
 from nltk_ext.cg.cohorts import Reading
-from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.files import StrPath
+from nltk_ext.core.files.cells import SPACES, column_key, split_line, unescape_formula
+from nltk_ext.core.files.header import TAG_COLUMNS, WORD_COLUMNS, find_header
+from nltk_ext.core.files.text_file import TextFile
 
-_WORD_HEADS = {"word", "form", "wordform", "token"}
-_TAG_HEADS = {"tag", "tags", "pos", "reading", "readings", "feats", "features"}
+_WORD_HEADS = set(WORD_COLUMNS)
+_TAG_HEADS = {*TAG_COLUMNS, "feats", "features"}
 _LONGEST_LINE = 100_000
 _MOST_TITLES = 5  # lines above a header
 _QUOTED_LEMMA = re.compile(r'["“](.+?)["”](?:\s+(.*))?')
 _SPREADSHEET_ROW = re.compile(r'(?:"[^"]*"|[^\s,;"]+) ?([,;])\s*\S')
+# A comment follows a word and a tag, and has some text. So "#" can be a word and a tag too.
+_BEFORE_COMMENT = re.compile(r"(\s*\S+?[\s,;]+\S.*?)(?<![\s|])[\s,;]+#(?: +[^\s|]|[^\W\d])")
 
 
 def read_entries(path: StrPath, encoding: str) -> dict[str, list[Reading]]:
     """Each word of the file with its readings, in their order. `Lexicon.fromfile` has the form."""
-    name = os.fspath(path)
-    try:
-        text = Path(path).read_text(encoding).removeprefix("\ufeff")
-    except (UnicodeError, LookupError) as error:
-        raise InvalidValueError(f"{name} is not {encoding} text: {error}") from None
-    lines = {}
-    for number, line in enumerate(text.split("\n"), 1):
-        if len(line) > _LONGEST_LINE:
-            raise InvalidValueError(f"{name}, line {number} has over {_LONGEST_LINE:,} characters")
-        if line.strip(",; \t\xa0") and not line.lstrip(" ").startswith("# "):
-            lines[number] = normalize("NFC", line)
-    header, separator, heads = _header(lines) or (0, _separator(list(lines.values())), [])
+    file = TextFile(path, encoding, _LONGEST_LINE)
+    lines = [
+        (number, _without_comment(normalize("NFC", line)))
+        for number, line in file
+        if line.strip(",; \t\xa0") and not line.lstrip(" ").startswith("# ")
+    ]
+    file.put_back(lines)
+    header = find_header(file, _is_header, "\t,;" + SPACES, _MOST_TITLES + 1)
+    separator = header.separator if header else _separator([line for _, line in lines])
+    heads = [*map(column_key, header.names)] if header else []
     entries: dict[str, list[Reading]] = {}
-    for number, line in lines.items():
-        try:
-            if number > header:
-                word, readings = _entry(_cells(line, separator), heads)
-                entries.setdefault(word, []).extend(readings)
-        except (ValueError, csv.Error) as error:
-            raise InvalidValueError(f"{name}, line {number}: {error}: {line[:80]!r}") from None
+    for number, line in file:
+        word, readings = _entry(_cells(line, separator), heads)
+        if not word or not all(reading.tags for reading in readings):
+            raise file.error(number, f"expected a word and then its tags: {line[:80]!r}")
+        entries.setdefault(word, []).extend(readings)
     if not entries:
-        raise InvalidValueError(f"{name} has no entries")
+        raise file.error(None, "it has no entries")
     return entries
 
 
-def _header(lines: dict[int, str]) -> tuple[int, str, list[str]] | None:
-    """The number, separator and names of a line that names the column of words and another."""
-    for number, line in islice(lines.items(), _MOST_TITLES + 1):
-        separator = next((own for own in "\t,;" if own in line), "")
-        names = [name.strip(' "').lower() for name in line.split(separator or None)]
-        if _WORD_HEADS & set(names) and {*_TAG_HEADS, "lemma"} & set(names):
-            return number, separator.strip(), names
-    return None
+def _without_comment(line: str) -> str:
+    found = "#" in line and _BEFORE_COMMENT.match(line)
+    is_in_quotes = found and found[1].removeprefix('" ').removeprefix('"\t').count('"') % 2
+    return found[1] if found and not is_in_quotes else line
+
+
+def _is_header(names: set[str]) -> bool:
+    return bool(names & _WORD_HEADS and names & {*_TAG_HEADS, "lemma"})
 
 
 def _separator(lines: list[str]) -> str:
     """The comma or semicolon that follows the first cell of most lines, if one does."""
     found = [row[1] for line in lines if (row := _SPREADSHEET_ROW.match(line.lstrip()))]
     has_tabs = any("\t" in line.strip() for line in lines)
-    return max(",;", key=found.count) if 2 * len(found) > len(lines) and not has_tabs else ""
+    return max(",;", key=found.count) if 2 * len(found) > len(lines) and not has_tabs else SPACES
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    if "\0" in line:
-        raise ValueError("this is not plain text; is its encoding UTF-16?")
-    if separator:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
-    elif "\t" in line.strip():
-        cells = line.split("\t")
-        are_quoted = len(cells[0]) > 2 and cells[0][0] == cells[0][-1] == '"'
-        # A spreadsheet puts quotes round all cells, or round those that have some.
-        if are_quoted or '\t"""' in line:
-            cells = next(csv.reader([line], delimiter="\t", strict=True))
-    else:
-        cells = line.split()
-    return [cell.strip() for cell in cells]
+    if separator in ",;":
+        return [*map(unescape_formula, split_line(line, separator))]
+    if "\t" not in line.strip():
+        return line.split()
+    # A spreadsheet puts quotes round all cells, or round those that have some. Others mark a lemma.
+    is_quoted = re.match(r'"[^\t]+"\t', line) or '\t"""' in line
+    return split_line(line, "\t") if is_quoted else [cell.strip() for cell in line.split("\t")]
 
 
 def _entry(cells: list[str], heads: list[str]) -> tuple[str, list[Reading]]:
@@ -91,6 +81,4 @@ def _entry(cells: list[str], heads: list[str]) -> tuple[str, list[Reading]]:
     for reading in map(str.strip, rest.split(" | ")):
         quoted = _QUOTED_LEMMA.fullmatch(reading)
         readings.append(Reading(quoted[1], quoted[2] or "") if quoted else Reading(lemma, reading))
-    if not word or not all(reading.tags for reading in readings):
-        raise ValueError("expected a word and then its tags")
     return word, readings

@@ -70,7 +70,7 @@ class Lexicon(Savable):
 
         A line has a word and a reading, such as `saw "see" V PAST`. Further readings follow " | ",
         or have lines of their own. Tabs, commas or semicolons may part the columns, and a header
-        may name them: word, lemma, tags. A line that starts with "# " is a comment.
+        may name them: word, lemma, tags. "# " starts a comment, alone or after a tag.
         """
         return cls(read_entries(path, encoding), **options)
 

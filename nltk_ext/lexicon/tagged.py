@@ -67,7 +67,7 @@ def _numbered_pairs(tagged_sents: Any) -> tuple[list[Any], Ints, Ints]:
     tokens: list[int] = []
     offsets, number = [0], pairs.__getitem__
     for sentence in tagged_sents:
-        if type(sentence) is not list:
+        if not isinstance(sentence, list):
             if isinstance(sentence, str) or not isinstance(sentence, Iterable):
                 raise _refusal(sentence)
             sentence = list(sentence)

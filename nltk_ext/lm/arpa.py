@@ -1,11 +1,7 @@
 """Models from ARPA files, as KenLM, SRILM, IRSTLM, OpenGrm and Sphinx write them."""
 
-import gzip
-import io
 import os
 import re
-import zlib
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +9,8 @@ import numpy as np
 from nltk_ext.core.arrays import Floats, Ints, int_array
 from nltk_ext.core.checks import check_encoding
 from nltk_ext.core.errors import ArpaError, InvalidValueError
-from nltk_ext.core.files import StrPath
+from nltk_ext.core.files import StrPath, open_input
+from nltk_ext.core.files.opening import read_rest
 from nltk_ext.core.saving import State
 from nltk_ext.lm import arpa_scanner as scanner
 from nltk_ext.lm.arpa_scanner import Section
@@ -21,7 +18,7 @@ from nltk_ext.lm.arpa_writer import ARPA_UNKS
 from nltk_ext.lm.base import NgramModel, Step
 from nltk_ext.lm.counts import NgramCounts
 from nltk_ext.lm.lookup import Backoff
-from nltk_ext.lm.preparation import Preparation
+from nltk_ext.lm.preparation import from_comment
 from nltk_ext.lm.reading import END, START, UNK, Padding, Words
 from nltk_ext.lm.scorer import Scorer, checked_backoff
 from nltk_ext.lm.spelling import WordTable, as_bytes
@@ -32,9 +29,6 @@ from nltk_ext.lm.vocabularies import vocabulary_of
 _DATA = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*\\data\\[ \t\r]*$", re.MULTILINE)
 _COUNT = re.compile(rb"\s*ngram[ \t]+(\d{1,9})[ \t]*=[ \t]*(\d{1,18})[ \t\r]*$", re.MULTILINE)
 _LINE = re.compile(rb"\s*([^\n]*)")
-_GZIP = b"\x1f\x8b"
-_MOST_UNPACKED = 100  # times the packed size, beyond the first piece; real files are under 10
-_PIECE = 1 << 24  # bytes
 _SPARE_NODES = 1_000_000
 _HIGHEST_LOG = 300  # of a product of weights, which must be a finite float
 _LOG_OF_MISSING_UNK = -100.0  # as in KenLM
@@ -80,43 +74,26 @@ class ArpaModel(NgramModel):
 
     def _state(self) -> State:
         probs, weights, _ = self._fixed.backoff
-        state = {"probs": probs, "weights": weights, "preparation": tuple(self.preparation)}
-        return state | self._counts.state()
+        return {"probs": probs, "weights": weights, **self._counts.state()}
 
     @classmethod
     def _from_state(cls, state: State) -> "ArpaModel":
-        model = cls(NgramCounts.from_state(state), state["probs"], state["weights"])
-        model.preparation = Preparation.of_state(state["preparation"])
-        return model
+        return cls(NgramCounts.from_state(state), state["probs"], state["weights"])
 
 
 def load_arpa(path: StrPath, encoding: str = "utf-8") -> ArpaModel:
-    """The model in an ARPA file, which may be packed with gzip.
+    """The model in an ARPA file, which may be packed.
 
     :param encoding: of the words. It must agree with ASCII, as UTF-8 and Latin-1 do.
     """
     check_encoding(encoding)
-    name, data = os.fspath(path), Path(path).read_bytes()
-    return _Reader(
-        name, _unpacked(name, data) if data.startswith(_GZIP) else data, encoding
-    ).model()
-
-
-def _unpacked(name: str, packed: bytes) -> bytes:
-    with gzip.open(source := io.BytesIO(packed)) as file, io.BytesIO() as data:
-        try:
-            while data.write(file.read(_PIECE)):
-                if data.tell() > _PIECE + _MOST_UNPACKED * source.tell():
-                    cause = f"it unpacks to over {_MOST_UNPACKED} times its size; unpack it first"
-                    raise ArpaError(f"cannot load {name}: {cause}")
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            cause = f"its gzip data is cut short or damaged ({error})"
-            raise ArpaError(f"cannot load {name}: {cause}") from error
-        return data.getvalue()
+    with open_input(path, ArpaError) as file:
+        data = read_rest(file, path, ArpaError)
+    return _Reader(os.fspath(path), data, encoding).model()
 
 
 class _Reader:
-    def __init__(self, name: str, data: bytes, encoding: str) -> None:
+    def __init__(self, name: str, data: bytearray, encoding: str) -> None:
         self._name, self._encoding = name, encoding
         self._data = data if b"\n" in data else data.replace(b"\r", b"\n")
         self._at = 0
@@ -193,7 +170,7 @@ class _Reader:
 
     def model(self) -> ArpaModel:
         sizes = self._sizes()
-        preparation = Preparation.of_comment(self._data[: self._at])
+        preparation = from_comment(self._data[: self._at])
         table = WordTable.with_room_for(self._room(1, sizes[0]), as_bytes(self._data))
         sections = [self._section(n, size, table) for n, size in enumerate(sizes, start=1)]
         self._expect("\\end\\")

@@ -1,16 +1,13 @@
 """Writing a model as an ARPA file."""
 
-import gzip
-import os
 import re
-from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.errors import InvalidValueError
-from nltk_ext.core.files import StrPath, replacing
+from nltk_ext.core.files import StrPath, open_output
 from nltk_ext.core.jit import inlined, kernel
 from nltk_ext.lm.scorer import Scorer
 from nltk_ext.lm.spelling import Bytes, WordTable
@@ -32,11 +29,7 @@ def write_arpa(scorer: Scorer, path: StrPath, comment: bytes) -> None:
     spelling, trie = _spelling(scorer.names), scorer.trie
     order = max(scorer.order, 2)  # KenLM reads no model of order 1
     sizes = [len(trie.counts[i]) if i < scorer.order else 0 for i in range(order)]
-    is_packed = os.fspath(path).lower().endswith(".gz")
-    with (
-        replacing(path) as raw,
-        gzip.GzipFile("", "wb", 4, raw, mtime=0) if is_packed else nullcontext(raw) as file,
-    ):
+    with open_output(path) as file:
         counts = "".join(f"ngram {n}={size}\n" for n, size in enumerate(sizes, start=1))
         file.write(comment + f"\\data\\\n{counts}".encode())
         for n, size in enumerate(sizes, start=1):

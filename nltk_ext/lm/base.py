@@ -17,13 +17,14 @@ from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.files import StrPath
 from nltk_ext.core.overrides import follow_overrides
 from nltk_ext.core.parallel import parallel_map
+from nltk_ext.core.preparation import AS_WRITTEN
 from nltk_ext.core.saving import Savable
 from nltk_ext.core.table import Table
 from nltk_ext.lm.arpa_writer import write_arpa
 from nltk_ext.lm.counts import NgramCounts, NgramText
 from nltk_ext.lm.generation import Seed, draw_words
 from nltk_ext.lm.lookup import ABSENT
-from nltk_ext.lm.preparation import Preparation
+from nltk_ext.lm.preparation import as_comment
 from nltk_ext.lm.reading import (
     END,
     START,
@@ -60,10 +61,10 @@ class Evaluation(NamedTuple):
 class NgramModel(Savable, LanguageModel):
     """An NLTK language model that answers from a `Scorer`.
 
-    :ivar preparation: how the commands make words of text for it. Its files keep this.
+    :ivar preparation: how its training text was made into words. Its files keep this.
     """
 
-    preparation = Preparation()
+    preparation = AS_WRITTEN
     _counts: NgramCounts
     _scorer: Scorer | None = None
 
@@ -156,7 +157,7 @@ class NgramModel(Savable, LanguageModel):
 
     def logscore_sents(self, sents: Sentences) -> list[float]:
         """log₂ P of each list of words, padded as in training. </s> is counted, and <s> is not."""
-        is_one = type(sents) is list and len(sents) == 1 and type(sents[0]) is list
+        is_one = type(sents) is list and len(sents) == 1 and isinstance(sents[0], list)
         if is_one and self._scores_by_tables():
             total = self._current().bits_of_one(sents[0])  # type: ignore[index]
             if total is not None:
@@ -267,10 +268,11 @@ class NgramModel(Savable, LanguageModel):
         raise NotImplementedError
 
     def save_arpa(self, path: StrPath) -> None:
-        """Write the model as an ARPA file, with gzip if the name ends in .gz."""
+        """Write the model as an ARPA file, packed if the name ends in .gz, .bz2 or .xz."""
         if not self._scores_by_tables():
             raise InvalidValueError("ARPA cannot express the scores of a subclass's own methods")
-        write_arpa(self._current(), path, self.preparation.as_comment())
+        scorer = self._current()
+        write_arpa(scorer, path, as_comment(self.preparation, scorer.names))
 
     def __copy__(self: _Model) -> _Model:
         """A model that can be changed without changing this one."""

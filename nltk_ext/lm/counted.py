@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from functools import partial
+from itertools import islice
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from nltk_ext.core.arrays import Floats
 from nltk_ext.core.checks import check_iterable, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.parallel import parallel_map
+from nltk_ext.core.preparation import Preparation, joint_preparation, peek_preparation
 from nltk_ext.core.progress import progress_bar
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
@@ -20,12 +22,11 @@ from nltk_ext.lm.base import NgramModel, Step
 from nltk_ext.lm.counts import NgramCounts
 from nltk_ext.lm.levels import Level, levels_of
 from nltk_ext.lm.lookup import Backoff
-from nltk_ext.lm.preparation import Preparation
 from nltk_ext.lm.reading import START, Sentences
 from nltk_ext.lm.scorer import Scorer, checked_backoff, checked_numbers
 from nltk_ext.lm.trie import HIGHEST_ORDER, Trie
 from nltk_ext.lm.tuning import Events, Knob, Likelihood, held_out_events, maximise
-from nltk_ext.lm.vocabularies import as_vocabulary, training_vocabulary
+from nltk_ext.lm.vocabularies import as_vocabulary, members, training_vocabulary
 
 VocabularyLike = Vocabulary | Iterable[str] | None
 _Model = TypeVar("_Model", bound="CountedModel")
@@ -108,12 +109,15 @@ class CountedModel(NgramModel):
         :param min_counts: for each order from 1, drop the n-grams seen fewer times than this.
         :param settings: the constructor's own, such as `k` or `discount`.
         """
+        sents, preparation = peek_preparation(sents)
 
         def count(order: int) -> NgramCounts:
             vocab = training_vocabulary(vocabulary, unk_cutoff, unk_label)
             return NgramCounts.of_text(sents, order, vocab)
 
-        return cls._train(count, order, held_out, min_counts, settings)
+        model = cls._train(count, order, held_out, min_counts, settings)
+        model.preparation = preparation
+        return model
 
     @classmethod
     def _train(
@@ -166,11 +170,12 @@ class CountedModel(NgramModel):
             raise InvalidValueError("update is for a model that train made; call fit again instead")
         vocab = Vocabulary(None, 1, self.vocab.unk_label) if counts.is_open else self.vocab
         depth = counts.current()[0].depth
+        sents, theirs = peek_preparation(sents)
         more = NgramCounts.of_text(sents, depth, vocab, allow_empty=True)
-        return self._become(counts + more) if more.N() else self
+        return self._add(counts + more, more.vocab, theirs) if more.N() else self
 
     def merge(self: _Model, other: _Model) -> _Model:
-        """Add the counts of another model of the same class, order, settings and padding.
+        """Add the counts of another model of the same class, order, settings and preparation.
 
         :return: this model. The other one is not changed.
         """
@@ -184,7 +189,16 @@ class CountedModel(NgramModel):
             theirs = getattr(other, name)
             if ours != theirs and not (is_tuned and name in self._TUNED_SETTINGS):
                 raise InvalidValueError(f"the models differ in {name}: {ours!r} and {theirs!r}")
-        return self._become(counts)
+        return self._add(counts, other.vocab, other.preparation)
+
+    def _add(
+        self: _Model, total: NgramCounts, new_words: Vocabulary, theirs: Preparation
+    ) -> _Model:
+        """Take the `total` of its counts and those of a text that was prepared as `theirs` says."""
+        our_words, their_words = (islice(members(own), 1, None) for own in (self.vocab, new_words))
+        preparation = joint_preparation(self.preparation, our_words, theirs, their_words)
+        self._become(total).preparation = preparation
+        return self
 
     def _become(self: _Model, counts: NgramCounts) -> _Model:
         counts.current()  # whatever can fail does so before the model changes
@@ -344,7 +358,6 @@ class CountedModel(NgramModel):
 
     def _state(self) -> State:
         state = {"settings": self._settings(), "tuned": self._tuned, **self._counts.state()}
-        state["preparation"] = tuple(self.preparation)
         if self.vocab:
             probs, weights, _ = self._current().backoff
             state["parameters"] = self._parameters  # EM would take long to find them again
@@ -357,7 +370,6 @@ class CountedModel(NgramModel):
         model = cls(**state["settings"])
         model._counts, tuned = NgramCounts.from_state(state), state["tuned"]
         model._tuned = None if tuned is None else model._checked_parameters(tuned)
-        model.preparation = Preparation.of_state(state["preparation"])
         if not model._counts.is_whole:
             probs, weights, (counts, totals) = state["cut"]
             trie, _ = model._counts.current()

@@ -29,7 +29,7 @@ from nltk_ext.lm.reading import (
     Sentences,
     Words,
     read_ngrams,
-    read_sentences,
+    training_ids,
     word_ids,
 )
 from nltk_ext.lm.summing import combine
@@ -91,18 +91,17 @@ class NgramCounts(NgramCounter):
         """
         check_unk_label(vocab)
         met: Words = GrowingWords.of([vocab.unk_label, START, END])
-        tally, sizes = Tally(order), []
+        tally = Tally(order)
 
         def batches() -> Iterator[Batch]:
-            for ids, offsets in read_sentences(sents, met, ONE_EACH):
-                sizes.append(len(ids) - 3 * (len(offsets) - 1))
-                yield ids, np.diff(offsets), len(met)
+            for ids in training_ids(sents, met):
+                yield ids, ids[:0], len(met)
 
         tally.add_all(batches())
-        if not (allow_empty or any(sizes)):
+        totals = tally.word_counts(len(met)).tolist()
+        if not allow_empty and sum(totals) == totals[met[START]] + totals[met[END]]:
             raise InvalidValueError("there is no training data: no words, or a used-up iterator")
         is_open = not vocab and vocab.cutoff == 1
-        totals = tally.word_counts(len(met)).tolist()
         vocab = padded_vocabulary(vocab.counts or dict(zip(met, totals, strict=True)), vocab)
         words = Words.of(members(vocab)).compacted()
         trie = tally.trie(int_array(word_ids(words, met)), len(words))

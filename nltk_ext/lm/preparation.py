@@ -1,39 +1,25 @@
-"""How a model's training text became words, so that the commands can read other text alike."""
+"""A model's preparation as a comment at the top of an ARPA file, which other programs pass over."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+
+from nltk_ext.core.preparation import AS_WRITTEN, SPLITS, Preparation
 
 _COMMENT = re.compile(
-    rb"^# nltk-ext: --split (sentences|lines|spaces)( --lower)?\s*$", re.MULTILINE
+    rf"^# nltk-ext: --split ({'|'.join(SPLITS)})( --lower)?( as-written)?\s*$", re.MULTILINE
 )
 
 
-class Preparation(NamedTuple):
-    """`nltk-ext train lm`'s --split and --lower. A model's methods take words as they are."""
+def as_comment(preparation: Preparation, words: Iterable[str]) -> bytes:
+    """The line, or none if taking the `words` as they are written comes to the same."""
+    is_plain = (preparation.split, preparation.lower) == ("spaces", False)
+    if is_plain and (not preparation.normalize or all(map(str.isascii, words))):
+        return b""
+    return f"# nltk-ext: {preparation}{' as-written' * (not preparation.normalize)}\n".encode()
 
-    split: str = "spaces"
-    lower: bool = False
 
-    def __str__(self) -> str:
-        return f"--split {self.split}{' --lower' * self.lower}"
-
-    def as_comment(self) -> bytes:
-        """A line for the top of an ARPA file, which other programs pass over; none if as usual."""
-        return b"" if self == Preparation() else f"# nltk-ext: {self}\n".encode()
-
-    @classmethod
-    def of_comment(cls, text: bytes) -> "Preparation":
-        """From all that an ARPA file has above its data."""
-        found = _COMMENT.search(text)
-        return cls(found[1].decode(), bool(found[2])) if found else cls()
-
-    @classmethod
-    def of_state(cls, state: tuple[str, bool]) -> "Preparation":
-        """From a model file."""
-        preparation = cls(*state)
-        if (
-            type(preparation.lower) is not bool
-            or cls.of_comment(preparation.as_comment()) != preparation
-        ):
-            raise ValueError(f"{state!r} is no way to prepare text")
-        return preparation
+def from_comment(text: bytes | bytearray) -> Preparation:
+    """From all that an ARPA file has above its data. Other tools take words as they are written."""
+    if found := _COMMENT.search(text.decode("latin-1")):
+        return Preparation(found[1], lower=bool(found[2]), normalize=not found[3])
+    return AS_WRITTEN._replace(is_known=True)

@@ -1,5 +1,6 @@
 """Users' sentences and n-grams as arrays of word ids."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from nltk_ext.core.batches import in_batches
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, NltkExtError, describe
 from nltk_ext.core.jit import kernel
-from nltk_ext.core.unsplit import UnsplitSents, as_words
+from nltk_ext.core.preparation import Sentence, SentenceStream
 from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.lm.lookup import ABSENT, BREAK
 from nltk_ext.lm.spelling import Spellings, WordTable
@@ -26,6 +27,8 @@ UNK = 0  # the id of the unknown word
 _BATCH = 1 << 14  # words; the arrays of so many stay in the processor's cache
 _BATCH_OF_LINES = 1 << 18  # characters
 _MANY = 1000  # words
+# Between two words, neither of which is a <s> or </s> that would be taken for padding there.
+_PLACE_TO_CUT = re.compile(r"(?<=\S)(?<!s>)\s+(?=\S)(?!</?s>)")
 _NO_SEQUENCE: Any = str | bytes | Mapping | Set
 
 
@@ -147,28 +150,54 @@ class Sequences(NamedTuple):
 
 def read_sentences(sents: Sentences, words: Words, padding: Padding) -> Iterator[Sequences]:
     """The padded sentences, read once, a batch at a time."""
-    if isinstance(sents, UnsplitSents):
-        return (
-            _padded_lines(batch, words, padding)
-            for batch in in_batches(sents.unsplit, len, _BATCH_OF_LINES)
-        )
     return (padded(batch, words, padding) for batch in batches_of(sents))
 
 
-def _padded_lines(batch: list[Any], words: Words, padding: Padding) -> Sequences:
-    """As `padded`, for the sentences that have words."""
+def training_ids(sents: Sentences, words: Words) -> Iterator[Ints]:
+    """The ids of the padded sentences, read once, a batch at a time.
+
+    A very long line comes in several batches, of which only the last ends in a BREAK.
+    """
+    if not isinstance(sents, SentenceStream):
+        yield from (batch.ids for batch in read_sentences(sents, words, ONE_EACH))
+        return
+    for batch in in_batches(sents.unsplit, len, _BATCH_OF_LINES):
+        # A long line fills its batch, so it is always the last in it.
+        is_long = isinstance(batch[-1], str) and len(batch[-1]) > _BATCH_OF_LINES
+        long_line = batch.pop() if is_long else None
+        yield _padded_lines(batch, words)
+        if isinstance(long_line, str):
+            yield from _in_pieces(long_line, words)
+
+
+def _padded_lines(batch: list[Any], words: Words) -> Ints:
+    """The padded ids of those sentences that have words. Each is a line, or a list."""
     if set(map(type, batch)) == {str}:
         spelt, lengths = Spellings.of_lines("\0".join(batch))
         if len(lengths) == len(batch) and words.is_worth_a_table(len(spelt.starts)):
             offsets = np.append(0, lengths[lengths > 0])
-            return _with_pads(words.of_spellings(spelt), offsets, words, padding)
-    return padded([*filter(None, map(as_words, batch))], words, padding)
+            return _with_pads(words.of_spellings(spelt), offsets, words, ONE_EACH).ids
+    sentences = (own.split() if isinstance(own, str) else own for own in batch)
+    return padded([*filter(None, sentences)], words, ONE_EACH).ids
+
+
+def _in_pieces(line: str, words: Words) -> Iterator[Ints]:
+    """The padded ids of one line, without a string or an array for all its words at once."""
+    start = 0
+    while start < len(line):
+        space = _PLACE_TO_CUT.search(line, start + _BATCH_OF_LINES)
+        end = space.end() if space else len(line)
+        is_first, is_last = start == 0, end == len(line)
+        # Each piece is padded as a sentence, so the pads at the cuts are taken off again.
+        ids = _padded_lines([line[start:end]], words)
+        yield ids[0 if is_first else 1 : None if is_last else -2]
+        start = end
 
 
 def batches_of(sents: Sentences) -> Iterator[list[Sequence[str]]]:
     """The sentences, read once, in lists of about the same number of words."""
     check_iterable(sents, "expected sentences, each a list of words", but_not=str | Mapping)
-    if isinstance(sents, list) and set(map(type, sents)) == {list}:
+    if isinstance(sents, list) and sents and set(map(type, sents)) <= {list, Sentence}:
         step = _BATCH * len(sents) // (sum(map(len, sents)) + len(sents)) + 1
         yield from (sents[start : start + step] for start in range(0, len(sents), step))
     else:
@@ -176,7 +205,7 @@ def batches_of(sents: Sentences) -> Iterator[list[Sequence[str]]]:
 
 
 def _copied(sentence: Iterable[str]) -> Sequence[str]:
-    if type(sentence) is not list:
+    if not isinstance(sentence, list):
         demand = "a sentence is a list of words, such as text.split()"
         check_iterable(sentence, demand, but_not=_NO_SEQUENCE)
     return [*sentence]  # a generator may fill one list again and again

@@ -21,7 +21,7 @@ _ERRORS = "surrogatepass"
 _OTHER_SPACES = [*filter(str.isspace, map(chr, range(0x80, 0x3001)))]
 
 
-def as_bytes(data: bytes) -> Bytes:
+def as_bytes(data: bytes | bytearray) -> Bytes:
     """`data` and then zeros, which let a kernel read the head of any word in it."""
     return np.frombuffer(data + bytes(_HEAD), np.uint8)
 

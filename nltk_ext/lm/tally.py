@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
 from typing import Any
 
 import numpy as np
@@ -38,16 +39,38 @@ class Tally:
         self._waiting: list[tuple[Ints, Ints]] = []
         self._waiting_size = 0
         self._counted = TrieSum()
+        self._unfinished: list[int] = []  # the last words of a sequence that goes on
 
     def __bool__(self) -> bool:
         return bool(self._waiting or self._counted.tries)
 
     def add(self, ids: Ints, lengths: Ints, word_count: int) -> None:
-        """Count more. `word_count` is the size of the vocabulary so far."""
+        """Count more. `word_count` is the size of the vocabulary so far.
+
+        A sequence that does not end in a BREAK goes on in the next call.
+        """
+        if self._order and len(ids):
+            ids = self._cut_off(ids, self._order, word_count)
         self._waiting.append((ids, lengths))
         self._waiting_size += len(ids)
         if self._waiting_size >= _MOST_WAITING:
             self._count_waiting(word_count)
+
+    def _cut_off(self, ids: Ints, order: int, word_count: int) -> Ints:
+        """`ids` as whole sequences. The n-grams that begin in the last call are counted here."""
+        before, after = self._unfinished, [*takewhile(BREAK.__ne__, ids[: order - 1].tolist())]
+        across = [
+            before[start:] + after[:end]
+            for start in range(len(before))
+            for end in range(1, min(order - len(before) + start, len(after)) + 1)
+        ]
+        if across:
+            flat, lengths = np.concatenate(across), np.array([*map(len, across)])
+            trie = count_ngrams(flat, lengths, np.ones(len(across), np.uint8), word_count)
+            self._counted.add(trie.deepened(order))
+        last = reversed(before + ids[-order:].tolist())
+        self._unfinished = [*takewhile(BREAK.__ne__, islice(last, order - 1))][::-1]
+        return ids if ids[-1] == BREAK else np.append(ids, BREAK)
 
     def add_all(self, batches: Iterable[Batch]) -> None:
         """`add` each. Another thread sorts and counts while this one reads on."""

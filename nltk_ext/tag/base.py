@@ -11,14 +11,17 @@ from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, describe
 from nltk_ext.core.nltk_parts import mend_unpickled
 from nltk_ext.core.parallel import parallel_map
+from nltk_ext.core.preparation import AS_WRITTEN, Preparation
 from nltk_ext.core.saving import Savable
 from nltk_ext.lm.reading import batches_of
 
 Tokens = Sequence[str]
 History = Sequence[Any]
 _Decoded = TypeVar("_Decoded")
+_Tagger = TypeVar("_Tagger", bound="SentenceTagger[Any]")
 
 _NEARBY = 256
+RAW_TEXT = AS_WRITTEN._replace(split="sentences")  # for a tagger that was given bare tokens
 
 
 @dataclass
@@ -45,8 +48,12 @@ class _Sentence(Generic[_Decoded]):
 
 
 class SentenceTagger(Savable, SequentialBackoffTagger, Generic[_Decoded]):
-    """Decodes each sentence once, however a chain asks for its words."""
+    """Decodes each sentence once, however a chain asks for its words.
 
+    :ivar preparation: how its training text was made into words. Its files keep this.
+    """
+
+    preparation = RAW_TEXT
     _DECODES_ON_THREADS: ClassVar[bool] = False  # worth it where `_decode` is mostly in kernels
 
     def __init__(self, backoff: SequentialBackoffTagger | None = None) -> None:
@@ -57,6 +64,10 @@ class SentenceTagger(Savable, SequentialBackoffTagger, Generic[_Decoded]):
             )
         SequentialBackoffTagger.__init__(self, backoff)
         self._start_afresh()
+
+    def _prepared_as(self: _Tagger, preparation: Preparation) -> _Tagger:
+        self.preparation = preparation
+        return self
 
     def _start_afresh(self) -> None:
         """Make what is only remembered for speed, and is neither saved nor pickled."""

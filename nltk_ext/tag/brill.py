@@ -16,10 +16,11 @@ from nltk_ext.core.arrays import offsets_of
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, UnsavableError, describe
 from nltk_ext.core.nltk_parts import mend_unpickled
+from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
 from nltk_ext.lexicon import Lexicon
-from nltk_ext.tag.base import History, SentenceTagger, Tokens, checked_sentence
+from nltk_ext.tag.base import RAW_TEXT, History, SentenceTagger, Tokens, checked_sentence
 from nltk_ext.tag.tbl import defaults, reports, storage
 from nltk_ext.tag.tbl.gold import TaggedSents, hashable, read_gold
 from nltk_ext.tag.tbl.initial import LikeliestTagger, Tagged, checked_tagger
@@ -76,12 +77,14 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         limits = Limits.checked(max_rules, min_score, min_acc)
         templates = checked_templates(defaults.templates() if templates is None else templates)
         BrillTagger(nltk.DefaultTagger(None), [], backoff=backoff)  # checks it before the wait
+        tagged_sents, preparation = peek_preparation(tagged_sents, RAW_TEXT)
         gold = read_gold(tagged_sents).without_gaps()
         if initial_tagger is None:
             unknown: list[str] | None = None if backoff is None else []
             initial_tagger = Lexicon.train(gold.tagged_sents(), unknown=unknown)
         initial_tagger = checked_tagger(initial_tagger)
-        return cls._trained(initial_tagger, learn(initial_tagger, gold, templates, limits), backoff)
+        training = learn(initial_tagger, gold, templates, limits)
+        return cls._trained(initial_tagger, training, backoff)._prepared_as(preparation)
 
     @classmethod
     def _trained(cls, initial_tagger: Any, training: Training, backoff: Any) -> "BrillTagger":

@@ -7,7 +7,9 @@ from nltk.tbl.template import BrillTemplateI
 
 from nltk_ext.core.checks import whole_number
 from nltk_ext.core.errors import InvalidValueError, describe
+from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.lexicon import Lexicon
+from nltk_ext.tag.base import RAW_TEXT
 from nltk_ext.tag.brill import BrillTagger
 from nltk_ext.tag.tbl.gold import TaggedSents, read_gold
 from nltk_ext.tag.tbl.initial import checked_tagger
@@ -59,6 +61,7 @@ class BrillTaggerTrainer:
         :param min_acc: the least that a rule's mends must be, as a share of its mends and breaks.
         """
         limits = Limits.checked(max_rules, min_score, min_acc)
+        train_sents, preparation = peek_preparation(train_sents, RAW_TEXT)
         gold = read_gold(train_sents)
         training = learn(self._initial_tagger, gold, self._templates, limits, self._trace)
-        return BrillTagger._trained(self._initial_tagger, training, None)
+        return BrillTagger._trained(self._initial_tagger, training, None)._prepared_as(preparation)

@@ -14,11 +14,12 @@ from nltk_ext.cg.symbols import Symbols
 from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.memo import Memo
+from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.core.saving import State
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
-from nltk_ext.tag.base import History, SentenceTagger, Tokens, checked_sentence
+from nltk_ext.tag.base import RAW_TEXT, History, SentenceTagger, Tokens, checked_sentence
 from nltk_ext.tag.graded import GradedLexicon
 from nltk_ext.tag.induction.learner import learn_grammar
 from nltk_ext.tag.statistical import StatisticalTagger
@@ -99,10 +100,12 @@ class ConstraintTagger(SentenceTagger[Candidates]):
         """
         cost = non_negative(caution, "caution")
         given = _checked_grammar("" if grammar is None else grammar)
+        tagged_sents, preparation = peek_preparation(tagged_sents, RAW_TEXT)
         text = TaggedText.read(tagged_sents)
         lexicon = GradedLexicon.of_table(TagTable.of_text(text, text.tokens))
         ConstraintTagger(lexicon, given, resolver, backoff)  # refuse before the wait
-        return ConstraintTagger(lexicon, learn_grammar(text, cost, given), resolver, backoff)
+        learned = learn_grammar(text, cost, given)
+        return ConstraintTagger(lexicon, learned, resolver, backoff)._prepared_as(preparation)
 
     @property
     def lexicon(self) -> Lexicon:

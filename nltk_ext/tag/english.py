@@ -11,6 +11,7 @@ from nltk.tag.sequential import SequentialBackoffTagger
 from nltk_ext.cg import Cohort, Reading
 from nltk_ext.cg.report import RuleReport
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
+from nltk_ext.core.preparation import Preparation
 from nltk_ext.core.saving import State
 from nltk_ext.english import EnglishLexicon, english_grammar
 from nltk_ext.english.tagsets import KINDS, kind_of
@@ -42,6 +43,7 @@ class EnglishConstraintTagger(ConstraintTagger):
     [('They', 'PRP'), ('can', 'MD'), ('fish', 'VB'), ('.', '.')]
     """
 
+    preparation = Preparation("sentences")
     _lexicon: EnglishLexicon
 
     def __init__(

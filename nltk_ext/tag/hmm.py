@@ -10,6 +10,7 @@ import numpy as np
 from nltk.tag.sequential import SequentialBackoffTagger
 
 from nltk_ext.core.arrays import Ints
+from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.core.progress import progress_bar
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
@@ -19,6 +20,7 @@ from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
 from nltk_ext.lm.base import NgramModel
 from nltk_ext.lm.counted import CountedModel
 from nltk_ext.lm.reading import END, START
+from nltk_ext.tag.base import RAW_TEXT
 from nltk_ext.tag.lattice import MOST_TAGS, PADS, Choices, Lattice, Mixture
 from nltk_ext.tag.offers import Text
 from nltk_ext.tag.one_sentence import tag_by_hmm
@@ -109,6 +111,7 @@ class HMMTagger(StatisticalTagger):
         :param smoothing: a class of `nltk_ext.lm`. The default is deleted interpolation.
         :param estimator: in its place, a function from a FreqDist and bins to a ProbDistI.
         """
+        tagged_sents, preparation = peek_preparation(tagged_sents, RAW_TEXT)
         with progress_bar("training the HMM", total=3) as bar:
             text = TaggedText.read(tagged_sents)
             bar.update()
@@ -123,7 +126,7 @@ class HMMTagger(StatisticalTagger):
                 pass_unknown=pass_unknown,
                 min_confidence=min_confidence,
                 abstain=abstain,
-            )
+            )._prepared_as(preparation)
 
     @property
     def transitions(self) -> NgramModel:

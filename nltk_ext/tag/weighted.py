@@ -10,12 +10,14 @@ from nltk.tag.sequential import SequentialBackoffTagger
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.checks import whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
+from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.core.progress import progress_bar
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
+from nltk_ext.tag.base import RAW_TEXT
 from nltk_ext.tag.examples import end_to_end, folds, in_batches, with_short_sentences
 from nltk_ext.tag.explanation import Column, Vote
 from nltk_ext.tag.lattice import PADS, Choices, Lattice, Mixture
@@ -97,6 +99,7 @@ class WeightedConstraintTagger(StatisticalTagger):
         """
         epochs, seed = whole_number(epochs, "epochs", minimum=1), whole_number(seed, "seed")
         StatisticalTagger(backoff, pass_unknown, min_confidence, abstain)  # refuse before the wait
+        tagged_sents, preparation = peek_preparation(tagged_sents, RAW_TEXT)
         text = TaggedText.read(tagged_sents)
         return cls(
             Lexicon.of_table(TagTable.of_text(text, text.tokens)),
@@ -105,7 +108,7 @@ class WeightedConstraintTagger(StatisticalTagger):
             pass_unknown=pass_unknown,
             min_confidence=min_confidence,
             abstain=abstain,
-        )
+        )._prepared_as(preparation)
 
     @property
     def weights(self) -> tuple[Ints, Floats]:

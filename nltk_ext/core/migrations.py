@@ -1,0 +1,16 @@
+"""Bringing the models of an earlier format version up to date."""
+
+from typing import Any
+
+from nltk_ext.core.preparation import TOKENIZED, Preparation
+
+
+def migrate(version: int, name: str, state: dict[str, Any]) -> None:
+    """Change the `state` of a model of the class `name` to what the newest format has."""
+    if version < 2:
+        # Only a language model had a preparation. All text was normalized, and the commands gave
+        # any classifier of token lists the tokens of `tokenize`.
+        if name.endswith("Classifier"):
+            state["preparation"] = tuple(TOKENIZED)
+        elif name.endswith("Tagger") and not name.startswith("nltk."):
+            state["preparation"] = tuple(Preparation("sentences"))

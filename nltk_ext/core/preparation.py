@@ -1,0 +1,128 @@
+"""How text became the words that a model was trained on.
+
+The readers mark each sentence with its `Preparation`, `train` copies that to the model, and the
+model's file keeps it. Whatever reads text for the model can then read it in the same way.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar
+
+from nltk_ext.core.errors import InvalidValueError
+
+_Item = TypeVar("_Item")
+
+SPLITS = ("sentences", "lines", "spaces", "characters", "tokenize")
+
+_BETWEEN_ASCII_SPACES = re.compile(r"[^ \t\n\r\v\f]+")
+
+
+class Preparation(NamedTuple):
+    """The steps from a text to a model's words. The model's own methods take words as they are.
+
+    :ivar split: how sentences and words are found; `read_sents` explains the choices.
+    :ivar lower: whether the words are put in lower case.
+    :ivar normalize: whether accents are composed (NFC), and any kind of space divides words.
+    :ivar is_known: False for a model that was given bare tokens.
+    :ivar tag_column: "upos" or "xpos", for a tagger that learned from CoNLL-U.
+    """
+
+    split: str = "spaces"
+    lower: bool = False
+    normalize: bool = True
+    is_known: bool = True
+    tag_column: str | None = None
+
+    def __str__(self) -> str:
+        return f"--split {self.split}{' --lower' * self.lower}"
+
+    def checked(self) -> "Preparation":
+        """This preparation, whose fields may have come from a file or from a user."""
+        flags = self.lower, self.normalize, self.is_known
+        if self.split not in SPLITS:
+            raise InvalidValueError(f"split must be one of {', '.join(SPLITS)}, not {self.split!r}")
+        if set(map(type, flags)) != {bool} or self.tag_column not in (None, "upos", "xpos"):
+            raise InvalidValueError(f"{self!r} is no way to prepare text")
+        return self
+
+    def split_at_spaces(self, line: str) -> list[str]:
+        """The words of a line that needs nothing more."""
+        return line.split() if self.normalize else _BETWEEN_ASCII_SPACES.findall(line)
+
+
+AS_WRITTEN = Preparation(normalize=False, is_known=False)  # for bare tokens
+TOKENIZED = Preparation("tokenize", lower=True)  # as a classifier of strings does by default
+
+
+class Sentence(list[_Item]):
+    """A list of words, or of (word, tag) pairs, that tells how a reader made it."""
+
+    __slots__ = ("preparation",)
+    preparation: Preparation
+
+
+def marked(items: Iterable[_Item], preparation: Preparation) -> Sentence[_Item]:
+    """The items as a `Sentence`."""
+    sentence = Sentence(items)
+    sentence.preparation = preparation
+    return sentence
+
+
+class SentenceStream(Iterator[list[str]]):
+    """The sentences that have words, each as a `Sentence`.
+
+    :ivar unsplit: those that are still to come. Each is a list of words, or a line that only needs
+        `str.split`, so that a language model can count its words without making a string of each.
+    """
+
+    def __init__(self, sents: Iterable[str | list[str]], preparation: Preparation) -> None:
+        self.unsplit, self.preparation = iter(sents), preparation
+
+    def __next__(self) -> list[str]:
+        for sentence in self.unsplit:
+            if words := sentence.split() if isinstance(sentence, str) else sentence:
+                return marked(words, self.preparation)
+        raise StopIteration
+
+
+def peek_preparation(data: Any, default: Preparation = AS_WRITTEN) -> tuple[Any, Preparation]:
+    """The training data, all still to be read, and how its first item was prepared.
+
+    An item is a sentence, or a (document, label) pair.
+    """
+    first: Any = None
+    if isinstance(data, SentenceStream):
+        first = data
+    elif isinstance(data, list | tuple) and data:
+        first = data[0]
+    elif isinstance(data, Iterator):
+        for first in data:
+            data = chain([first], data)
+            break
+    if type(first) is tuple and first:
+        first = first[0]
+    return data, first.preparation if isinstance(first, Sentence | SentenceStream) else default
+
+
+def joint_preparation(
+    ours: Preparation, our_words: Iterable[Any], theirs: Preparation, their_words: Iterable[Any]
+) -> Preparation:
+    """The preparation of a model that learns from two texts, which must have been read alike."""
+    if ours.is_known and theirs.is_known:
+        agree = (ours.split, ours.lower) == (theirs.split, theirs.lower)
+    else:  # bare tokens may have been prepared in any way, but their capitals can be seen
+        is_lower = (ours if ours.is_known else theirs).lower
+        bare, known = (their_words, our_words) if ours.is_known else (our_words, their_words)
+        agree = not (is_lower and _have_capitals(bare) and not _have_capitals(known))
+    if not agree:
+        one, other = (own if own.is_known else "words with capitals" for own in (ours, theirs))
+        raise InvalidValueError(
+            f"the texts were prepared in two ways, so their words would not match: {one}, and "
+            f"{other}; prepare both alike"
+        )
+    return ours if ours.is_known else theirs
+
+
+def _have_capitals(words: Iterable[Any]) -> bool:
+    return any(isinstance(word, str) and word != word.lower() for word in words)

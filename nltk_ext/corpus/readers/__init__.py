@@ -1,0 +1,1 @@
+"""The readers of each format. `data_source` chooses among them."""

@@ -1,0 +1,39 @@
+"""One spelling for each label, over all the files of a job."""
+
+import re
+from collections.abc import Hashable, Iterable
+from unicodedata import normalize
+
+from nltk_ext.core.files.text_file import warn
+
+# What no one can see, and the ".0" that pandas gives the numbers of a column with an empty cell.
+_INSIGNIFICANT = re.compile(r"[\xad\u200b\u200e\u200f\u2060\ufe0f\ufeff]|(?<=\d)\.0*$")
+
+
+class LabelSpellings:
+    """Labels that differ only in how a program wrote them, such as 1 and 1.0, are the first one.
+
+    :param known: a model's labels, which need not be strings.
+    """
+
+    def __init__(self, known: Iterable[Hashable] = ()) -> None:
+        self.of_cell: dict[str, Hashable] = {str(label): label for label in known}
+        self._of_key = {_key(cell): label for cell, label in self.of_cell.items()}
+        self._of_folded_key = {key.casefold(): label for key, label in self._of_key.items()}
+
+    def add(self, cell: str, where: str) -> Hashable:
+        """The label for a cell that is not in `of_cell` yet."""
+        tidy = " ".join(normalize("NFC", cell).split())
+        is_new = _key(tidy) not in self._of_key
+        label = self.of_cell[cell] = self._of_key.setdefault(_key(tidy), tidy)
+        first = self._of_folded_key.setdefault(_key(tidy).casefold(), label)
+        # Case can matter, as between "US" and "us", so only the user can tell.
+        if is_new and first != label:
+            warn(where, f"{label!r} and {first!r} are read as two labels; if they are one, mend it")
+        elif isinstance(label, str) and label != tidy:
+            warn(where, f"{tidy!r} and {label!r} are read as one label")
+        return label
+
+
+def _key(label: str) -> str:
+    return _INSIGNIFICANT.sub("", normalize("NFC", label))
