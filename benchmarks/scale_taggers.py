@@ -13,7 +13,7 @@ import nltk_ext
 from benchmarks.memory import measured
 from nltk_ext.evaluate import splits
 from nltk_ext.tag import BrillTagger, EnglishConstraintTagger, HMMTagger, WeightedConstraintTagger
-from tests.generated_language import inflected_sentences, new_words
+from tests.helpers.generated_language import inflected_sentences, new_words
 
 TRAINERS = {
     "HMM": HMMTagger.train,

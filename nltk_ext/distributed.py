@@ -22,9 +22,13 @@ from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.extras import import_extra
 from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.lm.counted import CountedModel, VocabularyLike, checked_order
-from nltk_ext.lm.counts import NgramCounts
-from nltk_ext.lm.reading import Sentences
-from nltk_ext.lm.vocabularies import check_unk_label, padded_vocabulary, training_vocabulary
+from nltk_ext.lm.counting.counts import NgramCounts
+from nltk_ext.lm.counting.sentences import Sentences
+from nltk_ext.lm.counting.vocabularies import (
+    check_unk_label,
+    padded_vocabulary,
+    training_vocabulary,
+)
 
 __all__ = [
     "classify",

@@ -1,16 +1,14 @@
 """The package's shape: its layers, what it imports, its kernel cache and its tables."""
 
 import ast
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 import nltk_ext
 from nltk_ext.core.table import Table
+from tests.helpers.interpreter import python
 
 PACKAGE = Path(nltk_ext.__file__).parent
 STANDS_ON = {
@@ -48,13 +46,6 @@ def test_imports_run_one_way():
     for file in files:
         layer = file.relative_to(PACKAGE).parts[0].removesuffix(".py")
         assert set(imported_layers(file)) <= at_or_below(layer), file
-
-
-def python(code, cwd=None, **variables):
-    command, env = [sys.executable, "-c", code], {**os.environ, **variables}
-    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.strip()
 
 
 APPLY = """
@@ -100,7 +91,7 @@ def test_a_cached_kernel_notices_an_edit_in_another_file(tmp_path):
     shutil.copytree(PACKAGE, copy, ignore=shutil.ignore_patterns("__pycache__"))
     (copy / "middle.py").write_text("from nltk_ext.constant import ANSWER")
     (copy / "caller.py").write_text(
-        "from nltk_ext.core.jit import kernel\nfrom nltk_ext.middle import ANSWER\n"
+        "from nltk_ext.core.kernels.jit import kernel\nfrom nltk_ext.middle import ANSWER\n"
         "@kernel\ndef answer(): return ANSWER"
     )
     code = "from nltk_ext.caller import answer; print(answer(), len(answer.stats.cache_hits))"
@@ -127,7 +118,7 @@ def test_users_text_stays_text_in_a_table():
 def test_a_lazy_kernel_is_more_patient_until_it_has_been_compiled(tmp_path):
     (tmp_path / "small.py").write_text("def double(x):\n    return 2 * x\n")
     code = (
-        "from small import double; from nltk_ext.core.interpreting import LazyKernel\n"
+        "from small import double; from nltk_ext.core.kernels.interpreting import LazyKernel\n"
         "lazy = LazyKernel(double, seconds=100); lazy(1); print(round(lazy.patience))\n"
         "lazy.patience = 0; print(lazy(2))"
     )

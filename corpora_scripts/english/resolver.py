@@ -15,15 +15,15 @@ import numpy as np
 from nltk.tokenize import NLTKWordTokenizer
 
 from corpora_scripts.english import sources
-from nltk_ext.core.jit import kernel
+from nltk_ext.core.kernels.jit import kernel
 from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.english import EnglishLexicon, english_grammar
 from nltk_ext.english.tagsets import KINDS
-from nltk_ext.tag import english_resolver as model
-from nltk_ext.tag.english_resolver import BOUNDARY, CONTEXTS, KIND, RARITY, Columns
-from nltk_ext.tag.english_text import Encoder
-from nltk_ext.tag.viterbi import NO_TAG, key_of
-from nltk_ext.tag.weights import Weights
+from nltk_ext.tag.decoding.viterbi import NO_TAG, key_of
+from nltk_ext.tag.decoding.weights import Weights
+from nltk_ext.tag.english import resolver as model
+from nltk_ext.tag.english.encoding import Encoder
+from nltk_ext.tag.english.resolver import BOUNDARY, CONTEXTS, KIND, RARITY, Columns
 
 REMOVED, DISAGREES, WRONG_CLASS = 0.05, 0.1, 0.001  # the odds of such readings
 EPOCHS, RATE = 3, 0.1

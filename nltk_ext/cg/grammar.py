@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, overload
 
 from nltk_ext.cg.cohorts import Cohort
-from nltk_ext.cg.compiler import compile_grammar
-from nltk_ext.cg.parser import LONGEST_GRAMMAR, parse
-from nltk_ext.cg.rules import Rule
+from nltk_ext.cg.compiler.compile import compile_grammar
 from nltk_ext.cg.settings import DEFAULTS, Settings
+from nltk_ext.cg.syntax.parser import LONGEST_GRAMMAR, parse
+from nltk_ext.cg.syntax.rules import Rule
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import (
     GrammarError,
@@ -25,8 +25,8 @@ from nltk_ext.core.files import StrPath, open_input
 from nltk_ext.core.saving import Savable, State
 
 if TYPE_CHECKING:  # these bring Numba, which takes a while to import
-    from nltk_ext.cg.engine import Engine
     from nltk_ext.cg.report import Gold, RuleReport
+    from nltk_ext.cg.runtime.engine import Engine
     from nltk_ext.cg.trace import Trace
 
 _UNNAMED = "the grammar"
@@ -96,7 +96,7 @@ class Grammar(Savable):
     def engine(self) -> "Engine":
         """The compiled form, which taggers run on whole batches."""
         if not self._engines:
-            from nltk_ext.cg.engine import Engine
+            from nltk_ext.cg.runtime.engine import Engine
 
             self._engines.append(Engine(self._definition, self._compiled))
         return self._engines[0]  # threads may each have made one
@@ -116,7 +116,8 @@ class Grammar(Savable):
 
         With `trace`, the list is a `Trace`, which also tells which rule did what, and why.
         """
-        from nltk_ext.cg import engine, objects
+        from nltk_ext.cg.formats import objects
+        from nltk_ext.cg.runtime import engine
         from nltk_ext.cg.trace import Trace
 
         _check_settings(settings)
@@ -142,7 +143,7 @@ class Grammar(Savable):
         :param layout: for CG-3's format, `unique_tags`, `hide_removed` and `names_only`; for
             Apertium's, `surface_case`, `first_only`, `hide_words` and `null_flush`.
         """
-        from nltk_ext.cg.streams import run_stream
+        from nltk_ext.cg.formats.streams import run_stream
 
         _check_settings(settings)
         run_stream(self.engine, source, sink, bool(trace), settings, apertium, layout)

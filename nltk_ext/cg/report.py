@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from nltk_ext.cg.cohorts import Cohort, Reading
-from nltk_ext.cg.rules import Rule
+from nltk_ext.cg.syntax.rules import Rule
 from nltk_ext.cg.trace import Trace
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.table import Table

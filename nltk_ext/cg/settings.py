@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
 
-from nltk_ext.cg.rules import Definition
+from nltk_ext.cg.syntax.rules import Definition
 from nltk_ext.core.checks import whole_number
 from nltk_ext.core.errors import InvalidValueError
 

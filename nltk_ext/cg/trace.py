@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from nltk_ext.cg import tables
 from nltk_ext.cg.cohorts import Cohort, Reading
-from nltk_ext.cg.engine import Output
-from nltk_ext.cg.objects import Decoder, grouped
-from nltk_ext.cg.rules import REMOVING, Rule
-from nltk_ext.cg.tables import NONE
+from nltk_ext.cg.compiler import tables
+from nltk_ext.cg.compiler.tables import NONE
+from nltk_ext.cg.formats.objects import Decoder, grouped
+from nltk_ext.cg.runtime.engine import Output
+from nltk_ext.cg.syntax.rules import REMOVING, Rule
 from nltk_ext.core.table import Table
 
 

@@ -17,11 +17,12 @@ from nltk.termsec import safe_print
 
 from nltk_ext.classify.calibration import RULED_OUT
 from nltk_ext.classify.counted import CountedClassifier, Options, Settings
-from nltk_ext.classify.counts import FeatureCounts
-from nltk_ext.classify.documents import FEATURESET, Document, Extractor, Labeled
 from nltk_ext.classify.estimators import Estimator, EstimatorFunction, weighted_freqdist
+from nltk_ext.classify.features.counts import FeatureCounts
+from nltk_ext.classify.features.documents import FEATURESET, Document, Extractor, Labeled
+from nltk_ext.classify.features.reader import Ids, Reader
+from nltk_ext.classify.linear.weights import Weights
 from nltk_ext.classify.naive_bayes import ALL_ABSENT, presence_weights
-from nltk_ext.classify.reader import Ids, Reader
 from nltk_ext.classify.scoring import PRIOR, ScoringClassifier, log2, prior_shares
 from nltk_ext.classify.value_tables import (
     CountedDistributions,
@@ -32,7 +33,6 @@ from nltk_ext.classify.value_tables import (
     logprob_of,
     tabulate,
 )
-from nltk_ext.classify.weights import Weights
 from nltk_ext.core.arrays import Floats, Ints, int_array
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, UnsavableError, describe
 from nltk_ext.core.memo import Memo

@@ -8,8 +8,9 @@ from typing import Any, TypedDict, TypeVar
 
 import numpy as np
 
-from nltk_ext.classify.counts import FeatureCounts, count_features
-from nltk_ext.classify.documents import (
+from nltk_ext.classify.estimators import Estimator, EstimatorFunction
+from nltk_ext.classify.features.counts import FeatureCounts, count_features
+from nltk_ext.classify.features.documents import (
     NO_DATA,
     STRING,
     TOKENS,
@@ -21,11 +22,10 @@ from nltk_ext.classify.documents import (
     check_mostly_labeled,
     peek_kind_if_any,
 )
-from nltk_ext.classify.estimators import Estimator, EstimatorFunction
-from nltk_ext.classify.linear import LinearClassifier
+from nltk_ext.classify.features.selection import Contingency, checked_score
+from nltk_ext.classify.linear.classifier import LinearClassifier
 from nltk_ext.classify.pickling import PackedEstimator, are_copies, packed_if_needed
 from nltk_ext.classify.scoring import Priors, checked_priors
-from nltk_ext.classify.selection import Contingency, checked_score
 from nltk_ext.classify.semi_supervised import expectation_maximisation
 from nltk_ext.core.checks import check_iterable, non_negative, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe

@@ -8,7 +8,7 @@ import numpy as np
 from nltk import probability
 from nltk.probability import FreqDist, ProbDistI
 
-from nltk_ext.classify.grid import MOST_ESTIMATES, Cells, Grid, check_dense, join_cells
+from nltk_ext.classify.linear.grid import MOST_ESTIMATES, Cells, Grid, check_dense, join_cells
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.probability import GoodTuringProbDist, KatzProbDist, SimpleGoodTuringProbDist

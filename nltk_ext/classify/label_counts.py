@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 from typing import Any
 
-from nltk_ext.classify.grid import MOST_WEIGHTS, check_dense
+from nltk_ext.classify.linear.grid import MOST_WEIGHTS, check_dense
 from nltk_ext.core.arrays import int_array
 from nltk_ext.core.errors import InvalidValueError
-from nltk_ext.lm.counts import NgramCounts
-from nltk_ext.lm.reading import Words, word_ids
-from nltk_ext.lm.summing import combine
-from nltk_ext.lm.vocabularies import members, padded_vocabulary, training_vocabulary
+from nltk_ext.lm.counting.counts import NgramCounts
+from nltk_ext.lm.counting.sentences import Words, word_ids
+from nltk_ext.lm.counting.summing import combine
+from nltk_ext.lm.counting.vocabularies import members, padded_vocabulary, training_vocabulary
 
 _FEWEST_TO_COUNT = 1 << 21  # words
 

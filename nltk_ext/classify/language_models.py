@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nltk_ext.classify.documents import (
+from nltk_ext.classify.features.documents import (
     FEATURESET,
     STRING,
     Document,
@@ -19,8 +19,8 @@ from nltk_ext.classify.documents import (
     peek_kind,
     split_pair,
 )
-from nltk_ext.classify.explanation import Explanation, Row, spans_of
-from nltk_ext.classify.grid import are_within
+from nltk_ext.classify.linear.explanation import Explanation, Row, spans_of
+from nltk_ext.classify.linear.grid import are_within
 from nltk_ext.classify.scoring import (
     LOG_OF_ZERO,
     NEXT_BEST,

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from nltk_ext.classify.counts import BATCH_SIZE
-from nltk_ext.classify.documents import (
+from nltk_ext.classify.features.counts import BATCH_SIZE
+from nltk_ext.classify.features.documents import (
     FEATURESET,
     Document,
     Extractor,
@@ -16,8 +16,8 @@ from nltk_ext.classify.documents import (
     is_one_hot,
     kind_of,
 )
-from nltk_ext.classify.nans import loaded_columns
-from nltk_ext.classify.reader import Batch, Reader
+from nltk_ext.classify.features.nans import loaded_columns
+from nltk_ext.classify.features.reader import Batch, Reader
 from nltk_ext.core.arrays import int_array, row_numbers
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.extras import import_extra

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from nltk_ext.classify.counted import CountedClassifier, Options, Settings
-from nltk_ext.classify.counts import FeatureCounts
-from nltk_ext.classify.documents import Document, Extractor, Labeled
 from nltk_ext.classify.estimators import (
     Estimator,
     EstimatorFunction,
     checked_probabilities,
     weighted_freqdist,
 )
-from nltk_ext.classify.grid import MOST_WEIGHTS, Grid, check_dense
-from nltk_ext.classify.reader import Reader
+from nltk_ext.classify.features.counts import FeatureCounts
+from nltk_ext.classify.features.documents import Document, Extractor, Labeled
+from nltk_ext.classify.features.reader import Reader
+from nltk_ext.classify.linear.grid import MOST_WEIGHTS, Grid, check_dense
+from nltk_ext.classify.linear.weights import Weights
 from nltk_ext.classify.scoring import LOG_OF_ZERO, PRIOR, log2, prior_shares
-from nltk_ext.classify.weights import Weights
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.probability.formulas import lidstone
 

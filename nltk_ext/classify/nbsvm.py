@@ -8,21 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from nltk_ext.classify.counts import labeled_batches
-from nltk_ext.classify.documents import (
+from nltk_ext.classify.features.counts import labeled_batches
+from nltk_ext.classify.features.documents import (
     Extractor,
     Labeled,
     Tokenizer,
     check_mostly_labeled,
     peek_kind,
 )
-from nltk_ext.classify.grid import MOST_WEIGHTS, Grid, are_within, check_dense
-from nltk_ext.classify.linear import LinearClassifier
+from nltk_ext.classify.features.nans import loaded_columns
+from nltk_ext.classify.features.reader import Batch, Reader
+from nltk_ext.classify.linear.classifier import LinearClassifier
+from nltk_ext.classify.linear.grid import MOST_WEIGHTS, Grid, are_within, check_dense
+from nltk_ext.classify.linear.weights import Weights
 from nltk_ext.classify.matrices import sparse_matrix
-from nltk_ext.classify.nans import loaded_columns
-from nltk_ext.classify.reader import Batch, Reader
 from nltk_ext.classify.scoring import log2, prior_shares
-from nltk_ext.classify.weights import Weights
 from nltk_ext.core.arrays import Bools, Floats, Ints, sums_by
 from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidValueError

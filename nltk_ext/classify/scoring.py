@@ -9,7 +9,13 @@ from nltk.classify.api import ClassifierI
 from nltk.probability import DictionaryProbDist, ProbDistI
 
 from nltk_ext.classify.calibration import RULED_OUT, Calibration, fit_calibration
-from nltk_ext.classify.documents import Document, Extractor, Labeled, check_documents, split_pair
+from nltk_ext.classify.features.documents import (
+    Document,
+    Extractor,
+    Labeled,
+    check_documents,
+    split_pair,
+)
 from nltk_ext.core.arrays import Floats, Ints, int_array
 from nltk_ext.core.checks import check_iterable, non_negative, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe

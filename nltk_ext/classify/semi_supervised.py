@@ -8,11 +8,11 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 
 import numpy as np
 
-from nltk_ext.classify.counts import BATCH_SIZE, FeatureCounts
-from nltk_ext.classify.documents import Document, Extractor
-from nltk_ext.classify.grid import MOST_ESTIMATES, Cells, check_dense, sum_cells
-from nltk_ext.classify.linear import LinearClassifier
-from nltk_ext.classify.reader import Batch, Reader
+from nltk_ext.classify.features.counts import BATCH_SIZE, FeatureCounts
+from nltk_ext.classify.features.documents import Document, Extractor
+from nltk_ext.classify.features.reader import Batch, Reader
+from nltk_ext.classify.linear.classifier import LinearClassifier
+from nltk_ext.classify.linear.grid import MOST_ESTIMATES, Cells, check_dense, sum_cells
 from nltk_ext.core.arrays import Floats, int_array, row_numbers, sums_by
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.vocabulary import FixedVocabulary, Vocabulary

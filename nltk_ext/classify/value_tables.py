@@ -13,17 +13,24 @@ from nltk.probability import DictionaryProbDist, LidstoneProbDist, ProbDistI, Un
 
 from nltk_ext.classify.calibration import RULED_OUT
 from nltk_ext.classify.counted import Settings
-from nltk_ext.classify.counts import FeatureCounts
-from nltk_ext.classify.documents import Extractor
 from nltk_ext.classify.estimators import (
     Estimator,
     checked_probabilities,
     goes_by_count,
     weighted_freqdist,
 )
-from nltk_ext.classify.grid import MOST_ESTIMATES, Cells, Grid, check_dense, join_cells, sum_cells
-from nltk_ext.classify.nans import nans_in, with_one_nan
-from nltk_ext.classify.selection import split_pairs
+from nltk_ext.classify.features.counts import FeatureCounts
+from nltk_ext.classify.features.documents import Extractor
+from nltk_ext.classify.features.nans import nans_in, with_one_nan
+from nltk_ext.classify.features.selection import split_pairs
+from nltk_ext.classify.linear.grid import (
+    MOST_ESTIMATES,
+    Cells,
+    Grid,
+    check_dense,
+    join_cells,
+    sum_cells,
+)
 from nltk_ext.core.arrays import Bools, Floats, Ints, gather_rows, int_array, offsets_of, sums_by
 from nltk_ext.core.errors import InvalidTypeError, describe
 from nltk_ext.core.vocabulary import UNKNOWN, FixedVocabulary, Vocabulary

@@ -6,6 +6,7 @@ from types import UnionType
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 
@@ -50,3 +51,29 @@ def check_iterable(value: object, demand: str, but_not: type | UnionType | tuple
         isinstance(value, but_not) or not isinstance(value, Iterable)
     ):
         raise InvalidTypeError(f"{demand}, not {describe(value)}")
+
+
+def checked_array(
+    array: Any,
+    name: str,
+    shape: tuple[int | None, ...],
+    dtype: type = np.float64,
+    low: float = -np.inf,
+    high: float = np.inf,
+) -> NDArray[Any]:
+    """An array from a model file, which must be as described before any kernel may read it.
+
+    :param shape: its length along each axis, or None where any length will do.
+    :param dtype: a NumPy type, or a family of them such as `np.integer`.
+    :param low: the least that a number in it may be, and `high` the most. NaN is refused.
+    """
+    fits = (
+        isinstance(array, np.ndarray)
+        and np.issubdtype(array.dtype, dtype)
+        and array.ndim == len(shape)
+        and all(wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True))
+        and (not array.size or low <= array.min() <= array.max() <= high)
+    )
+    if not fits:
+        raise InvalidValueError(f"{name} do not agree with the rest of the model")
+    return array  # type: ignore[no-any-return]

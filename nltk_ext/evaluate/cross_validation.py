@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from nltk_ext.classify import folds as classifier_folds
+from nltk_ext.classify.cross_validation import folds as classifier_folds
 from nltk_ext.core.arrays import Ints
 from nltk_ext.core.checks import whole_number
 from nltk_ext.core.errors import InvalidValueError

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from nltk_ext.classify.documents import check_labels
+from nltk_ext.classify.features.documents import check_labels
 from nltk_ext.core.arrays import Bools, Floats, Ints, int_array, sums_by
 from nltk_ext.core.checks import whole_number
 from nltk_ext.core.errors import InvalidValueError

@@ -102,7 +102,7 @@ def score_sentences(model: Any, sents: list[Any]) -> Floats:
 
 
 def _rows(scorer: Any, bits: Floats, sentences: Any) -> Floats:
-    from nltk_ext.lm.reading import UNK
+    from nltk_ext.lm.counting.sentences import UNK
 
     predicted, (ids, offsets) = scorer.predicted(sentences), sentences
     for extra in range(1, scorer.padding.right):  # after one </s>, the others come free
@@ -119,7 +119,7 @@ def sum_bits(bits: Floats, predicted: Bools, is_known: Bools, offsets: Ints) -> 
 
 def _by_logscore(model: Any, sents: list[Any]) -> Iterator[SentenceScore]:
     """For NLTK's models, padded as `padded_everygram_pipeline` pads if they know its marks."""
-    from nltk_ext.lm.reading import END, START, batches_of
+    from nltk_ext.lm.counting.sentences import END, START, batches_of
 
     vocab, longest = model.vocab, model.order - 1
     left, right = [START] * longest * (START in vocab), [END] * (END in vocab)

@@ -20,7 +20,7 @@ from nltk_ext.evaluate.labels import LabelReport
 from nltk_ext.evaluate.partition import Keys, pick, units_of
 
 if TYPE_CHECKING:
-    from nltk_ext.tag.tbl.gold import Gold
+    from nltk_ext.tag.brill.gold import Gold
 
 TaggedSents = Iterable[Iterable[tuple[str, Any]]]
 Known = Container[str] | TaggedSents
@@ -218,7 +218,7 @@ class TaggerReport(LabelReport):
 
 def read_tagged(tagged_sents: TaggedSents) -> "Gold":
     """The words and tags, checked."""
-    from nltk_ext.tag.tbl.gold import read_gold  # the taggers bring Numba
+    from nltk_ext.tag.brill.gold import read_gold  # the taggers bring Numba
 
     return read_gold(tagged_sents)
 
@@ -234,7 +234,7 @@ def scored_words(text: "Gold") -> Bools:
 
 def tag_all(tagger: Any, tagged_sents: TaggedSents, known: Container[str] | None) -> Tagging:
     """Let `tagger` tag the words of `tagged_sents`."""
-    from nltk_ext.tag.tbl.initial import by_word_alone
+    from nltk_ext.tag.brill.initial import by_word_alone
 
     text = read_tagged(tagged_sents)
     # First, since NLTK's HMM learns words as it tags. It also fails on an empty sentence.
@@ -280,7 +280,7 @@ def known_words(known: Any) -> Container[str]:
 
 def _words_known_to(tagger: Any) -> Container[str] | None:
     """NLTK's n-gram taggers cannot tell: they drop each word that their backoff gets right."""
-    from nltk_ext.tag.adapter import _vocabulary
+    from nltk_ext.tag.backoff import _vocabulary
 
     if isinstance(tagger, nltk.BrillTagger):
         return _words_known_to(tagger._initial_tagger)

@@ -12,7 +12,7 @@ from nltk.lm.api import LanguageModel
 from nltk.lm.preprocessing import padded_everygram_pipeline
 from nltk.tag import PerceptronTagger, TnT
 
-from nltk_ext.classify.documents import split_pair
+from nltk_ext.classify.features.documents import split_pair
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe

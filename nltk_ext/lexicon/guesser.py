@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nltk_ext.core.arrays import Floats, Ints, gather_rows, int_array, sums_by
-from nltk_ext.core.jit import inlined, kernel
+from nltk_ext.core.kernels.jit import inlined, kernel
 from nltk_ext.lexicon.table import Tags, TagTable
 
 RARE = 10  # an unknown word is more like a rare word than like a common one

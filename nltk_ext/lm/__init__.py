@@ -3,7 +3,7 @@
 from nltk.lm import NgramCounter, Vocabulary
 
 from nltk_ext.lm.additive import MLE, Laplace, Lidstone
-from nltk_ext.lm.arpa import ArpaModel, load_arpa
+from nltk_ext.lm.arpa.reader import ArpaModel, load_arpa
 from nltk_ext.lm.backoff import KatzBackoff, StupidBackoff
 from nltk_ext.lm.comparison import adjusted_counts
 from nltk_ext.lm.interpolated import (

@@ -11,9 +11,9 @@ from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.lm.base import Step
 from nltk_ext.lm.counted import CountedModel, VocabularyLike
-from nltk_ext.lm.levels import Level
-from nltk_ext.lm.scorer import Scorer
-from nltk_ext.lm.trie import Trie
+from nltk_ext.lm.counting.levels import Level
+from nltk_ext.lm.counting.trie import Trie
+from nltk_ext.lm.scoring.scorer import Scorer
 from nltk_ext.lm.tuning import Events, Knob
 from nltk_ext.probability.formulas import lidstone
 

@@ -10,7 +10,7 @@ from nltk_ext.core.arrays import Floats
 from nltk_ext.core.checks import non_negative, whole_number
 from nltk_ext.lm.base import Step
 from nltk_ext.lm.counted import CountedModel, VocabularyLike
-from nltk_ext.lm.levels import Level, counts_of_counts
+from nltk_ext.lm.counting.levels import Level, counts_of_counts
 from nltk_ext.lm.tuning import Knob
 from nltk_ext.probability import formulas
 

@@ -20,12 +20,10 @@ from nltk_ext.core.parallel import parallel_map
 from nltk_ext.core.preparation import AS_WRITTEN
 from nltk_ext.core.saving import Savable
 from nltk_ext.core.table import Table
-from nltk_ext.lm.arpa_writer import write_arpa
-from nltk_ext.lm.counts import NgramCounts, NgramText
-from nltk_ext.lm.generation import Seed, draw_words
-from nltk_ext.lm.lookup import ABSENT
-from nltk_ext.lm.preparation import as_comment
-from nltk_ext.lm.reading import (
+from nltk_ext.lm.arpa.comment import as_comment
+from nltk_ext.lm.arpa.writer import write_arpa
+from nltk_ext.lm.counting.counts import NgramCounts, NgramText
+from nltk_ext.lm.counting.sentences import (
     END,
     START,
     UNK,
@@ -40,7 +38,9 @@ from nltk_ext.lm.reading import (
     unreadable,
     word_ids,
 )
-from nltk_ext.lm.scorer import Scorer
+from nltk_ext.lm.scoring.generation import Seed, draw_words
+from nltk_ext.lm.scoring.lookup import ABSENT
+from nltk_ext.lm.scoring.scorer import Scorer
 
 Context = Iterable[str] | None
 Ngrams = Iterable[tuple[str, ...]]

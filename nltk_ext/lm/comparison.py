@@ -11,9 +11,9 @@ from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.plotting import Axes, axes, legend
 from nltk_ext.core.table import Table
 from nltk_ext.lm.counted import CountedModel
-from nltk_ext.lm.lookup import BREAK
-from nltk_ext.lm.reading import Sentences
-from nltk_ext.lm.scorer import Scorer
+from nltk_ext.lm.counting.sentences import Sentences
+from nltk_ext.lm.scoring.lookup import BREAK
+from nltk_ext.lm.scoring.scorer import Scorer
 from nltk_ext.lm.tuning import held_out_events
 
 

@@ -19,14 +19,14 @@ from nltk_ext.core.progress import progress_bar
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
 from nltk_ext.lm.base import NgramModel, Step
-from nltk_ext.lm.counts import NgramCounts
-from nltk_ext.lm.levels import Level, levels_of
-from nltk_ext.lm.lookup import Backoff
-from nltk_ext.lm.reading import START, Sentences
-from nltk_ext.lm.scorer import Scorer, checked_backoff, checked_numbers
-from nltk_ext.lm.trie import HIGHEST_ORDER, Trie
+from nltk_ext.lm.counting.counts import NgramCounts
+from nltk_ext.lm.counting.levels import Level, levels_of
+from nltk_ext.lm.counting.sentences import START, Sentences
+from nltk_ext.lm.counting.trie import HIGHEST_ORDER, Trie
+from nltk_ext.lm.counting.vocabularies import as_vocabulary, members, training_vocabulary
+from nltk_ext.lm.scoring.lookup import Backoff
+from nltk_ext.lm.scoring.scorer import Scorer, checked_backoff, checked_numbers
 from nltk_ext.lm.tuning import Events, Knob, Likelihood, held_out_events, maximise
-from nltk_ext.lm.vocabularies import as_vocabulary, members, training_vocabulary
 
 VocabularyLike = Vocabulary | Iterable[str] | None
 _Model = TypeVar("_Model", bound="CountedModel")

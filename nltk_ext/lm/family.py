@@ -10,9 +10,18 @@ from nltk_ext.core.errors import InvalidTypeError, describe
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.core.saving import State
 from nltk_ext.lm.counted import CountedModel
-from nltk_ext.lm.counts import NgramCounts
-from nltk_ext.lm.reading import END, ONE_EACH, START, UNK, Sentences, Sequences, batches_of, padded
-from nltk_ext.lm.trie import Trie, flattened
+from nltk_ext.lm.counting.counts import NgramCounts
+from nltk_ext.lm.counting.sentences import (
+    END,
+    ONE_EACH,
+    START,
+    UNK,
+    Sentences,
+    Sequences,
+    batches_of,
+    padded,
+)
+from nltk_ext.lm.counting.trie import Trie, flattened
 
 _MOST_COMPARED = 20_000  # n-grams
 

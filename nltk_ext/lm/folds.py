@@ -12,10 +12,10 @@ import numpy as np
 from nltk_ext.core.arrays import Bools, Floats, Ints, gather_rows, offsets_of
 from nltk_ext.lm.backoff import StupidBackoff
 from nltk_ext.lm.counted import CountedModel
-from nltk_ext.lm.levels import Level, levels_of
-from nltk_ext.lm.reading import END, ONE_EACH, START, UNK, GrowingWords, read_sentences
-from nltk_ext.lm.scorer import log2
-from nltk_ext.lm.trie import Counts, Trie, place_windows
+from nltk_ext.lm.counting.levels import Level, levels_of
+from nltk_ext.lm.counting.sentences import END, ONE_EACH, START, UNK, GrowingWords, read_sentences
+from nltk_ext.lm.counting.trie import Counts, Trie, place_windows
+from nltk_ext.lm.scoring.scorer import log2
 
 
 class Predictions(NamedTuple):

@@ -10,7 +10,7 @@ from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.lm.base import Step
 from nltk_ext.lm.counted import CountedModel, VocabularyLike
-from nltk_ext.lm.levels import Level
+from nltk_ext.lm.counting.levels import Level
 from nltk_ext.lm.tuning import Knob
 from nltk_ext.probability import formulas
 

@@ -11,10 +11,10 @@ from nltk_ext.core.arrays import Floats, Ints, sums_by
 from nltk_ext.core.checks import check_iterable, non_negative
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.lm.counted import VocabularyLike
+from nltk_ext.lm.counting.levels import Level, counts_of_counts
 from nltk_ext.lm.interpolated import InterpolatedModel
-from nltk_ext.lm.levels import Level, counts_of_counts
-from nltk_ext.lm.lookup import ABSENT
-from nltk_ext.lm.scorer import Scorer
+from nltk_ext.lm.scoring.lookup import ABSENT
+from nltk_ext.lm.scoring.scorer import Scorer
 from nltk_ext.lm.tuning import Events
 from nltk_ext.probability import formulas
 

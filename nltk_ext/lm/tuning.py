@@ -7,10 +7,10 @@ import numpy as np
 
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.errors import InvalidValueError
-from nltk_ext.lm.levels import Level, around
-from nltk_ext.lm.lookup import BREAK, Backoff, raise_order
-from nltk_ext.lm.reading import Sentences, read_sentences
-from nltk_ext.lm.scorer import Scorer, log2
+from nltk_ext.lm.counting.levels import Level, around
+from nltk_ext.lm.counting.sentences import Sentences, read_sentences
+from nltk_ext.lm.scoring.lookup import BREAK, Backoff, raise_order
+from nltk_ext.lm.scoring.scorer import Scorer, log2
 
 Smoothing = Callable[[Level, Floats, Floats], tuple[Floats, Floats]]  # CountedModel._smooth
 

@@ -9,11 +9,11 @@ from nltk.tag.sequential import SequentialBackoffTagger
 
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, describe
-from nltk_ext.core.nltk_parts import mend_unpickled
+from nltk_ext.core.model_file.nltk_parts import mend_unpickled
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.core.preparation import AS_WRITTEN, Preparation
 from nltk_ext.core.saving import Savable
-from nltk_ext.lm.reading import batches_of
+from nltk_ext.lm.counting.sentences import batches_of
 
 Tokens = Sequence[str]
 History = Sequence[Any]

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from nltk.tag.sequential import SequentialBackoffTagger
 
-from nltk_ext.cg import Cohort, Grammar, tables
-from nltk_ext.cg.objects import BREAK_LINE, as_text, spelt, surviving_lines
+from nltk_ext.cg import Cohort, Grammar
+from nltk_ext.cg.compiler import tables
+from nltk_ext.cg.formats.objects import BREAK_LINE, as_text, spelt, surviving_lines
 from nltk_ext.cg.report import RuleReport
-from nltk_ext.cg.symbols import Symbols
+from nltk_ext.cg.runtime.symbols import Symbols
 from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.memo import Memo
@@ -20,9 +21,9 @@ from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
 from nltk_ext.tag.base import RAW_TEXT, History, SentenceTagger, Tokens, checked_sentence
+from nltk_ext.tag.decoding.statistical import StatisticalTagger
 from nltk_ext.tag.graded import GradedLexicon
 from nltk_ext.tag.induction.learner import learn_grammar
-from nltk_ext.tag.statistical import StatisticalTagger
 
 Candidates = tuple[str, ...]  # the tags that are left standing, likeliest first
 

@@ -11,8 +11,8 @@ from nltk_ext.cg import Reading
 from nltk_ext.core.arrays import Ints
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.tag.base import checked_sentence
-from nltk_ext.tag.lattice import PADS, Mixture
-from nltk_ext.tag.offers import Offers
+from nltk_ext.tag.decoding.candidates import Offers
+from nltk_ext.tag.decoding.lattice import PADS, Mixture
 
 GRADES = (0, 0.3, 1, 3, 10, 25, 50, 75, 90, 97)  # P(tag | word) in percent, rounded down to these
 MARKS = tuple(f"<P:{percent}>" for percent in GRADES)

@@ -8,9 +8,9 @@ import re
 
 from nltk_ext import GrammarError, NltkExtError
 from nltk_ext.cg import Grammar, Settings
-from nltk_ext.cg.rules import ACTIONS
+from nltk_ext.cg.syntax.rules import ACTIONS
 from tests.fuzz.texts import damaged, main
-from tests.vislcg3 import FEATURES, RandomCases, lines_of, stream_of
+from tests.helpers.vislcg3 import FEATURES, RandomCases, lines_of, stream_of
 
 RARE_STATEMENTS = r"""
 ADD (VSTR:%U$1) ("\(.*\)"r) ;

@@ -23,9 +23,9 @@ import numpy as np
 
 import nltk_ext
 from nltk_ext import ModelFileError, NltkExtError
-from nltk_ext.core import codec, container
+from nltk_ext.core.model_file import codec, container
 from nltk_ext.tag import WeightedConstraintTagger
-from tests.saved_models import MODELS, SPELT, TAGGED, WORDS, behaviour, documents_for
+from tests.helpers.saved_models import MODELS, SPELT, TAGGED, WORDS, behaviour, documents_for
 
 NUMBERS = [0, 1, -1, 2, 3, 7, 255, 10**5, 2**31 - 1, 2**32, 2**62, -(2**31), -(2**63)]
 FLOATS = [0.5, -0.5, 1e-320, 1e308, float("nan"), float("inf"), float("-inf")]

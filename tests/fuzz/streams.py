@@ -8,10 +8,12 @@ import re
 from unittest import mock
 
 from nltk_ext import NltkExtError
-from nltk_ext.cg import Grammar, engine, streams
+from nltk_ext.cg import Grammar
+from nltk_ext.cg.formats import streams
+from nltk_ext.cg.runtime import engine
 from tests.fuzz.grammars import random_case, random_settings, read
 from tests.fuzz.texts import damaged, main
-from tests.vislcg3 import stream_of
+from tests.helpers.vislcg3 import stream_of
 
 COMMANDS = [f"\n<STREAMCMD:{name}>\n" for name in ("FLUSH", "IGNORE", "RESUME", "EXIT")]
 CG_WORDS = [

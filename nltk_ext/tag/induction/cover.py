@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nltk_ext.core.arrays import Bools, Floats, Ints, sums_by
-from nltk_ext.core.jit import inlined, kernel
+from nltk_ext.core.kernels.jit import inlined, kernel
 from nltk_ext.tag.graded import GRADES
 from nltk_ext.tag.induction.contexts import NONE, TEMPLATES, Names, Trait, trait_values
 from nltk_ext.tag.induction.sample import Sample

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nltk_ext.cg import Grammar
-from nltk_ext.cg.rules import DELIMITERS, WITH_TAGS, Definition, Tag, TagList
+from nltk_ext.cg.syntax.rules import DELIMITERS, WITH_TAGS, Definition, Tag, TagList
 from nltk_ext.core.progress import progress_bar
 from nltk_ext.lexicon.tagged import TaggedText
 from nltk_ext.tag.induction.contexts import Names

@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nltk_ext.cg import Grammar, tables
-from nltk_ext.cg.engine import RULES_ONLY
-from nltk_ext.cg.symbols import Symbols
+from nltk_ext.cg import Grammar
+from nltk_ext.cg.compiler import tables
+from nltk_ext.cg.runtime.engine import RULES_ONLY
+from nltk_ext.cg.runtime.symbols import Symbols
 from nltk_ext.core.arrays import Bools, Ints, gather_rows, row_numbers
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedText
-from nltk_ext.tag.examples import split_into_folds
 from nltk_ext.tag.graded import MARKS, GradedLexicon
+from nltk_ext.tag.weighted.examples import split_into_folds
 
 _BATCH_WORDS = 1 << 14
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import chain, count
 from typing import NamedTuple
 
-from nltk_ext.cg.rules import WINDOW_START, Entry, TagList
+from nltk_ext.cg.syntax.rules import WINDOW_START, Entry, TagList
 from nltk_ext.tag.graded import GRADES
 from nltk_ext.tag.induction.contexts import LIKELY, Names, Trait
 from nltk_ext.tag.induction.cover import REMOVE, Found

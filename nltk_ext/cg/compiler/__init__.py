@@ -1,0 +1,1 @@
+"""From those rules to the arrays that the runtime reads."""

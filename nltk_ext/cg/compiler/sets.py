@@ -1,0 +1,346 @@
+"""A grammar's sets as tables.
+
+What depends on the reading alone becomes a node, and is worked out once for each kind of reading.
+The rest, such as $$ and varstrings, becomes checks that run each time.
+"""
+
+import math
+from collections.abc import Callable
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from nltk_ext.cg.compiler import tables
+from nltk_ext.cg.compiler.tables import ANY_OF, BOTH, EXCEPT, NO, NONE, YES, Records
+from nltk_ext.cg.syntax import rules
+from nltk_ext.cg.syntax.expressions import DEEPEST_NESTING, split_unified
+from nltk_ext.cg.syntax.patterns import (
+    ANY_LEMMA,
+    ANY_SECONDARY,
+    ANY_WORDFORM,
+    has_groups,
+    number_of,
+)
+from nltk_ext.cg.syntax.rules import Definition, Entry, Operand, SetExpression, Tag, TagList
+from nltk_ext.core.errors import GrammarError
+from nltk_ext.core.vocabulary import Vocabulary
+
+FIRST_ATOMS = (rules.ANY, rules.WINDOW_START, rules.WINDOW_END)
+SAME_TAGS = (ANY_LEMMA, ANY_WORDFORM, ANY_SECONDARY)  # $$ on these asks for the very same tag
+
+_LARGEST_GRAMMAR, _TAGS_TO_A_PART = 10_000_000, 25
+_DEEPEST_SET = 200
+_MOST_SUBSETS = 62
+_MOST_BINDINGS = 1000
+# Kinds of term, after the nodes' operators. The last two are a list and a set inside a $$ set.
+_SAME_ENTRY, _SAME_SETS, _LIST, _INNER_LIST, _INNER_SET = range(3, 8)
+_OPERATORS = {
+    _SAME_ENTRY: tables.SAME_ENTRY,
+    _SAME_SETS: tables.SAME_SETS,
+    _INNER_LIST: tables.INNER_ENTRY,
+}
+
+
+class Term(NamedTuple):
+    """A set. If it `varies` with more than the reading, `node` is all that it can match."""
+
+    kind: int
+    node: int
+    parts: tuple["Term", ...] = ()
+    entries: tuple[Entry, ...] = ()  # if it is a list, or a union of lists
+    varies: bool = False
+    captures: bool = False
+    fills_in: bool = False
+    depth: int = 0
+    copy: str = ""  # &&1:A is bound apart from &&A
+
+
+class Numbers(list[int]):
+    """The pool of `Machine.numbers`, and a count of the grammar's size when it is written out.
+
+    A short grammar can use a set or a template in the next one twice, and so on without end.
+    """
+
+    _size = 0
+
+    def spend(self, tags: int, parts: int = 0) -> None:
+        self._size += tags + _TAGS_TO_A_PART * parts
+        if self._size > _LARGEST_GRAMMAR:
+            raise GrammarError(
+                f"with its sets, templates and sections written out, a grammar can have at most "
+                f"{_LARGEST_GRAMMAR:,} tags, where a set or a step counts for {_TAGS_TO_A_PART}"
+            )
+
+    def stretch(self, values: list[int]) -> tuple[int, int]:
+        self.spend(len(values))
+        self.extend(values)
+        return len(self) - len(values), len(self)
+
+
+class Sets:
+    """Compiles sets as rules ask for them, each once."""
+
+    def __init__(self, definition: Definition, numbers: Numbers) -> None:
+        self.atoms: Vocabulary[Tag] = Vocabulary.of(FIRST_ATOMS)
+        self.bits: Vocabulary[int] = Vocabulary()
+        self.keys: Vocabulary[str] = Vocabulary()  # of the numeric tags with MIN or MAX
+        self.asked: Vocabulary[tuple[Entry, ...]] = Vocabulary()  # the lists that Python matches
+        self.slots: Vocabulary[object] = Vocabulary()  # the bindings of the rule at hand
+        self._definition, self._numbers = definition, numbers
+        self._nodes: Vocabulary[tuple[int, object]] = Vocabulary()
+        self._checks: list[tuple[int, ...]] = []
+        self._terms: dict[object, Term] = {}
+        for name, members in definition.sets.items():
+            is_list = isinstance(members, TagList)
+            self._terms[name] = self._list(members.entries) if is_list else self.term(members)  # type: ignore[union-attr, arg-type]
+
+    def term(self, expression: SetExpression) -> Term:
+        """The set that `expression` stands for."""
+        if not expression.rest:
+            return self.operand(expression.first)
+        key = expression.first, expression.rest
+        if key not in self._terms:
+            self._terms[key] = self._expression(expression, self.operand)
+        return self._terms[key]
+
+    def operand(self, operand: Operand) -> Term:
+        """A named set, or tags in parentheses."""
+        if operand not in self._terms:
+            is_name = isinstance(operand, str)
+            self._terms[operand] = self._unified(operand) if is_name else self._list((operand,))  # type: ignore[arg-type]
+        return self._terms[operand]
+
+    def _expression(self, expression: SetExpression, term_of: Callable[[Operand], Term]) -> Term:
+        links = [("OR", term_of(expression.first))]
+        for operator, operand in expression.rest:
+            if operator in "\\∆∩":
+                links[-1] = (
+                    links[-1][0],
+                    self._of_entries(operator, links[-1][1], self.operand(operand)),
+                )
+            else:
+                links.append((operator, term_of(operand)))
+        choices: list[Term] = []
+        blockers: list[Term] = []  # what follows a ^ stops the later choices too
+        for operator, term in links:
+            if operator == "OR":
+                for blocker in blockers:
+                    term = self._joined(EXCEPT, (term, blocker))
+                choices.append(term)
+            else:
+                choices[-1] = self._joined(BOTH if operator == "+" else EXCEPT, (choices[-1], term))
+                blockers += [term] * (operator == "^")
+        return choices[0] if len(choices) == 1 else self._joined(ANY_OF, tuple(choices))
+
+    def _joined(self, kind: int, parts: tuple[Term, ...]) -> Term:
+        if kind == EXCEPT and parts[1].varies:
+            node = parts[0].node
+        else:
+            node = self._nodes[kind, tuple(part.node for part in parts)]
+        self._numbers.spend(sum(len(part.entries) for part in parts), 1)
+        is_union = kind == ANY_OF and all(part.entries for part in parts)
+        entries = tuple(dict.fromkeys(chain(*(part.entries for part in parts)))) if is_union else ()
+        varies, captures, fills_in = map(any, zip(*(part[4:7] for part in parts), strict=True))
+        depth = 1 + max(part.depth for part in parts) if varies or captures else 0
+        _check_depth(depth)
+        return Term(kind, node, parts, entries, varies, captures, fills_in, depth)
+
+    def _of_entries(self, operator: str, left: Term, right: Term) -> Term:
+        if not (left.entries and right.entries):
+            raise GrammarError(f"the operator {operator} needs lists of tags on both sides")
+        self._numbers.spend(5 * (len(left.entries) + len(right.entries)))
+        ours, theirs = ({frozenset(entry): entry for entry in t.entries} for t in (left, right))
+        kept = {"\\": ours.keys() - theirs, "∆": ours.keys() ^ theirs, "∩": ours.keys() & theirs}
+        return self._list(tuple(e for key, e in (ours | theirs).items() if key in kept[operator]))
+
+    def _list(self, entries: tuple[Entry, ...]) -> Term:
+        tags = [*chain(*entries)]
+        self._numbers.spend(len(tags), 1)
+        if any(tag.fails_fast for tag in tags):
+            # Among other tags in parentheses, vislcg3 lets a ^tag make the entry match nothing.
+            usual = tuple(entry for entry in entries if not any(tag.fails_fast for tag in entry))
+            fatal = tuple(
+                (e[0]._replace(fails_fast=False),) for e in entries if e[0].fails_fast and not e[1:]
+            )
+            return self._joined(EXCEPT, (self._list(usual), self._list(fatal)))
+        captures, varies = any(map(has_groups, tags)), any(map(_varies, tags))
+        fixed = (
+            [[tag for tag in entry if not _varies(tag)] for entry in entries] if varies else entries
+        )
+        atoms = frozenset(frozenset(self.atoms.ids(entry or [rules.ANY])) for entry in fixed)
+        fills_in = varies and any(tag.is_varstring for tag in tags)
+        return Term(_LIST, self._nodes[_LIST, atoms], (), entries, varies, captures, fills_in)
+
+    def _unified(self, name: str) -> Term:
+        sign, plain = split_unified(name)
+        term = self._terms[plain]
+        if term.varies:
+            raise GrammarError(f"{name} is not supported: {plain} has $$, && or a varstring itself")
+        if sign == "$$":
+            if not term.entries:
+                return self._inner(plain)
+            return Term(_SAME_ENTRY, term.node, (), term.entries, varies=True)
+        subsets = tuple(map(self.operand, self._subsets(plain)))
+        if len(subsets) > _MOST_SUBSETS:
+            raise GrammarError(f"&& can choose among at most {_MOST_SUBSETS} sets, unlike {name}")
+        node = self._nodes[ANY_OF, tuple(subset.node for subset in subsets)]
+        return Term(_SAME_SETS, node, subsets, varies=True, copy=name[: -len(plain)])
+
+    def _subsets(self, operand: Operand) -> list[Operand]:
+        """The operands of a SET. A union of single entries has none: vislcg3 makes it a list."""
+        members = self._definition.sets[operand] if isinstance(operand, str) else None
+        if not isinstance(members, SetExpression):
+            return []
+        operators, operands = zip(("OR", members.first), *members.rest, strict=True)
+        is_list = set(operators) == {"OR"} and all(
+            len(self.operand(o).entries) == 1 for o in operands
+        )
+        return [] if is_list else list(operands)
+
+    def _inner(self, operand: Operand, depth: int = 0) -> Term:
+        """A part of a $$ set. Each list keeps to its first entry, and shares it within its SET."""
+        term, operands = self.operand(operand), self._subsets(operand)
+        members = self._definition.sets[operand] if operands else None  # type: ignore[index]
+        if not isinstance(members, SetExpression) or any(op in "\\∆∩" for op, _ in members.rest):
+            return (
+                Term(_INNER_LIST, term.node, (), term.entries, varies=True)
+                if term.entries
+                else term
+            )
+        if depth > DEEPEST_NESTING:
+            raise GrammarError(f"a $$ set can nest at most {DEEPEST_NESTING} deep")
+        if (key := (_INNER_SET, operand)) not in self._terms:
+            parts = {own: self._inner(own, depth + 1) for own in operands}
+            whole = self._expression(members, parts.__getitem__)
+            lists = [part for part in parts.values() if part.kind == _INNER_LIST]
+            self._terms[key] = Term(
+                _INNER_SET, whole.node, (whole, *lists), varies=True, depth=whole.depth
+            )
+        return self._terms[key]
+
+    def unified_in_varstring(self, name: str) -> Term:
+        """The set of a {$$name} or {&&name}."""
+        if split_unified(name)[1] not in self._definition.sets:
+            raise GrammarError(f"the set of {{{name}}} in a varstring is undefined")
+        if (term := self.operand(name)).kind == _INNER_SET:
+            raise GrammarError(f"{{{name}}} in a varstring needs lists, joined only by OR")
+        return term
+
+    def without_numbers(self, term: Term, depth: int = 0) -> Term:
+        """For the sign f: the set with its numeric tags left out."""
+        _check_depth(depth)
+        if term.kind == _LIST:
+            entries = (tuple(t for t in entry if not number_of(t.text)) for entry in term.entries)
+            return self._list(tuple(entry or (rules.ANY,) for entry in entries))
+        if term.kind not in (ANY_OF, BOTH, EXCEPT):
+            return term
+        return self._joined(term.kind, (*[self.without_numbers(p, depth + 1) for p in term.parts],))
+
+    def bit(self, term: Term) -> int:
+        """The bit for `term`, or if it varies, for all that it can match."""
+        return self.bits[term.node]
+
+    def check(self, term: Term, capturing: bool, yes: int = YES, no: int = NO) -> int:
+        """The first of the checks that decide `term`, and then go on to `yes` or to `no`."""
+        if not (term.varies or (capturing and term.captures)):
+            return self._add(tables.IN_SET, NONE, self.bit(term), 0, yes, no)
+        if term.kind == ANY_OF:
+            for part in reversed(term.parts):
+                no = self.check(part, capturing, yes, no)
+            return no
+        if term.kind in (BOTH, EXCEPT):
+            ends = (yes, no) if term.kind == BOTH else (no, yes)
+            return self.check(
+                term.parts[0], capturing, self.check(term.parts[1], capturing, *ends), no
+            )
+        if term.kind == _LIST:
+            return self._add(
+                tables.IN_SET, NONE, self.bit(term), 0, self._list_check(term, yes, no), no
+            )
+        if term.kind == _INNER_SET:
+            slots = self._numbers.stretch([*map(self.slot, term.parts[1:])])
+            shares = (self._add(tables.SHARE, NONE, *slots, end, end) for end in (yes, no))
+            return self.check(term.parts[0], capturing, *shares)
+        slot = self.slot(term)
+        if (
+            term.kind == _SAME_ENTRY
+            and len(term.entries) == 1 == len(term.entries[0])
+            and term.entries[0][0] in SAME_TAGS
+        ):
+            return self._add(tables.SAME_TAG, slot, self.atoms[term.entries[0][0]], 0, yes, no)
+        parts = term.parts if term.kind == _SAME_SETS else [self._list((e,)) for e in term.entries]
+        return self._add(
+            _OPERATORS[term.kind], slot, *self._numbers.stretch([*map(self.bit, parts)]), yes, no
+        )
+
+    def slot(self, term: Term) -> int:
+        """Where the rule at hand keeps what a $$ or && set was bound to."""
+        if (slot := self.slots[term.kind, term.node, term.copy]) == _MOST_BINDINGS:
+            raise GrammarError(f"a rule can bind at most {_MOST_BINDINGS:,} lists with $$ and &&")
+        return slot
+
+    def _list_check(self, term: Term, yes: int, no: int) -> int:
+        tag = term.entries[0][0]
+        if term.entries == ((tag,),) and _is_extreme(tag) and (number := number_of(tag.text)):
+            sides = sum(1 << "<=>".index(side) for side in number.operator.replace("!=", "<>"))
+            return self._add(
+                tables.EXTREME, self.keys[number.key], sides, "MAX" in tag.text, yes, no
+            )
+        self._numbers.spend(len(term.entries))
+        return self._add(tables.ASK, NONE, self.asked[term.entries], 0, yes, no)
+
+    def _add(self, *check: int) -> int:
+        self._numbers.spend(0, 1)
+        self._checks.append(check)
+        return len(self._checks) - 1
+
+    def tables(self) -> tuple[Records, Records, Records, Records]:
+        """The atoms, entries, nodes and checks, without the nodes that no rule needs."""
+        needed, keys = set(self.bits), list(self._nodes)
+        parents: dict[int, list[int]] = {}
+        for node in reversed(range(len(keys))):
+            kind, parts = keys[node]
+            if node in needed and isinstance(parts, tuple):
+                needed.update(parts)
+                for part in parts if kind == ANY_OF else parts[:1]:
+                    parents.setdefault(part, []).append(node)
+        new = {node: i for i, node in enumerate(sorted(needed))}
+        nodes, entries = [], []
+        for node, i in new.items():
+            kind, parts = keys[node]
+            if isinstance(parts, frozenset):
+                entries += [(max(atoms), i, *self._numbers.stretch([*atoms])) for atoms in parts]
+            own = [new[part] for part in parts] if kind in (BOTH, EXCEPT) else [NONE, NONE]  # type: ignore[attr-defined]
+            above = self._numbers.stretch([new[parent] for parent in parents.get(node, ())])
+            nodes.append(
+                (ANY_OF if kind == _LIST else kind, *own, self.bits.get(node, NONE), *above)
+            )
+        entries.sort()
+        bounds = np.searchsorted([entry[0] for entry in entries], np.arange(len(self.atoms) + 1))
+        return (
+            np.array([*pairwise(bounds)], tables.ATOM),
+            np.array([entry[1:] for entry in entries], tables.ENTRY),
+            np.array(nodes, tables.NODE),
+            np.array(self._checks, tables.CHECK),
+        )
+
+
+def is_unified(term: Term) -> bool:
+    """Whether `term` is one $$ or && set."""
+    return term.kind in (_SAME_ENTRY, _SAME_SETS)
+
+
+def _check_depth(depth: int) -> None:
+    if depth > _DEEPEST_SET:
+        raise GrammarError(
+            f"sets with $$, &&, groups or the sign f nest at most {_DEEPEST_SET} deep"
+        )
+
+
+def _is_extreme(tag: Tag) -> bool:
+    return bool((number := number_of(tag.text)) and math.isnan(number.value) and not tag.is_regex)
+
+
+def _varies(tag: Tag) -> bool:
+    return tag.is_varstring or tag.spans_line or tag.text.startswith("SET:") or _is_extreme(tag)

@@ -1,0 +1,1 @@
+"""Cohorts as Python objects, and in the streams of CG-3 and Apertium."""

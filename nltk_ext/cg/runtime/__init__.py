@@ -1,0 +1,1 @@
+"""Applying compiled rules to windows of cohorts."""

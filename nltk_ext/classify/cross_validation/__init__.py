@@ -1,0 +1,1 @@
+"""Cross-validating a counted classifier while reading each document only once."""

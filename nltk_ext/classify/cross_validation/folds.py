@@ -1,0 +1,192 @@
+"""Cross-validating a counted classifier: read each document once, and add up the other folds."""
+
+import warnings
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from nltk_ext.classify.categorical import NaiveBayesClassifier
+from nltk_ext.classify.counted import CountedClassifier, Settings
+from nltk_ext.classify.cross_validation.categorical_folds import MOST_CELLS, CategoricalFolds
+from nltk_ext.classify.features.counts import FeatureCounts, labeled_batches, sum_batches
+from nltk_ext.classify.features.documents import Extractor, check_mostly_labeled
+from nltk_ext.classify.features.reader import Batch, Reader
+from nltk_ext.classify.linear.grid import Cells, sum_cells
+from nltk_ext.classify.naive_bayes import (
+    BernoulliNBClassifier,
+    ComplementNBClassifier,
+    MultinomialNBClassifier,
+)
+from nltk_ext.core.arrays import Bools, Ints, int_array
+from nltk_ext.core.vocabulary import UNKNOWN, FixedVocabulary, Vocabulary
+
+# Not their subclasses, which may train or classify in some other way.
+_TRAINERS = [
+    model.train
+    for model in (
+        NaiveBayesClassifier,
+        MultinomialNBClassifier,
+        BernoulliNBClassifier,
+        ComplementNBClassifier,
+    )
+]
+_NOT_BY_FOLD = ("weights", "unlabeled")  # with these, a model is not the sum of its folds
+_NEVER = np.iinfo(np.int64).max
+
+
+def sample_model(
+    function: Any, options: dict[str, Any], labeled: list[Any]
+) -> CountedClassifier | None:
+    """A model of one document, which shows the options; None unless `function` trains by counts."""
+    if function not in _TRAINERS or any(options.get(name) is not None for name in _NOT_BY_FOLD):
+        return None
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            # One text with the label None would be refused, as being most of the data.
+            sample = next((pair for pair in labeled if pair[1] is not None), labeled[0])
+            return function([sample], **options)  # type: ignore[no-any-return]
+    except Exception:  # an estimator may need more data; a real mistake will show again
+        return None
+
+
+def labels_by_fold(
+    like: CountedClassifier, labeled: list[Any], folds: list[Ints]
+) -> Iterator[list[Any]]:
+    """For each fold, the labels that it gets from a model `like` this one, trained on the rest."""
+    extractor, settings = like._reader.extractor, like._settings
+    counts = _FoldCounts(labeled, folds, extractor)
+    # To hash the features for each fold would take most of the time, so few models get them.
+    needs_names = extractor.categorical or settings.estimator is not None
+    is_usual = settings == Settings(settings.alpha)
+    by_arrays = counts.categorical(settings.alpha) if extractor.categorical and is_usual else None
+    for k, places in enumerate(folds):
+        if by_arrays and (labels := next(by_arrays)):
+            yield labels
+            continue
+        kept = counts.features_without(k, as_first_met=settings.max_features is not None)
+        rest = counts.without(k, kept, needs_names)
+        model = like._from_counts(rest, extractor, settings)
+        if settings.estimator is not None:  # its distributions may need to be asked one by one
+            yield model.classify_many([labeled[i][0] for i in places.tolist()])
+            continue
+        ids, vocabulary = np.full(len(counts.features), UNKNOWN), model._reader.vocabulary
+        if needs_names:
+            met = np.flatnonzero(counts.features_in(k))
+            ids[met] = [*vocabulary.ids(map(counts.features.__getitem__, met.tolist()))]
+        elif vocabulary is rest.features:
+            ids[kept] = np.arange(len(kept))
+        else:  # some were selected
+            ids[kept[int_array(list(vocabulary))]] = np.arange(len(vocabulary))  # type: ignore[arg-type]
+        batches = (batch._replace(ids=ids[batch.ids]) for batch in counts.batches[k])
+        yield [label for batch in batches for label in model._best(model._score_batch(batch)[0])]
+
+
+class _FoldCounts:
+    """Each fold's documents and counts, over the features and labels of all."""
+
+    def __init__(self, labeled: list[Any], folds: list[Ints], extractor: Extractor) -> None:
+        features: Vocabulary[Hashable] = Vocabulary()
+        labels: Vocabulary[Hashable] = Vocabulary()
+        reader, self._folds = Reader(extractor, features), folds
+        self.batches: list[list[Batch]] = []
+        self._gold, parts = np.zeros(len(labeled), np.int64), []
+        for places in folds:
+            pairs = map(labeled.__getitem__, places.tolist())
+            read = list(labeled_batches(pairs, None, reader, labels))
+            self.batches.append([batch for batch, _, _ in read])
+            self._gold[places] = np.concatenate([label_ids for _, label_ids, _ in read])
+            parts.append(sum_batches(read, features, labels)[1])
+        self.features, self._labels = list(features), list(labels)
+        check_mostly_labeled(extractor.kind, self._labels, np.bincount(self._gold).astype(float))
+        self._parts, self._cells = parts, sum_cells(parts, len(features), len(labels))
+        self._firsts: tuple[Ints, Ints] | None = None
+
+    @cached_property
+    def _cells_of(self) -> list[Ints]:
+        """For each fold, where its cells are among those of all."""
+        width = len(self._labels)
+        places = self._cells.features * width + self._cells.labels
+        return [places.searchsorted(own.features * width + own.labels) for own in self._parts]
+
+    @cached_property
+    def _folds_with(self) -> Ints:
+        count = np.zeros(len(self.features), np.int64)
+        for k in range(len(self._folds)):
+            count += self.features_in(k)
+        return count
+
+    def categorical(self, alpha: float) -> Iterator[list[Any] | None]:
+        """Each fold's labels from NLTK's model, or None if that model itself must be asked."""
+        if len(self.features) * len(self._labels) > MOST_CELLS:
+            yield from repeat(None)
+        models = CategoricalFolds(self.features, self._cells, np.bincount(self._gold))
+        for batches, cells, places in zip(self.batches, self._parts, self._folds, strict=True):
+            best = models.best(batches, cells, self._gold[places], alpha)
+            yield None if best is None else [*map(self._labels.__getitem__, best.tolist())]
+
+    def features_in(self, k: int) -> Bools:
+        """Which features fold k has, if only with the count 0."""
+        found = np.zeros(len(self.features), bool)
+        for batch in self.batches[k]:
+            found[batch.ids] = True
+        return found
+
+    def features_without(self, k: int, as_first_met: bool) -> Ints:
+        """The features of the other folds. Their order decides ties when the best are selected."""
+        own = self.features_in(k)
+        kept = np.flatnonzero(self._folds_with > own)
+        if not as_first_met:
+            return kept
+        first, second = self._firsts = self._firsts or self._first_places()
+        return kept[np.where(self._first_place(k) == first, second, first)[kept].argsort()]
+
+    def _first_place(self, k: int) -> Ints:
+        """Where fold k first has each feature: the document, and then the place in that."""
+        first, start = np.full(len(self.features), _NEVER), 0
+        for ids, _, offsets in self.batches[k]:
+            documents = self._folds[k][start : (start := start + len(offsets) - 1)]
+            places = ((documents << 32) - offsets[:-1]).repeat(np.diff(offsets))
+            np.minimum.at(first, ids, places + np.arange(len(ids)))
+        return first
+
+    def _first_places(self) -> tuple[Ints, Ints]:
+        """For each feature, the two earliest of the folds' first places."""
+        first = second = np.full(len(self.features), _NEVER)
+        for own in map(self._first_place, range(len(self._folds))):
+            first, second = np.minimum(first, own), np.minimum(second, np.maximum(first, own))
+        return first, second
+
+    def without(self, k: int, kept: Ints, named: bool) -> FeatureCounts:
+        """The sum of the other folds. Unless they are `named`, its features are their own ids."""
+        values = np.zeros(len(self._cells.values))
+        for other, part in enumerate(self._parts):
+            if other != k:
+                np.add.at(values, self._cells_of[other], part.values)
+        gold = np.delete(self._gold, self._folds[k])
+        documents, firsts = np.bincount(gold), np.full(len(self._labels), _NEVER)
+        np.minimum.at(firsts, gold, np.arange(len(gold)))
+        labels = firsts.argsort()[: np.count_nonzero(documents)]  # as training would meet them
+        used = np.flatnonzero(values)
+        cells = Cells(
+            _places_in(kept, len(self.features))[self._cells.features[used]],
+            _places_in(labels, len(self._labels))[self._cells.labels[used]],
+            values[used],
+        )
+        if (np.diff(kept) < 0).any():
+            cells = cells.by_feature()
+        features: Any = range(len(kept))
+        if named:
+            features = FixedVocabulary.of(map(self.features.__getitem__, kept.tolist()))
+        names = [self._labels[label] for label in labels.tolist()]
+        return FeatureCounts(features, names, documents[labels].astype(float), cells)
+
+
+def _places_in(chosen: Ints, count: int) -> Ints:
+    """For each number under `count`, where it is among the `chosen`."""
+    places = np.full(count, UNKNOWN)
+    places[chosen] = np.arange(len(chosen))
+    return places

@@ -1,0 +1,1 @@
+"""Classifiers that add up a weight for each feature."""

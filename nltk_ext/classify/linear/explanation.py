@@ -1,0 +1,78 @@
+"""Why a document got its label: a table, and in a notebook the text with its words coloured."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from html import escape
+from typing import Any
+
+from nltk_ext.classify.features.documents import STRING, Extractor
+from nltk_ext.classify.features.tokenizer import split_around_tokens
+from nltk_ext.core.table import Table
+
+Row = tuple[str, float | None, float]
+Span = tuple[str, float]
+
+_FOR, _AGAINST = "0,114,178", "230,120,0"  # blue and orange, which the colour-blind tell apart
+
+
+class Explanation(Table[Row]):
+    """Rows of (feature, count, bits), whose bits add up to `log_odds`.
+
+    :ivar label: the label that positive bits speak for.
+    :ivar rival: the label that negative bits speak for.
+    :ivar log_odds: log₂ P(label | document) / P(rival | document).
+    :ivar spans: the text in pieces, each with its bits. Empty for a featureset.
+    """
+
+    def __init__(self, rows: Iterable[Row], label: Any, rival: Any, spans: Iterable[Span]) -> None:
+        rows = list(rows)
+        self.label, self.rival, self.spans = label, rival, list(spans)
+        self.log_odds = sum(bits for _, _, bits in rows)
+        title = f"{label!r} against {rival!r}: {self.log_odds:.6g} bits"
+        super().__init__(rows, ("feature", "count", "bits"), title)
+
+    def _repr_html_(self) -> str:
+        if not self.spans:
+            return super()._repr_html_()
+        strongest = max(abs(bits) for _, bits in self.spans)
+        key = [_mark(f"for {self.label!r}", _FOR, 1), _mark(f"for {self.rival!r}", _AGAINST, 1)]
+        text = "".join(
+            _mark(piece, _FOR if bits > 0 else _AGAINST, abs(bits) / strongest, f"{bits:+.3g} bits")
+            if bits
+            else escape(piece)
+            for piece, bits in self.spans
+        )
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p>{" ".join(key)}</p>\n'
+            f'<p style="white-space:pre-wrap">{text}</p></div>\n{super()._repr_html_()}'
+        )
+
+
+def _mark(text: str, colour: str, strength: float, hint: str = "") -> str:
+    style = f"background:rgba({colour},{0.55 * strength:.2f})"
+    return f'<span style="{style}" title="{hint}">{escape(text)}</span>'
+
+
+def token_bits(length: int, features: Sequence[Hashable], bits: Mapping[Any, float]) -> list[float]:
+    """Each token's share of `bits`. `features` are the tokens, then the bigrams, and so on."""
+    occurrences, shares = Counter(features), [0.0] * length
+    start, n = 0, 1
+    for feature in features:
+        for i in range(start, start + n):
+            shares[i] += bits.get(feature, 0.0) / occurrences[feature] / n
+        start, n = (start + 1, n) if start + n < length else (0, n + 1)
+    return shares
+
+
+def spans_of(
+    document: Any, extractor: Extractor, tokens: Sequence[Hashable], shares: Sequence[float]
+) -> list[Span]:
+    """The document's own text around the tokens where that is known, and otherwise spaces."""
+    if extractor.kind == STRING and extractor.tokenizer is None:
+        pieces = split_around_tokens(document)
+    else:
+        pieces = [piece for token in tokens for piece in (" ", str(token))][1:]
+        pieces = ["", *pieces, ""]
+    if len(pieces) != 2 * len(tokens) + 1:
+        return []
+    return [(piece, shares[i // 2] if i % 2 else 0.0) for i, piece in enumerate(pieces) if piece]

@@ -1,0 +1,1 @@
+"""Compiling the loops that NumPy cannot express, and keeping the compiled code."""

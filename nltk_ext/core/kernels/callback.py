@@ -1,0 +1,15 @@
+"""Calling Python from a kernel, which takes the GIL for the call."""
+
+import ctypes
+
+from nltk_ext.core.kernels.jit import teach
+
+_SIGNATURE = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 4)
+
+
+def call_back(address: int, a: int, b: int, c: int) -> int:
+    """In a kernel, call the ctypes function at this address."""
+    return int(_SIGNATURE(int(address))(int(a), int(b), int(c)))
+
+
+teach(lambda compiler: compiler.compile_as_call(call_back))

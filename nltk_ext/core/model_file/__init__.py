@@ -1,0 +1,1 @@
+"""Models as the bytes of a file, and back."""

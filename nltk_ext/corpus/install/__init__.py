@@ -1,0 +1,1 @@
+"""Putting corpora where NLTK finds them."""

@@ -1,0 +1,1 @@
+"""Statistics of tagged text, and searches in it."""

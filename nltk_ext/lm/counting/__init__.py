@@ -1,0 +1,1 @@
+"""From sentences to the counts of their n-grams."""

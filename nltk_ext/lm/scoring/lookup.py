@@ -1,0 +1,249 @@
+"""The kernels that find n-grams and back off. A node is an n-gram's place in the trie's arrays.
+
+Whether an n-gram was seen cannot be predicted, and a wrong guess costs the processor more than
+the whole look-up. So the loops over many n-grams compute where they could have branched.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nltk_ext.core.arrays import Floats, Ints
+from nltk_ext.core.kernels.jit import inlined, kernel
+from nltk_ext.core.kernels.prefetch import prefetch
+
+ABSENT = -1  # in place of a node: this n-gram was not seen
+BREAK = -2  # in place of a word or a node: a new sequence starts here, so there is no n-gram
+WORD_BITS = 32
+WORD_MASK = (1 << WORD_BITS) - 1
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / the golden ratio
+_HALF = np.uint64(32)
+_TAKEN = 1 << 31  # in every mark, so that an empty slot has none
+_BLOCK = 128
+_MISLED = BREAK - 1
+_MOST_EVICTIONS = 500
+_AT_ONCE = 1 << 22  # nodes; Ctrl-C is seen only between calls
+
+
+class Index(NamedTuple):
+    """A cuckoo hash table of nodes: each is in one of the two pairs of slots that its key picks.
+
+    A slot is 0 if it is empty. Otherwise its bits in `node_mask` are a node, and the others are a
+    mark made from that node's key, so that only the right slot's key need be read.
+    """
+
+    keys: Ints
+    slots: NDArray[np.uint32]
+    node_mask: int
+
+    @classmethod
+    def of(cls, keys: Ints, first: int) -> "Index":
+        """For the nodes from `first` on. Their keys must all differ."""
+        pairs = (len(keys) - first) * 3 // 4 + 1
+        while True:
+            index = cls(keys, np.zeros(2 * pairs, np.uint32), (1 << len(keys).bit_length()) - 1)
+            if all(_fill(index, start) for start in range(first, len(keys), _AT_ONCE)):
+                return index
+            pairs += pairs // 16 + 1
+
+
+class Backoff(NamedTuple):
+    """A model as an ARPA file has it: P(w | h) = probs[hw], or else weights[h] × P(w | h')."""
+
+    probs: Floats  # for each node, and last for a word outside the vocabulary
+    weights: Floats  # for each node that can be a context, and last for any other context
+    uses_lower: bool  # if not, a weight is itself the probability of each unseen word
+
+
+def key_of(parent: Any, word: Any) -> Any:
+    """An n-gram as one number. A unigram's parent is ABSENT, so its key is its word."""
+    return (parent + 1) << WORD_BITS | word
+
+
+_key_of = inlined(key_of)
+
+
+@inlined
+def mixed(code: Any) -> Any:
+    """A hash of a uint64, whose high bits are the best."""
+    return (code ^ code >> _HALF) * _MIXER
+
+
+@inlined
+def scaled(code: Any, count: int) -> int:
+    """A hash as a number under `count`."""
+    return int(np.int64((code >> _HALF) * np.uint64(count) >> _HALF))
+
+
+@inlined
+def _places(index: Index, key: int) -> tuple[int, int, int]:
+    """The first slot of each of the key's two pairs, and its mark."""
+    one = mixed(np.uint64(np.int64(key)) * _MIXER)
+    two, pairs = mixed(one), len(index.slots) >> 1
+    mark = (int(np.int64(two << _HALF >> _HALF)) | _TAKEN) & ~index.node_mask
+    return 2 * scaled(one, pairs), 2 * scaled(two, pairs), mark
+
+
+@inlined
+def _unmarked(index: Index, slot: int, mark: int) -> int:
+    """The slot's node if it has the mark, and otherwise a number above `node_mask`."""
+    return int(index.slots[np.uint64(slot)]) ^ mark
+
+
+@inlined
+def _child(index: Index, parent: int, word: int) -> int:
+    if parent < 0 or word < 0:
+        return min(parent, word)
+    key = _key_of(parent, word)
+    one, two, mark = _places(index, key)
+    for slot in (one, one + 1, two, two + 1):
+        node = _unmarked(index, slot, mark)
+        if node <= index.node_mask and index.keys[node] == key:
+            return node
+    return ABSENT
+
+
+@inlined
+def _backed_off(model: Backoff, context: int, node: int, lower: float) -> float:
+    is_seen, has_context = node >= 0, node != BREAK
+    weight = model.weights[min(np.uint64(np.int64(context)), np.uint64(len(model.weights) - 1))]
+    if_unseen = weight * lower if model.uses_lower else weight
+    own = model.probs[np.uint64(node * is_seen)]
+    return float(own * is_seen + if_unseen * (node == ABSENT) + lower * (not has_context))
+
+
+@kernel
+def _fill(index: Index, first: int) -> bool:
+    slots = index.slots
+    for new in range(first, min(first + _AT_ONCE, len(index.keys))):
+        one, two, _ = _places(index, index.keys[min(new + 16, len(index.keys) - 1)])
+        prefetch(slots, one)
+        prefetch(slots, two)
+        node, turn = new, 0
+        while node:
+            one, two, mark = _places(index, index.keys[node])
+            slot = one + (slots[one] != 0) if slots[one + 1] == 0 else two + (slots[two] != 0)
+            if slots[slot]:  # evict one of the four at random
+                chance = scaled(mixed(np.uint64(mark + turn) * _MIXER), 4)
+                slot = (one if chance < 2 else two) + chance % 2
+            evicted = int(slots[slot]) & index.node_mask
+            slots[slot], node, turn = node | mark, evicted, turn + 1
+            if turn > _MOST_EVICTIONS:
+                return False
+    return True
+
+
+@inlined
+def _asked_key(parent: int, word: int) -> int:
+    return int(_key_of(parent, word) * ((parent | word) >= 0))  # 0's slots stay in the cache
+
+
+@inlined
+def _find_children(index: Index, parents: Ints, words: Ints, nodes: Ints) -> None:
+    last = len(index.keys) - 1
+    for start in range(0, len(nodes), _BLOCK):
+        block = range(np.uint64(start), np.uint64(min(start + _BLOCK, len(nodes))))
+        for i in block:
+            one, two, _ = _places(index, _asked_key(parents[i], words[i]))
+            prefetch(index.slots, one)
+            prefetch(index.slots, two)
+        for i in block:
+            one, two, mark = _places(index, _asked_key(parents[i], words[i]))
+            nodes[i] = min(
+                min(_unmarked(index, one, mark), _unmarked(index, one + 1, mark)),
+                min(_unmarked(index, two, mark), _unmarked(index, two + 1, mark)),
+            )
+            prefetch(index.keys, min(nodes[i], last))
+        for i in block:
+            node, is_asked = nodes[i], (parents[i] | words[i]) >= 0
+            is_right = index.keys[np.uint64(min(node, last))] == _key_of(parents[i], words[i])
+            is_marked = is_asked & (node <= last)
+            if_none = min(parents[i], words[i], ABSENT)
+            nodes[i] = if_none + is_marked * (_MISLED - if_none + is_right * (node - _MISLED))
+        for i in block:
+            if nodes[i] == _MISLED:  # another key has the same mark, which is rare
+                nodes[i] = _child(index, parents[i], words[i])
+
+
+@inlined
+def _raise_order(model: Backoff, contexts: Ints, nodes: Ints, probs: Floats) -> None:
+    for i in range(len(nodes)):
+        ahead = min(i + 32, len(nodes) - 1)
+        prefetch(model.probs, nodes[ahead])
+        prefetch(model.weights, contexts[ahead])
+        probs[i] = _backed_off(model, contexts[i], nodes[i], probs[i])
+
+
+@kernel
+def find_children(index: Index, parents: Ints, words: Ints, nodes: Ints) -> None:
+    """The node of each parent followed by its word."""
+    _find_children(index, parents, words, nodes)
+
+
+@kernel
+def raise_order(model: Backoff, contexts: Ints, nodes: Ints, probs: Floats) -> None:
+    """Turn each P(w | h') into P(w | h), given the nodes of h and of hw."""
+    _raise_order(model, contexts, nodes, probs)
+
+
+@kernel
+def score_sequences(
+    index: Index, model: Backoff, order: int, ids: Ints, room: Ints, probs: Floats
+) -> None:
+    """P(word | those before it, back to a BREAK) at each place. `room` has 3 rows to work in."""
+    shorter, nodes, words = room[0], room[1], room[2]
+    for i in range(len(ids)):
+        shorter[i], probs[i] = ids[i], model.probs[ids[i]]
+    for n in range(2, min(order, len(ids)) + 1):
+        count = len(ids) - n + 1
+        for i in range(count):  # an n-gram is absent if its ending is
+            words[i] = ABSENT if shorter[i + 1] == ABSENT else ids[i + n - 1]
+        _find_children(index, shorter, words, nodes[:count])
+        _raise_order(model, shorter, nodes[:count], probs[n - 1 :])
+        shorter, nodes = nodes, shorter
+
+
+@inlined
+def _node(index: Index, ids: Ints) -> int:
+    node = int(ids[0])
+    for i in range(1, len(ids)):
+        node = _child(index, node, ids[i])
+    return node
+
+
+@inlined
+def _score_ngram(index: Index, model: Backoff, ids: Ints) -> float:
+    last = len(ids) - 1
+    prob = float(model.probs[ids[last]])
+    for start in range(last - 1, -1, -1):
+        context = _node(index, ids[start:last])
+        prob = _backed_off(model, context, _child(index, context, ids[last]), prob)
+    return prob
+
+
+# For one short call, the kernels below take an Index and any Backoff as one plain tuple. Numba
+# needs longer to recognise a NamedTuple than they need to run.
+
+
+@kernel
+def find_ngram(parts: tuple[Any, ...], ids: Ints) -> int:
+    """The node of `ids`."""
+    return _node(Index(*parts), ids)
+
+
+@kernel
+def score_ngram(parts: tuple[Any, ...], ids: Ints) -> float:
+    """P(the last of `ids` | the others)."""
+    return _score_ngram(Index(*parts[:3]), Backoff(*parts[3:]), ids)
+
+
+@kernel
+def score_sentence(parts: tuple[Any, ...], order: int, first: int, ids: Ints) -> float:
+    """Σ log₂ P(word | those before it), over the places from `first` on."""
+    index, model, bits = Index(*parts[:3]), Backoff(*parts[3:]), 0.0
+    for i in range(first, len(ids)):
+        prob = _score_ngram(index, model, ids[max(i - order + 1, 0) : i + 1])
+        bits += np.log2(prob) if prob else -np.inf
+    return bits

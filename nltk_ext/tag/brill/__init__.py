@@ -1,0 +1,1 @@
+"""Brill's transformation-based tagger."""

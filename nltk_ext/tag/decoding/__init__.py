@@ -1,0 +1,1 @@
+"""Finding the best sequence of tags, for the HMM and the weighted tagger."""

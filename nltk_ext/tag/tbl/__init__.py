@@ -1,1 +1,0 @@
-"""Transformation-based learning: the parts of `BrillTagger` and `BrillTaggerTrainer`."""

@@ -1,0 +1,1 @@
+"""The tagger of weighted constraints, and the perceptron that trains it."""

@@ -1,0 +1,181 @@
+"""Many labels, long streams, the stated limits and Ctrl-C."""
+
+import _thread
+import random
+import threading
+import time
+import tracemalloc
+from itertools import pairwise
+
+import nltk
+import numpy as np
+import pytest
+from sklearn.svm import LinearSVC
+
+from nltk_ext import NltkExtError
+from nltk_ext.classify import (
+    BernoulliNBClassifier,
+    ComplementNBClassifier,
+    LanguageModelClassifier,
+    MultinomialNBClassifier,
+    NaiveBayesClassifier,
+    NBSVMClassifier,
+    label_counts,
+)
+from nltk_ext.classify.linear.grid import Cells, Grid
+from nltk_ext.classify.linear.weights import Weights
+from nltk_ext.lm import ModifiedKneserNey
+from nltk_ext.probability import (
+    GoodTuringProbDist,
+    InterpolatedConditionalProbDist,
+    KatzConditionalProbDist,
+    KatzProbDist,
+)
+from tests.helpers.featuresets import assert_same, random_featuresets
+
+
+def peak_of(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def apart(labels, words):
+    """Each label has one document, with words of its own."""
+    return [([f"{label}.{i}" for i in range(words)], label) for label in range(labels)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_sparse_grids_extremes_are_those_of_its_rows(seed):
+    rng = np.random.default_rng(seed)
+    has_cell = rng.random((4000, 40)) < rng.random((4000, 1)) ** 4 + (np.arange(40) < 2) / 2
+    has_cell[0] = True
+    defaults = np.where(rng.random((3, 40)) < 0.2, np.nan, np.arange(40.0) * [[1], [-1], [0]])
+    values = np.where(rng.random(has_cell.sum()) < 0.1, np.nan, rng.normal(size=has_cell.sum()))
+    grid = Grid(Cells(*np.nonzero(has_cell), values), defaults, rng.integers(3, size=4000))
+    rows = defaults[grid.groups]
+    rows[has_cell] = values
+    expected = np.fmin.reduce(rows, axis=1), np.fmax.reduce(rows, axis=1)
+    np.testing.assert_array_equal(Weights(grid).extremes(), expected)
+    np.testing.assert_array_equal(grid.highest(), expected[1])
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        (NaiveBayesClassifier, {}),
+        (MultinomialNBClassifier, {"estimator": KatzProbDist}),
+        (BernoulliNBClassifier, {"max_features": 9000, "select_by": "chi2"}),
+        (ComplementNBClassifier, {"norm": True}),
+    ],
+)
+def test_nothing_is_made_for_each_pair_of_feature_and_label(model, options):
+    labeled = apart(1000, 10)  # their table would take 80 MB
+
+    def use():
+        classifier = model.train(labeled, **options)
+        assert classifier.classify(labeled[7][0]) == 7
+        assert classifier.explain(labeled[7][0], rival=8).log_odds > 0
+        assert len(classifier.most_informative_features(5)) == 5
+
+    assert peak_of(use) < 15e6
+
+
+def test_ties_among_many_labels_are_nltks_with_no_distribution_made():
+    train = list(zip(random_featuresets(0, 60, 3, "ab"), range(60), strict=True))
+    ours = NaiveBayesClassifier.train(train)
+    assert_same(ours, nltk.NaiveBayesClassifier.train(train), random_featuresets(1, 30, 3, "abc"))
+    assert not ours._feature_probdist._made
+
+
+def test_a_model_that_is_dense_by_nature_is_refused_past_its_limit():
+    texts = apart(4000, 7)
+    featuresets = [(dict.fromkeys(words, True), label) for words, label in texts]
+    fractions = [({w: 1 + random.Random(w).random() for w in words}, y) for words, y in texts]
+    for train, limit in [
+        (lambda: NBSVMClassifier.train(texts), "100,000,000"),
+        (lambda: ComplementNBClassifier.train(fractions, norm=True), "100,000,000"),
+        (lambda: ComplementNBClassifier.train(texts, estimator=KatzProbDist), "20,000,000"),
+        (lambda: NaiveBayesClassifier.train(featuresets, nltk.MLEProbDist), "20,000,000"),
+        (lambda: MultinomialNBClassifier.train(texts, ngrams=101), "at most 100,"),
+    ]:
+        with pytest.raises(NltkExtError, match=limit):
+            train()
+
+
+def test_the_language_models_limit_counts_the_words_that_are_kept(monkeypatch):
+    monkeypatch.setattr(label_counts, "MOST_WEIGHTS", 100)
+    with pytest.raises(NltkExtError, match="43 × 4 labels, but its limit is 100 cells"):
+        LanguageModelClassifier.train(apart(4, 10))
+    assert len(LanguageModelClassifier.train(apart(4, 10), unk_cutoff=2).labels()) == 4
+
+
+@pytest.mark.parametrize("unk_cutoff", [1, 3])
+def test_the_language_models_are_counted_as_their_documents_pass(unk_cutoff, monkeypatch):
+    rng, alive = random.Random(0), []
+    labeled = [([*rng.choices("abcdefgh", k=5), str(i // 2)], "xy"[i % 3 % 2]) for i in range(90)]
+    add = label_counts.LabelCounts.add
+
+    def watched(counts, *arguments):
+        add(counts, *arguments)
+        alive.append(sum(map(len, counts._waiting.values())))
+
+    monkeypatch.setattr(label_counts, "_FEWEST_TO_COUNT", 50)
+    monkeypatch.setattr(label_counts.LabelCounts, "add", watched)
+    classifier = LanguageModelClassifier.train(iter(labeled), unk_cutoff=unk_cutoff)
+    assert max(alive) < 45
+    words = nltk.FreqDist(word for document, _ in labeled for word in document)
+    known = [word for word in words if words[word] >= unk_cutoff]
+    sents = [document for document, _ in labeled]
+    own = ModifiedKneserNey.train([d for d, label in labeled if label == "y"], vocabulary=known)
+    found = classifier.language_model("y").logscore_sents(sents)
+    assert found == pytest.approx(own.logscore_sents(sents))
+
+
+@pytest.mark.parametrize(
+    "model", [NaiveBayesClassifier, MultinomialNBClassifier, LanguageModelClassifier]
+)
+def test_new_words_leave_nothing_behind(model):
+    classifier = model.train(apart(3, 40))
+
+    def stream(start):
+        for i in range(start, start + 300):
+            classifier.classify([f"{i}/{j}" for j in range(40)])
+
+    stream(0)
+    assert peak_of(lambda: stream(300)) < 100e3  # the words take 700 kB
+
+
+def test_ctrl_c_does_not_wait_for_the_svms_solver(ctrl_c, monkeypatch):
+    released = threading.Lock()
+    released.acquire()
+
+    def fit(*_):
+        _thread.interrupt_main()
+        released.acquire(timeout=20)  # like liblinear, this does not notice
+
+    monkeypatch.setattr(LinearSVC, "fit", fit)
+    start = time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        NBSVMClassifier.train(apart(2, 2))
+    released.release()
+    assert time.monotonic() - start < 10
+    monkeypatch.undo()
+    assert NBSVMClassifier.train(apart(2, 2)).classify(["1.0"]) == 1
+
+
+def test_a_mixture_without_bins_keeps_no_vocabulary_for_each_context():
+    words = [str(int(3000 ** random.Random(i).random())) for i in range(4000)]
+    counts, followers = nltk.FreqDist(words), nltk.ConditionalFreqDist(pairwise(words))
+    orders = [
+        nltk.ConditionalProbDist(followers, GoodTuringProbDist),
+        KatzConditionalProbDist(followers, KatzProbDist(nltk.FreqDist(words[:2000]))),
+        KatzProbDist(counts),
+    ]
+    mixed = InterpolatedConditionalProbDist(orders, [0.3, 0.3, 0.4])
+    assert peak_of(lambda: [mixed[context].prob("1") for context in followers]) < 5e6
+    for context in ("1", "2", "50", words[-2], "new"):
+        assert sum(map(mixed[context].prob, [*counts, "new"])) == pytest.approx(1)
