@@ -9,7 +9,9 @@ import nltk
 import pytest
 
 from nltk_ext import CorpusError, DataFileError, InvalidValueError
+from nltk_ext.core.preparation import Preparation
 from nltk_ext.corpus import read_labeled, read_sents, read_tagged_sents, read_texts
+from nltk_ext.corpus.readers import tokenizers
 
 
 def rows(*lines):
@@ -92,13 +94,20 @@ def test_words_are_nltks_on_real_text(shared):
 
 def test_words_are_nltks_on_random_text():
     generator = random.Random(0)
-    parts = [*"ab cannot 12 3,5 it's n't 'tis x -- ... é_é".split(), *"(\"',.?!:$ "]
+    parts = [*"ab a-b 's cannot 12 3,5 it's n't 'tis x -- ... é_é".split(), *"(\"',.?!:$ "]
     lines = ["".join(generator.choices(parts, k=4)) + " x ab." for _ in range(1500)]
     lines = [f"{generator.choice(lines)[:-1]} {line}" for line in lines]
     theirs = nltk.NLTKWordTokenizer().tokenize_sents(f"x {line}" for line in lines)
     assert sents("".join(f"x {line}\n" for line in lines), split="lines") == [
         *map(" ".join, theirs)
     ]
+
+
+def test_sentences_are_punkts_on_real_text(shared):
+    with lzma.open(shared / "conllu/en_ewt-ud-dev.conllu.xz", "rt", encoding="utf-8") as file:
+        text = " ".join(line[9:].strip() for line in file if line.startswith("# text = "))
+    theirs = nltk.PunktSentenceTokenizer(tokenizers._parameters).tokenize(text)
+    assert tokenizers.Tokenizer(Preparation("sentences")).sentences(text) == theirs
 
 
 def test_word_and_tag():

@@ -1,6 +1,9 @@
 """`nltk-ext classify`."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import compress, repeat
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +24,11 @@ from nltk_ext.cli.startup import ModelCommand
 from nltk_ext.core.files import format_suffix
 from nltk_ext.core.table import one_line
 
+_MOST_LINES = 1024  # different ones that are remembered, as most are just a label
+_NO_ANSWER: dict[str, tuple[Any, ...]] = {
+    **{"labels": ("",), "explanations": ("",)},
+    **{"probabilities": ("", ""), "table": ("", ""), "jsonl": (None, {})},
+}
 _LAYOUT_OF_SUFFIX = {
     **dict.fromkeys(JSON_LINES_SUFFIXES, "jsonl"),
     **dict.fromkeys(SEPARATOR_OF_SUFFIX, "table"),
@@ -56,11 +64,12 @@ def classify(
     to = to or _LAYOUT_OF_SUFFIX.get(format_suffix(output), "labels")
     # A posterior takes memory for each label, and only a batch of them is held at once.
     per_text = 0 if to == "labels" else len(model.labels())
+    documents = inputs.read(lambda source: source.documents(to in ("table", "jsonl")))
     with writing(output) as sink:
         writer = _Writer(model, sink, to)
         inputs.in_batches(
-            with_progress(inputs.read(lambda own: own.documents()), "texts", prints=not output),
-            lambda document: len(document.text) // 4 + per_text // 4,
+            with_progress(documents, "texts", prints=not output),
+            lambda document: (len(document.text) + per_text) // 4,
             lambda batch: writer.write(batch, prepare([own.text for own in batch])),
         )
         if to == "table":
@@ -75,7 +84,8 @@ def document_maker(model: Any, name: str, inputs: Inputs) -> Callable[[list[str]
     bare = check_for(name, model, make.tokenizer)
 
     def documents(texts: list[str]) -> list[Any]:
-        made: list[Any] = [*map(make, texts)]
+        # A model of strings composes their accents itself.
+        made: list[Any] = [*map(str.strip if make.kind == "string" else make, texts)]
         if bare:
             bare.check(made)
         return made
@@ -88,41 +98,35 @@ class _Writer:
 
     def __init__(self, model: Any, output: Output, layout: str) -> None:
         self._model, self._output, self._layout = model, output, layout
+        self._line = lru_cache(_MOST_LINES)(_plain_line)
         self.table = TableWriter(output, ("label", "probability"))
 
     def write(self, batch: list[Any], documents: list[Any]) -> None:
         """Write the answers for the `documents` that were made of the `batch`."""
-        is_empty = [not own.text or own.text.isspace() for own in batch]
-        answers = self._answers(
-            [own for own, empty in zip(documents, is_empty, strict=True) if not empty]
-        )
         layout, output = self._layout, self._output
-        nothing: Any = {"labels": ("",), "explanations": ("",), "jsonl": (None, {})}.get(
-            layout, ("", "")
-        )
-        results = [nothing if empty else next(answers) for empty in is_empty]
-        if layout == "table":
-            self.table.write([own.columns or {"text": own.text} for own in batch], results)
-        elif layout == "jsonl":
-            output.write_lines(
-                json_row(own.columns or {"text": own.text}, ("label", "probabilities"), result)
-                for own, result in zip(batch, results, strict=True)
-            )
+        has_text = [own.text.strip() for own in batch]
+        answers = self._answers([*compress(documents, has_text)])
+        results = [next(answers) if text else _NO_ANSWER[layout] for text in has_text]
+        if layout in ("table", "jsonl"):
+            rows = [own.columns or {"text": own.text} for own in batch]
+            if layout == "table":
+                self.table.write(rows, results)
+            else:
+                output.write_lines(map(json_row, rows, repeat(("label", "probabilities")), results))
         elif layout == "explanations":
+            pairs = zip(batch, results, strict=True)
             output.write_text(
-                f"{one_line(own.file)}\n{text}" if own.file else text
-                for own, (text,) in zip(batch, results, strict=True)
+                f"{one_line(own.file)}\n{x}" if own.file else x for own, (x,) in pairs
             )
         else:
-            rows = [
-                (*r, own.file) if own.file else r for own, r in zip(batch, results, strict=True)
-            ]
+            if any(map(attrgetter("file"), batch)):
+                results = [
+                    (*x, own.file) if own.file else x for own, x in zip(batch, results, strict=True)
+                ]
             if output.is_spreadsheet:
-                output.write_rows(rows)
+                output.write_rows(results)
             else:
-                output.write_lines(
-                    ["\t".join(map(one_line, row)) if any(row) else "" for row in rows]
-                )
+                output.write_lines(map(self._line, results))
 
     def _answers(self, documents: list[Any]) -> Iterator[tuple[Any, ...]]:
         model = self._model
@@ -134,3 +138,7 @@ class _Writer:
         if self._layout == "jsonl":
             return ((p.max(), {str(x): p.prob(x) for x in p.samples()}) for p in posteriors)
         return ((str(p.max()), f"{p.prob(p.max()):.6f}") for p in posteriors)
+
+
+def _plain_line(cells: tuple[str, ...]) -> str:
+    return "\t".join(map(one_line, cells)) if any(cells) else ""

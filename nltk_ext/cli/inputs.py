@@ -212,7 +212,10 @@ def in_parts(items: Iterable[Any], by_label: bool) -> Iterator[tuple[Any, str]]:
 
 def passage_size(passage: Any) -> int:
     """About how many words a passage has."""
-    return sum([len(s) // 5 if type(s) is str else len(s.words) for s in passage.sents])
+    size = 0
+    for sent in passage.sents:
+        size += len(sent) // 5 if type(sent) is str else len(sent.words)
+    return size
 
 
 def with_progress(items: Iterable[Any], unit: str, prints: bool = False) -> Iterable[Any]:

@@ -2,7 +2,8 @@
 
 import math
 import random
-from itertools import chain, islice
+from collections.abc import Sequence
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -52,9 +53,9 @@ def score(
     to = to or ("jsonl" if format_suffix(output) in JSON_LINES_SUFFIXES else None)
 
     def answer(passages: list[Any]) -> None:
-        sents = [[*filter(None, map(tokenizer.words, own.sents))] for own in passages]
+        sents = [tokenizer.words(sent) for passage in passages for sent in passage.sents]
         if bare:
-            bare.check(chain.from_iterable(sents))
+            bare.check(sents)
         writer.write(passages, sents)
 
     with writing(output) as sink:
@@ -72,26 +73,30 @@ class _ScoreWriter:
         self._model, self._output, self._layout = model, output, layout
         self.table = TableWriter(output, ("logscore",))
 
-    def write(self, passages: list[Any], sents: list[list[list[str]]]) -> None:
-        """Write the score of each passage, whose sentences have these words."""
+    def write(self, passages: list[Any], sents: list[list[str]]) -> None:
+        """Write the score of each passage. `sents` has the words of all their sentences."""
         if self._layout is None:
             is_table = self._output.is_spreadsheet and passages[0].columns
             self._layout = "table" if is_table else "scores"
-        each = iter(self._model.logscore_sents([*chain.from_iterable(sents)]))
-        totals = [next(each) if len(own) == 1 else sum(islice(each, len(own))) for own in sents]
+        totals, own_sents = self._model.logscore_sents(sents), [*zip(sents)]
+        if any(passage.row for passage in passages):
+            spans = [*pairwise(accumulate((len(own.sents) for own in passages), initial=0))]
+            totals = [sum(totals[start:end]) for start, end in spans]
+            own_sents = [sents[start:end] for start, end in spans]  # type: ignore[misc]
         if self._layout == "jsonl":
-            self._output.write_lines(map(self._json_line, passages, sents, totals))
+            self._output.write_lines(map(self._json_line, passages, own_sents, totals))
             return
-        scores = [f"{bits:.6f}" if own else "" for own, bits in zip(sents, totals, strict=True)]
+        pairs = zip(own_sents, totals, strict=True)
+        scores = [f"{bits:.6f}" if any(own) else "" for own, bits in pairs]
         if self._layout == "table":
             self.table.write([passage.with_text() for passage in passages], zip(scores))
         else:
             self._output.write_text(scores)
 
-    def _json_line(self, passage: Any, sents: list[list[str]], bits: float) -> str:
+    def _json_line(self, passage: Any, sents: Sequence[list[str]], bits: float) -> str:
         vocab, padding = self._model.vocab, self._model.padding
         pads = padding.right + padding.left * padding.predicts_start
-        predictions = sum(len(s) - (s[0] == "<s>") - (s[-1] == "</s>") + pads for s in sents)
+        predictions = sum(len(s) - (s[0] == "<s>") - (s[-1] == "</s>") + pads for s in sents if s)
         entropy, words = -bits / max(predictions, 1), [*chain.from_iterable(sents)]
         answers = (  # JSON has no infinity
             words,

@@ -1,8 +1,10 @@
 """What `nltk-ext tag` writes. Every layout has the words in the user's own characters."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from operator import add, itemgetter
+from typing import Any
 
 import click
 
@@ -15,7 +17,8 @@ from nltk_ext.corpus.readers.items import NO_TAG, Passage, RawSentence
 from nltk_ext.corpus.readers.word_tag import written_tag, written_word
 
 
-class TaggedSentence(NamedTuple):
+@dataclass(slots=True)
+class TaggedSentence:
     source: RawSentence
     words: list[str]  # as the tagger saw them
     originals: list[str]  # as the user wrote them
@@ -35,7 +38,7 @@ class TagWriter:
         self._tagger, self._tokenizer, self._trace = tagger, tokenizer, trace
         self._output, self._layout = output, layout
         self._write_lines = output.write_lines if layout else output.write_text
-        self._tag_names: dict[Any, str] = Memo(written_tag)
+        self._endings: dict[Any, str] = Memo(lambda tag: f"/{written_tag(tag)}")
         self._conllu = ConlluWriter(tagger, tokenizer.preparation) if layout == "conllu" else None
         self.table = TableWriter(output, ("tagged",))
 
@@ -57,7 +60,7 @@ class TagWriter:
         split = [*map(self._tokenizer.words_and_originals, sources)]
         answers = self._tagger.tag_sents([words for words, _ in split])
         for source, (words, originals), pairs in zip(sources, split, answers, strict=True):
-            yield TaggedSentence(source, words, originals, [tag for _, tag in pairs])
+            yield TaggedSentence(source, words, originals, [*map(itemgetter(1), pairs)])
 
     def _traced(self, passage: Passage, sents: list[TaggedSentence]) -> Iterator[str]:
         for sent in sents:
@@ -74,14 +77,12 @@ class TagWriter:
         return [" ".join(map(self._word_tag_line, sents))]
 
     def _word_tag_line(self, sent: TaggedSentence) -> str:
-        words, names = sent.originals, self._tag_names
+        words = sent.originals
         if not isinstance(sent.source, str):  # a listed word can have a space in it
             words = (
                 words if len(" ".join(words).split()) == len(words) else [*map(written_word, words)]
             )
-        return " ".join(
-            [f"{word}/{names[tag]}" for word, tag in zip(words, sent.tags, strict=True)]
-        )
+        return " ".join(map(add, words, map(self._endings.__getitem__, sent.tags)))
 
     def _as_jsonl(self, passage: Passage, sents: list[TaggedSentence]) -> list[str]:
         answers: dict[str, Any] = {
@@ -124,7 +125,9 @@ class TagWriter:
     def _as_conllu(self, passage: Passage, sents: list[TaggedSentence]) -> Iterator[str]:
         assert self._conllu
         for sent in sents:
-            yield from self._conllu.lines(*sent, passage.comments())
+            yield from self._conllu.lines(
+                sent.source, sent.words, sent.originals, sent.tags, passage.comments()
+            )
 
 
 def _has_words(sent: TaggedSentence) -> bool:

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from operator import itemgetter
 
 from nltk_ext.core.files.cells import (
     column_key,
@@ -25,6 +26,7 @@ from nltk_ext.core.files.text_file import ROW_LIMIT, Line, TextFile, listed, war
 
 _RULE = re.compile(r"(:?-{3,}:?)?")  # under the header of a Markdown table
 _DIGITS = re.compile(r"\d+")
+_first = itemgetter(slice(1))  # character of a cell
 _KEYS_FROM = 10_000  # the first lines, whose keys are always remembered
 _KEYS_AHEAD = 1000  # lines that are searched for keys after a doubtful one
 _TOO_MANY_FOR_A_CELL = 5  # lines that each have exactly the tabs of a row
@@ -80,7 +82,8 @@ class TableReader:
             if empty_lines:
                 yield from ((empty, [""]) for empty in empty_lines)
                 empty_lines.clear()
-            self._file.check_row(number, line)
+            if len(line) > ROW_LIMIT.characters:
+                self._file.check_row(number, line)
             cells = self._quoted_cells(number, line) if '"' in line else line.split(separator)
             is_usual = len(cells) == width and cells[places[-1]][:100].strip().lower() not in names
             if is_usual and separator != "|":
@@ -90,7 +93,7 @@ class TableReader:
                 cells = (cells + [""] * width)[:width]
             else:
                 continue
-            yield number, [unescape_formula(c) if c[:1] == "'" else c for c in cells]
+            yield number, [*map(unescape_formula, cells)] if "'" in map(_first, cells) else cells
 
     def _is_row(self, number: int, line: str, cells: list[str]) -> bool:
         """Whether cells that are not plainly a row are one. It refuses what is ambiguous."""

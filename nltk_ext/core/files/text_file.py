@@ -3,6 +3,7 @@
 import warnings
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from nltk_ext.core.checks import check_encoding
@@ -57,6 +58,17 @@ class TextFile:
         while unread or self._read_on():
             while unread:
                 yield unread.popleft()
+
+    def texts(self) -> Iterator[str]:
+        """All the lines that are left, without their numbers. This is the quickest way to read."""
+
+        def blocks() -> Iterator[list[str]]:
+            while self._unread or self._read_on():
+                block = [text for _, text in self._unread]
+                self._unread.clear()
+                yield block
+
+        return chain.from_iterable(blocks())
 
     def _read_on(self, until: Pause | None = None) -> bool:
         """Fetch more lines. False if the input ends, or pauses for as long as `until`."""

@@ -36,7 +36,11 @@ def conllu_sents(file: TextFile, tag_field: str | None) -> Iterator[ListedSenten
                     fields = tuple(named[1].upper().split())
                 continue
             rows.append(row := [*map(str.strip, line.split("\t"))])
-            if _is_word(file, number, row, fields, len(word_rows) + 1):
+            # The usual row needs only a quick look.
+            is_usual = fields is FIELDS and len(row) == len(FIELDS) and row[1]
+            if (is_usual and row[0] == str(len(word_rows) + 1)) or _is_word(
+                file, number, row, fields, len(word_rows) + 1
+            ):
                 first_word = first_word or number
                 word_rows.append(row)
         if word_rows:

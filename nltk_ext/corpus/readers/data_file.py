@@ -118,11 +118,14 @@ class DataFile:
         if has_rows and not has_text:
             raise file.error(None, "every text is empty; is --text-column right?")
 
-    def documents(self) -> Iterator[Document]:
+    def documents(self, with_columns: bool = False) -> Iterator[Document]:
         """Each line, row or tagged sentence. An empty line or row counts."""
         format = self._format_of_text()
         if format == "text":
             return map(Document, self._lines())
+        if format in ("csv", "tsv") and not with_columns:
+            table = self._table(format, [self.options.text_column])
+            return (Document(cells[table.places[0]]) for _, cells in table)
         return (
             item if isinstance(item, Document) else Document(" ".join(item.words), item.columns)
             for item in self._rows_or_sents(format)
@@ -139,7 +142,7 @@ class DataFile:
                 else Passage([item], item.columns)
                 for row, item in enumerate(self._rows_or_sents(format), 1)
             )
-        return (Passage([sentence]) for sentence in self.raw_sentences(tokenizer))
+        return map(Passage, zip(self.raw_sentences(tokenizer)))
 
     def raw_sentences(self, tokenizer: Tokenizer) -> Iterator[str | ListedSentence]:
         """The sentences alone, for a job that need not know where each came from."""
@@ -147,7 +150,7 @@ class DataFile:
             return (sent for passage in self.passages(tokenizer) for sent in passage.sents)
         if tokenizer.preparation.split != "sentences":
             return self._lines()
-        passages = unwrapped(self._lines(), self._file.has_stopped)
+        passages = unwrapped(self._lines(one_by_one=True), self._file.has_stopped)
         return chain.from_iterable(map(tokenizer.divide, passages))
 
     def tagged_sents(self) -> Iterator[ListedSentence]:
@@ -188,10 +191,10 @@ class DataFile:
         self.has_own_words = self._format in formats.TAGGED_FORMATS
         return self._format
 
-    def _lines(self) -> Iterator[str]:
-        if self._is_guessed:
-            return formats.prose_lines(self._file)
-        return (line for _, line in self._file)
+    def _lines(self, one_by_one: bool = False) -> Iterator[str]:
+        """The lines of plain text. Only if they come `one_by_one` can the file tell of a pause."""
+        first = formats.first_lines_of_prose(self._file) if self._is_guessed else ()
+        return chain(first, (line for _, line in self._file) if one_by_one else self._file.texts())
 
     def _rows_or_sents(self, format: str) -> Iterator[Document | ListedSentence]:
         file, name = self._file, self.options.text_column
@@ -242,20 +245,21 @@ class DataFile:
                 for number, item in json_objects(file)
             )
         else:
-            header = (
-                given_header(file, options.columns)
-                if options.columns
-                else named_header(file, names)
-            )
-            table = TableReader(
-                file, header, names, options.label_column, format == "tsv", options.trust_quotes
-            )
+            table = self._table(format, names)
             keys, places = _distinct(table.names), table.places
             rows = (
-                (number, [cells[i] for i in places], dict(zip(keys, cells, strict=True)))
+                (number, [*map(cells.__getitem__, places)], dict(zip(keys, cells, strict=False)))
                 for number, cells in table
             )
         return self._with_groups(rows) if options.group_column else rows
+
+    def _table(self, format: str, wanted: list[str]) -> TableReader:
+        file, options = self._file, self.options
+        header = (
+            given_header(file, options.columns) if options.columns else named_header(file, wanted)
+        )
+        is_tsv = format == "tsv"
+        return TableReader(file, header, wanted, options.label_column, is_tsv, options.trust_quotes)
 
     def _with_groups(self, rows: Iterable[_Row]) -> Iterator[_Row]:
         for number, (*cells, group), columns in rows:

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from nltk_ext.core.errors import CorpusError, InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.files import Source
@@ -87,9 +88,9 @@ def prepared(sents: Iterator[Any], tokenizer: Tokenizer) -> Iterator[str | list[
     preparation = tokenizer.preparation
     if preparation.split != "spaces" or not preparation.normalize:
         return map(tokenizer.words, sents)
-    case = str.lower if preparation.lower else str
+    case = str.lower if preparation.lower else str.strip
     return (
-        case(tokenizer.normalized(sent)) if isinstance(sent, str) else tokenizer.words(sent)
+        case(normalize("NFC", sent.strip())) if isinstance(sent, str) else tokenizer.words(sent)
         for sent in sents
     )
 

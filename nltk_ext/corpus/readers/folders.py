@@ -45,16 +45,16 @@ class Folder:
             label = spellings.of_cell.get(name) or spellings.add(name, str(subfolder))
             yield from ((self._whole(path), label) for path in paths)
 
-    def documents(self) -> Iterator[Document]:
+    def documents(self, with_columns: bool = False) -> Iterator[Document]:
         for path in self.paths():
             yield Document(self._whole(path), {"file": str(path)}, str(path))
 
     def passages(self, tokenizer: Tokenizer) -> Iterator[Passage]:
         for file in self._files():
             name = {"file": str(file.path)}
-            for sents, columns, row in file.passages(tokenizer):
+            for passage in file.passages(tokenizer):
                 self._note(file)
-                yield Passage(sents, name | (columns or {}), row)
+                yield Passage(passage.sents, name | (passage.columns or {}), passage.row)
 
     def raw_sentences(self, tokenizer: Tokenizer) -> Iterator[RawSentence]:
         return (sent for passage in self.passages(tokenizer) for sent in passage.sents)

@@ -76,8 +76,8 @@ def text_format(file: TextFile) -> str:
     return format
 
 
-def prose_lines(file: TextFile) -> Iterator[str]:
-    """The lines of a file that `text_format` took for plain text.
+def first_lines_of_prose(file: TextFile) -> Iterator[str]:
+    """The first lines of a file that `text_format` took for plain text.
 
     A pipe may have sent too little to judge by, so what it sends later is judged too.
     """
@@ -88,7 +88,6 @@ def prose_lines(file: TextFile) -> Iterator[str]:
         if format != "text":
             raise _doubt(file, look or f"the format {format}")
         yield from (line for _, line in islice(file, len(lines)))
-    yield from (line for _, line in file)
 
 
 def _doubt(file: TextFile, look: str) -> Exception:

@@ -1,8 +1,8 @@
 """What the readers give: the user's own text, with all else that the file says of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from nltk_ext.core.files.text_file import ROW_LIMIT, Line, TextFile
 from nltk_ext.core.table import one_line
@@ -12,7 +12,7 @@ NO_TAG = "_"  # in every format, it stands for None
 Columns = dict[str, Any]
 
 
-@dataclass
+@dataclass(slots=True)
 class ListedSentence:
     """A sentence whose words the file lists, so that they need not be found.
 
@@ -32,7 +32,8 @@ class ListedSentence:
 RawSentence = str | ListedSentence
 
 
-class Document(NamedTuple):
+@dataclass(slots=True)
+class Document:
     """A line, a row, or a file of a folder. `columns` has the row's cells, or the file's name."""
 
     text: str
@@ -40,10 +41,11 @@ class Document(NamedTuple):
     file: str | None = None  # if it is a whole file
 
 
-class Passage(NamedTuple):
+@dataclass(slots=True)
+class Passage:
     """What gets one line or row of output: a row of a table, or else a sentence."""
 
-    sents: list[RawSentence]
+    sents: Sequence[RawSentence]
     columns: Columns | None = None
     row: int | None = None  # its number in its table, from 1
 

@@ -81,7 +81,7 @@ class NamedCorpus:
     def _lacks(self, what: str) -> InvalidValueError:
         return InvalidValueError(f"the corpus {self.name} has no {what}")
 
-    def documents(self) -> Iterator[Document]:
+    def documents(self, with_columns: bool = False) -> Iterator[Document]:
         """Each file's text; or each sentence, word or context, in a corpus that lists those."""
         return (Document(text) for file in self._each_file() for text in self._texts_of(file))
 

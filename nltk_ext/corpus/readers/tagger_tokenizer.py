@@ -39,7 +39,8 @@ _MARK = regex.compile(r"([[\p{P}\p{Sc}]--[\x00-\x7f]]|(?<=\p{L})-(?=\p{L}))", re
 _ELIDED = re.compile(r"([^\W\d]+')(\w.*)")  # as in "l'homme"
 _CLITIC_OR_SIGN = re.compile(r"n?'[^\W\d]+|[$%#@&]", re.IGNORECASE)
 _ADDRESS = re.compile(r"@|://|www\.")
-_AFTER_FULL_STOP = re.compile(r"(?<=[।॥。！？؟۔])\s*(?=\w)")  # noqa: RUF001
+_WORD_AND_STOPS = re.compile(rf"(?!{'|'.join(FUSED)})[a-z]+[.,;:!?)]+", re.IGNORECASE | re.ASCII)
+_AFTER_FULL_STOP = re.compile(r"([।॥。！？؟۔])\s*(?=\w)")  # noqa: RUF001
 
 
 class TaggerTokenizer(Tokenizer):
@@ -54,9 +55,13 @@ class TaggerTokenizer(Tokenizer):
 
     def divide(self, passage: str) -> Iterable[str]:
         sentences = super().divide(passage)
-        if passage.isascii():
+        if passage.isascii() or not _AFTER_FULL_STOP.search(passage):
             return sentences
-        return [part for sentence in sentences for part in _AFTER_FULL_STOP.split(sentence)]
+        return [
+            part
+            for sentence in sentences
+            for part in _AFTER_FULL_STOP.sub("\\1\0", sentence).split("\0")
+        ]
 
     def words(self, sentence: RawSentence) -> list[str]:
         return self.words_and_originals(sentence)[0]
@@ -69,24 +74,26 @@ class TaggerTokenizer(Tokenizer):
             return super().words(sentence), self.preparation.split_at_spaces(sentence)
         pieces = sentence.split()
         last = last_piece(pieces)
-        words, originals = [], []
-        for i, piece in enumerate(pieces):
-            is_plain = piece.isalnum() and piece.isascii() and piece.lower() not in FUSED
-            if is_plain or len(piece) > LONGEST_TOKEN:
-                words.append(piece)
-                originals.append(piece)
-            else:
-                tokens, written = self._tokens_of(piece, i == last)
-                words += tokens
-                originals += written
-        return words, originals
+        words: list[str] = []
+        originals: list[str] = []
+        is_simple = sentence.isascii() and FUSED.isdisjoint(sentence.lower().split())
+        is_plain = str.isalnum if is_simple else _is_plain_word
+        done = 0
+        for i in [i for i, piece in enumerate(pieces) if not is_plain(piece)]:
+            if len(pieces[i]) <= LONGEST_TOKEN:
+                tokens, written = self._tokens_of(pieces[i], i == last)
+                words += pieces[done:i] + tokens
+                originals += pieces[done:i] + written
+                done = i + 1
+        return words + pieces[done:], originals + pieces[done:]
 
     def _split_piece(self, piece: str, is_last: bool) -> tuple[list[str], list[str]]:
         tokens = list(treebank_tokens(self.normalized(piece), is_last))
-        if self._counts:
+        if self._counts and not _WORD_AND_STOPS.fullmatch(piece):
             tokens = [part for token in self._rejoined(tokens) for part in self._divided(token)]
-        originals = list(as_written(tokens, piece))
-        return list(map(self._respelled, tokens, originals)), originals
+        is_unchanged = "".join(tokens) == piece
+        originals = tokens if is_unchanged else list(as_written(tokens, piece))
+        return list(map(self._respelled, tokens, originals)) if self._counts else tokens, originals
 
     def _count(self, word: str) -> int:
         return self._counts.get(word) or self._counts.get(word.lower(), 0)
@@ -132,8 +139,14 @@ class TaggerTokenizer(Tokenizer):
 
     def _respelled(self, token: str, original: str) -> str:
         """The first of the token's spellings that training had."""
+        if token in self._counts:
+            return token
         spellings = token, original, normalize("NFC", token), *_OTHER_SPELLINGS.get(token, ())
         return next(filter(self._count, spellings), token)
+
+
+def _is_plain_word(piece: str) -> bool:
+    return piece.isalnum() and piece.isascii() and piece.lower() not in FUSED
 
 
 def _training_words(tagger: Any) -> Counter[str]:

@@ -1,8 +1,9 @@
 """Raw text to sentences and words, with those of NLTK's tokenizers that need no download."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from typing import Any
 from unicodedata import is_normalized, normalize
 
 from nltk.tokenize import NLTKWordTokenizer
@@ -26,12 +27,26 @@ LONGEST_TOKEN = 1000  # characters; a longer run without a space is left whole
 _INNER_APOSTROPHE = re.compile(r"(?<=\w)\u2019(?=\w)")
 _ADDRESS = r"(?:https?://|www\.)\S*[\w/]|\w[\w.+-]*@[\w-]+\.[\w.-]*\w"
 _EMOTICON = r"^[:;]-?[()DP]$"
-_ONE_TOKEN = re.compile(rf"""([(\[<"]*)(\w{{2,}}|{_ADDRESS}|{_EMOTICON})(\W*)""")
+_WORD = r"\w+(?:-\w+)+|\w{2,}"
+_ONE_TOKEN = re.compile(rf"""([(\[<"]*)({_WORD}|{_ADDRESS}|{_EMOTICON})((?:['\u2019]s)?\W*)""")
+
+_WORD_AND_END = re.compile(r"([A-Za-z]{2,})[.?!] \w\S*")
+
+
+class _Punkt(PunktSentenceTokenizer):
+    def text_contains_sentbreak(self, text: str) -> bool:
+        """A mark after an ordinary word always ends a sentence, so Punkt need not weigh that up."""
+        if (found := _WORD_AND_END.fullmatch(text)) and found[
+            1
+        ].lower() not in _parameters.abbrev_types:
+            return True
+        return bool(super().text_contains_sentbreak(text))
+
 
 _parameters = PunktParameters()
 _parameters.abbrev_types = set(_ABBREVIATIONS.split())
 _parameters.sent_starters = set(_STARTERS.split())
-_punkt = PunktSentenceTokenizer(_parameters)
+_punkt = _Punkt(_parameters)  # type: ignore[no-untyped-call]
 _treebank = NLTKWordTokenizer()
 
 
@@ -40,12 +55,12 @@ class Tokenizer:
 
     def __init__(self, preparation: Preparation) -> None:
         self.preparation = preparation.checked()
-        splitters = {
-            "spaces": preparation.split_at_spaces,
+        splitters: dict[str, Any] = {
+            "spaces": str.split if preparation.normalize else preparation.split_at_spaces,
             "characters": list,
             "tokenize": tokenize,
         }
-        self._split = splitters.get(preparation.split, treebank_words)
+        self._split: Callable[[str], list[str]] = splitters.get(preparation.split, treebank_words)
 
     def sentences(self, text: str) -> list[str]:
         """The sentences of a row or a document, as they are written."""
@@ -64,7 +79,7 @@ class Tokenizer:
     def words(self, sentence: RawSentence) -> list[str]:
         """The words that the model is to see."""
         if isinstance(sentence, str):
-            words: list[str] = self._split(self.normalized(sentence))  # type: ignore[operator]
+            words = self._split(self.normalized(sentence))
         elif self.preparation.split in ("characters", "tokenize"):
             return self.words(" ".join(sentence.words))
         else:
@@ -116,7 +131,7 @@ def last_piece(pieces: list[str]) -> int:
 def treebank_tokens(piece: str, is_last: bool) -> tuple[str, ...]:
     """The tokens of what stands between two spaces."""
     found = _ONE_TOKEN.fullmatch(piece)
-    if found and found[2].lower() not in FUSED:  # only the punctuation around it needs splitting
+    if found and FUSED.isdisjoint(found[2].lower().split("-")):  # only its edges need splitting
         before, whole, after = found.groups()
         tokens = treebank_tokens(f"{before}x{after}", is_last)
         return tuple(token.replace("x", whole) for token in tokens)
