@@ -119,6 +119,7 @@ TAGGED = {
     **UNMISTAKABLE,
     "a.tsv": COLUMNS,
     "a.txt": COLUMNS,
+    "quoted.tsv": re.sub(r"[^\t\n]+", r'"\g<0>"', COLUMNS),
     "spaces.txt": COLUMNS.replace("\t", " "),
     "a.csv": COLUMNS.replace("\t", ",").replace("\n\n", "\n,\n"),
     "eng.train": CONLL_2003,
@@ -156,6 +157,7 @@ def test_a_column_of_tags_can_be_chosen():
     ("content", "options", "message"),
     [
         ("owls\towl\tNNS\nhunted\thunt\tVBD\n", {}, "has lemmas; give --tag-column"),
+        ("NNS\tOwls\nVBP\thunt\n", {}, "the tags seem to come first"),
         (CONLL_2003, {"tag_column": 5}, "it has 4 columns, and no column of tags 5"),
         (CONLL_2003, {"tagset": "xpos"}, "choose a column with --tag-column"),
         (COLUMNS * 5 + "alone\n", {}, "line 31: expected a word in one of 2 columns"),

@@ -13,6 +13,7 @@ from nltk_ext.corpus.readers.items import NO_TAG, ListedSentence
 _SAMPLE = 200  # lines
 _MOST_TITLES = 5  # lines above a header
 _COMMENT = re.compile(r"#\s*[\w.-]+( \w+)? *=[^\t]*$|#\s*new(doc|par)\b")
+_QUOTED_BY_SPREADSHEET = re.compile(r'""""\t|"[^\t]+"(\t"[^\t]+")+\s*$')  # the word ", or all cells
 _NEW_DOCUMENT = re.compile(r"-DOCSTART-|#\s*newdoc\b")
 # In order of preference. Beside a column "POS", one named "Tag" has chunks or names.
 _TAG_COLUMNS = ("pos", "postag", "upos", "xpos", *TAG_COLUMNS, "label", "ner")
@@ -94,8 +95,10 @@ def column_sents(
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    if separator in "\t " and not line.startswith('""""\t'):  # as a spreadsheet writes the word "
-        return [*map(str.strip, line.split(separator.strip(" ") or None))]
+    if separator == SPACES:
+        return line.split()
+    if separator == "\t" and not _QUOTED_BY_SPREADSHEET.match(line):
+        return [*map(str.strip, line.split(separator))]
     return [*map(unescape_formula, split_line(line, separator))]
 
 
@@ -128,13 +131,15 @@ def _layout(
         cause = f"it has {width} columns, and no column of tags {tag_column or ''}".rstrip()
         raise file.error(None, f"{cause}; choose one with --tag-column")
     if wants_tags and not (keys or tag_column):
-        _check_not_lemmas(file, [(row[word], row[word + 1]) for row in rows if len(row) == width])
+        _check_order(file, [(row[word], row[word + 1]) for row in rows if len(row) == width])
     separator = header.separator if header else separator
     return _Layout(separator, width, word, tag if wants_tags else None, place(_SENTENCE_COLUMNS))
 
 
-def _check_not_lemmas(file: TextFile, pairs: list[tuple[str, str]]) -> None:
-    """Some files have the lemma between the word and its tag."""
+def _check_order(file: TextFile, pairs: list[tuple[str, str]]) -> None:
+    """Some files have the tag first, and some the lemma between the word and its tag."""
+    if len(pairs) > 1 and [*map(are_tags, zip(*pairs, strict=True))] == [True, False]:
+        raise file.error(None, "the tags seem to come first; name the columns: --columns tag,word")
     alike = [word[:2].lower() == tag[:2].lower() for word, tag in pairs if word.islower()]
     if len(alike) > 1 and 2 * sum(alike) > len(alike):
         raise file.error(None, "the column after the words has lemmas; give --tag-column a number")

@@ -59,6 +59,9 @@ def tagged_format(file: TextFile, is_table: bool) -> str:
     if any("tagged" in keys for keys in headers[:5]) and not _share_with("/", lines[:1]):
         return "csv"
     slashes, underscores = (_share_with(joiner, lines) for joiner in "/_")
+    with_tabs = [line.split("\t") for line in lines if "\t" in line.strip()]
+    if 2 * len(with_tabs) > len(lines) and max(slashes, underscores) < 0.9:
+        return "columns" if _has_word_column(with_tabs) else "tagged"
     if max(slashes, underscores) > 0.6:
         return "underscored" if underscores > slashes else "csv" if is_table else "tagged"
     shape = shape_of(lines)
@@ -175,7 +178,8 @@ def _has_tag_column(separator: str, rows: list[list[str]], strictly: bool = Fals
 
 
 def _has_word_column(rows: list[list[str]]) -> bool:
-    return 10 * sum(any(" " in cell for cell in row[:1]) for row in rows) <= len(rows)
+    """Whether the first cells are words, and not texts."""
+    return 2 * sum(" " in row[0].strip() for row in rows) < len(rows)
 
 
 def _is_header(line: str, wanted: set[str]) -> bool:
