@@ -38,7 +38,7 @@ class BareTokenCheck:
         if self._is_of_characters and 2 * sum(len(word) > 1 for word in words) > len(words):
             raise self._refusal("its tokens are single characters, but the text has words")
         self._texts += len(sample)
-        self._without_evidence += sum(not any(map(known.__contains__, own)) for own in sample)
+        self._without_evidence += sum(not any(map(known.__contains__, text)) for text in sample)
         if self._needs_evidence and 2 * self._without_evidence > self._texts:
             raise self._refusal("it knows no word of most of the texts, as they are written")
         unknown = (word for word in words if word not in known)

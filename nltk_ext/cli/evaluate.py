@@ -2,15 +2,12 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
-from nltk_ext.cli.bare_tokens import check_for
-from nltk_ext.cli.classify import document_maker
-from nltk_ext.cli.inputs import TABLE, Inputs, in_parts, reading_options, with_progress
+from nltk_ext.cli.inputs import TABLE, Inputs, reading_options
 from nltk_ext.cli.method_options import MethodsCommand, variants
 from nltk_ext.cli.models import (
     CLASSIFIER,
@@ -30,7 +27,6 @@ from nltk_ext.core.files import format_suffix, open_output
 
 _PICTURES = (".png", ".svg", ".pdf")
 _METRICS = ["accuracy", "macro_precision", "macro_recall", "macro_f1"]
-_MANY_LABELS = 1000
 
 
 @click.command(cls=MethodsCommand)
@@ -137,12 +133,6 @@ def _with_metric(result: Any, metric: str, seed: int, as_json: bool) -> str:
     return f"{result}\n\n{metric} {score:.4f}, 95% interval {interval}"
 
 
-class _TestData(NamedTuple):
-    items: list[Any]
-    groups: list[Any] | None
-    training: list[Any] | None  # for --part dev or test, the items of --part train
-
-
 def _one_kind(kinds: set[Any], inputs: Inputs, by_document: bool) -> str:
     if len(kinds) > 1:
         raise click.UsageError(f"a {' and a '.join(sorted(kinds))} cannot be compared")
@@ -155,104 +145,23 @@ def _one_kind(kinds: set[Any], inputs: Inputs, by_document: bool) -> str:
     return str(kind)
 
 
-def _held(
-    items: Iterable[Any], kind: str, inputs: Inputs, part: str | None, by_document: bool
-) -> _TestData:
-    """All of the `part` in memory, with each item's group if it has one."""
-    listed, groups, training = [], [], []
-    for item, own_part in in_parts(with_progress(items, "items"), by_label=kind == CLASSIFIER):
-        if part in (None, own_part):
-            listed.append(item)
-            groups.append(inputs.group())
-        elif own_part == "train":
-            training.append(item)
-    if not listed:
-        raise click.ClickException("the input has nothing to test on")
-    if kind == CLASSIFIER and (count := len({label for _, label in listed})) > max(
-        _MANY_LABELS, len(listed) / 2
-    ):
-        raise click.ClickException(
-            f"{len(listed):,} texts have {count:,} different labels, so most labels cannot be both "
-            "learned and tested; is it the wrong column? Choose one with --label-column"
-        )
-    has_groups = by_document or "group_column" in inputs.how
-    if has_groups and len(set(groups)) == 1:
-        raise click.ClickException("all the input is one document or group")
-    return _TestData(listed, groups if has_groups else None, training or None)
-
-
 def _tested(models: dict[str, Any], inputs: Inputs, by_document: bool) -> dict[str, Any]:
-    from nltk_ext.corpus.readers.labels import LabelSpellings
+    from nltk_ext.cli.evaluation_data import prepared, read_for_testing
     from nltk_ext.evaluate import evaluate
     from nltk_ext.evaluate.copies import count_copies
 
     kind = _one_kind(set(map(kind_of, models.values())), inputs, by_document)
-    part, inputs.part = inputs.part, None
-    if kind == CLASSIFIER:
-        items = inputs.labeled(LabelSpellings(next(iter(models.values())).labels()))
-    else:
-        items = (
-            _sentences_for(models, inputs)
-            if kind == LANGUAGE_MODEL
-            else _tagged_for(models, inputs)
-        )
-    data, reports = _held(items, kind, inputs, part, by_document), {}
+    (items, groups, training), reports = read_for_testing(kind, models, inputs, by_document), {}
     for name, model in models.items():
-        own = _as_model_reads(data.items, name, model, inputs)
-        report = reports[name] = evaluate(model, own, groups=data.groups)
-        if data.training:
-            training = (
-                data.training
-                if kind == CLASSIFIER
-                else _as_model_reads(data.training, name, model, inputs)
-            )
-            report.copies = (
-                count_copies(training, data.items if kind == CLASSIFIER else own),
-                len(own),
-            )
+        test = prepared(items, name, model, inputs)
+        report = reports[name] = evaluate(model, test, groups=groups)
+        if training and kind == CLASSIFIER:
+            report.copies = count_copies(training, items), len(items)
+        elif training:
+            report.copies = count_copies(prepared(training, name, model, inputs), test), len(test)
         if kind != LANGUAGE_MODEL:
             _warn_of_other_labels(name, report)
     return reports
-
-
-def _sentences_for(models: dict[str, Any], inputs: Inputs) -> Iterator[Any]:
-    """The sentences as they are written. The models must agree on what their words are."""
-    from nltk_ext.corpus.readers.data_source import tokenizer_for
-
-    own = {name: tokenizer_for(model, inputs.split, inputs.lower) for name, model in models.items()}
-    if len({str(tokenizer.preparation) for tokenizer in own.values()}) > 1:
-        listed = "; ".join(f"{name} with {own[name].preparation}" for name in own)
-        raise click.ClickException(
-            f"the models would predict different words, so cannot be compared: {listed}"
-        )
-    tokenizer = next(iter(own.values()))
-    return inputs.read(lambda source: filter(tokenizer.words, source.raw_sentences(tokenizer)))
-
-
-def _tagged_for(models: dict[str, Any], inputs: Inputs) -> Iterator[Any]:
-    """The sentences as they are written, with the field of CoNLL-U that the taggers learned."""
-    from nltk_ext.corpus.readers.data_source import preparation_of
-
-    fields = (preparation_of(model).tag_column for model in models.values())
-    inputs.how["conllu_field"] = next(filter(None, fields), "upos")
-    return inputs.read(lambda source: source.tagged_sents())
-
-
-def _as_model_reads(items: list[Any], name: str, model: Any, inputs: Inputs) -> list[Any]:
-    from nltk_ext.corpus.readers.data_source import tokenizer_for, word_tag_pairs
-
-    if kind_of(model) == CLASSIFIER:  # a file's labels are strings, and a model's need not be
-        texts, labels = zip(*items, strict=True)
-        own = {str(label): label for label in model.labels()}
-        documents = document_maker(model, name, inputs)(list(texts))
-        return [*zip(documents, (own.get(str(label), label) for label in labels), strict=True)]
-    tokenizer = tokenizer_for(model, inputs.split, inputs.lower)
-    if kind_of(model) == TAGGER:
-        return [word_tag_pairs(sent, tokenizer) for sent in items]
-    sents = [*map(tokenizer.words, items)]
-    if bare := check_for(name, model, tokenizer):
-        bare.check(sents)
-    return sents
 
 
 def _warn_of_other_labels(name: str, report: Any) -> None:
@@ -271,8 +180,7 @@ def _warn_of_other_labels(name: str, report: Any) -> None:
 def _cross_validated(
     methods: tuple[str, ...], inputs: Inputs, by_document: bool, seed: int, options: dict[str, Any]
 ) -> dict[str, Any]:
-    from nltk_ext.corpus.readers.data_source import DocumentMaker
-    from nltk_ext.corpus.readers.labels import LabelSpellings
+    from nltk_ext.cli.evaluation_data import read_for_training
     from nltk_ext.evaluate import cross_validate
 
     folding = given({name: options.pop(name) for name in ("folds", "test")})
@@ -283,14 +191,12 @@ def _cross_validated(
         raise click.UsageError("--final needs a --test above 0")
     trainers = {name: trainer(*variant) for name, variant in variants(methods, options).items()}
     kind = _one_kind({METHODS[name].kind for name in methods}, inputs, by_document)
-    if kind == CLASSIFIER:
-        document = DocumentMaker(None, inputs.split, inputs.lower)
-        read: Any = ((document(text), label) for text, label in inputs.labeled(LabelSpellings()))
-    else:
-        read = inputs.tagged_sents() if kind == TAGGER else inputs.training_sents()
-    items, folding["groups"], _ = _held(read, kind, inputs, None, by_document)
-    results = {n: cross_validate(own, items, seed=seed, **folding) for n, own in trainers.items()}
-    return {name: own.final_report() for name, own in results.items()} if is_final else results
+    items, groups, _ = read_for_training(kind, inputs, by_document)
+    results = {
+        name: cross_validate(train, items, groups=groups, seed=seed, **folding)
+        for name, train in trainers.items()
+    }
+    return {name: result.final_report() if is_final else result for name, result in results.items()}
 
 
 def _json(figures: Any) -> str:

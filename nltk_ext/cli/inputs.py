@@ -144,7 +144,9 @@ class Inputs:
             return training_sents(source, self.split, bool(self.lower), default_split="spaces")
 
         first = stream_of(self.sources[0])
-        sents = self.read(lambda own: (first if own is self.sources[0] else stream_of(own)).unsplit)
+        sents = self.read(
+            lambda source: (first if source is self.sources[0] else stream_of(source)).unsplit
+        )
         shown = with_progress(sents, "sentences") if shows_progress else sents
         return SentenceStream(shown, first.preparation)
 
@@ -152,8 +154,8 @@ class Inputs:
         """One more source, read in the same way. Of the training data, only --part dev will do."""
         other = Inputs([name], {**self.how, "split": self.split, "lower": self.lower})
         ours, theirs = (
-            {os.path.realpath(path) for source in own.sources for path in source.paths()}
-            for own in (self, other)
+            {os.path.realpath(path) for source in inputs.sources for path in source.paths()}
+            for inputs in (self, other)
         )
         if name == "-" and "-" in self.names:
             raise click.UsageError(f"standard input cannot be both the training data and {option}")
@@ -212,7 +214,10 @@ def in_parts(items: Iterable[Any], by_label: bool) -> Iterator[tuple[Any, str]]:
 
 def passage_size(passage: Any) -> int:
     """About how many words a passage has."""
-    return sum([len(s) // 5 if type(s) is str else len(s.words) for s in passage.sents])
+    size = 0
+    for sent in passage.sents:
+        size += len(sent) // 5 if type(sent) is str else len(sent.words)
+    return size
 
 
 def with_progress(items: Iterable[Any], unit: str, prints: bool = False) -> Iterable[Any]:

@@ -29,7 +29,7 @@ def variants(
     time, for the --method before it.
     """
     shared = {name: [*values] for name, values in options.items() if len(values) == 1}
-    own: list[dict[str, list[Any]]] = [defaultdict(list) for _ in methods]
+    per_method: list[dict[str, list[Any]]] = [defaultdict(list) for _ in methods]
     repeated = {name: iter(values) for name, values in options.items() if len(values) > 1}
     current = 0 if len(methods) == 1 else None
     count = 0
@@ -42,9 +42,9 @@ def variants(
                 raise click.UsageError(
                     f"{flag} is given several times, so each must follow its --method"
                 )
-            own[current][name].append(next(repeated[name]))
+            per_method[current][name].append(next(repeated[name]))
     found = {}
-    for method, choices in zip(methods, own, strict=True):
+    for method, choices in zip(methods, per_method, strict=True):
         for values in product(*choices.values()):
             chosen = dict(zip(choices, values, strict=True))
             name = " ".join([method, *map(_flag, chosen, values)])

@@ -73,7 +73,7 @@ class Output:
     def write_text(self, lines: Iterable[str]) -> None:
         """Write lines of plain text, each of which is one cell in a spreadsheet."""
         if self.is_spreadsheet:
-            self.write_rows([own] for line in lines for own in line.split("\n"))
+            self.write_rows([cell] for line in lines for cell in line.split("\n"))
         else:
             self.write_lines(lines)
 

@@ -52,7 +52,7 @@ class TableWriter:
             added = answer_names(self._answer_names, tuple(self._names))
             self._output.write_rows([[name.rstrip(REPEATED) for name in self._names] + added])
         pairs = zip(rows, answers, strict=True)
-        self._output.write_rows([*self._cells(row), *own] for row, own in pairs)
+        self._output.write_rows([*self._cells(row), *added] for row, added in pairs)
 
     def finish(self) -> None:
         """Write the header, if there was no row."""
@@ -68,11 +68,11 @@ class TableWriter:
         """The cells of a row whose file has other columns than the first, or another order."""
         cells = dict.fromkeys(names)
         for name, value in row.items():
-            alike = (own for own in names if column_key(own) == column_key(name))
-            if (own := name if name in cells else next(alike, None)) is None:
+            alike = (column for column in names if column_key(column) == column_key(name))
+            if (column := name if name in cells else next(alike, None)) is None:
                 raise click.ClickException(
                     f"a later row has the column {name!r}, which the first rows lack; give each "
                     "file an output of its own, or write JSON lines"
                 )
-            cells[own] = value
+            cells[column] = value
         return cells.values()

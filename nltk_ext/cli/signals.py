@@ -12,7 +12,7 @@ import time
 
 from nltk_ext.core.files import remove_own_drafts
 
-_PATIENCE = 0.5  # seconds, for the main thread
+_GRACE_SECONDS = 0.5  # for the main thread to end the process itself
 
 
 def end_on_signals() -> None:
@@ -40,6 +40,6 @@ def _watch(receiver: socket.socket) -> None:
     """Python runs `_end` only in the main thread, which may be deep in compiled code."""
     while signal.getsignal(number := receiver.recv(1)[0]) is not _end:
         pass
-    time.sleep(_PATIENCE)
+    time.sleep(_GRACE_SECONDS)
     remove_own_drafts()
     os._exit(128 + number)

@@ -67,7 +67,7 @@ def tag(
         tagger = english(tagset, lexicon, inputs.encoding)
     else:
         tagger = load_model(model_path, TAGGER)
-    from nltk_ext.cli.tag_layouts import TagWriter
+    from nltk_ext.cli.tag_output.layouts import TagWriter
     from nltk_ext.corpus.readers.data_source import tokenizer_for
 
     tokenizer = tokenizer_for(tagger, inputs.split)

@@ -116,7 +116,7 @@ def joint_preparation(
         bare, known = (their_words, our_words) if ours.is_known else (our_words, their_words)
         agree = not (is_lower and _have_capitals(bare) and not _have_capitals(known))
     if not agree:
-        one, other = (own if own.is_known else "words with capitals" for own in (ours, theirs))
+        one, other = (way if way.is_known else "words with capitals" for way in (ours, theirs))
         raise InvalidValueError(
             f"the texts were prepared in two ways, so their words would not match: {one}, and "
             f"{other}; prepare both alike"

@@ -29,7 +29,9 @@ class Table(list[_Row]):
 
     def __repr__(self) -> str:
         lines = [tuple(map(one_line, self.columns)), *self._cells()]
-        columns = [_padded(own, self._is_text(i)) for i, own in enumerate(zip(*lines, strict=True))]
+        columns = [
+            _padded(cells, self._is_text(i)) for i, cells in enumerate(zip(*lines, strict=True))
+        ]
         text = ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
         return "\n".join([one_line(self.title), *text] if self.title else text)
 
@@ -68,7 +70,9 @@ def one_line(value: object) -> str:
 def _padded(cells: Sequence[str], is_text: bool) -> list[str]:
     widths = list(map(len if "".join(cells).isascii() else _width, cells))
     pad, widest = str.ljust if is_text else str.rjust, max(widths)
-    return [pad(cell, widest - own + len(cell)) for cell, own in zip(cells, widths, strict=True)]
+    return [
+        pad(cell, widest - width + len(cell)) for cell, width in zip(cells, widths, strict=True)
+    ]
 
 
 def _width(text: str) -> int:

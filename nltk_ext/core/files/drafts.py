@@ -52,7 +52,7 @@ def check_writable(path: StrPath) -> None:
     target = Path(os.path.realpath(path))
     if target.exists() and not target.is_file():
         raise InvalidValueError(f"cannot write {os.fspath(path)}: it is not a regular file")
-    if any(own.exists() and not os.access(own, os.W_OK) for own in (target, target.parent)):
+    if any(place.exists() and not os.access(place, os.W_OK) for place in (target, target.parent)):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.fspath(path))
 
 

@@ -29,7 +29,9 @@ def cohort_sents(file: TextFile, wants_tags: bool) -> Iterator[ListedSentence]:
                 if len(own_indent) <= len(indent):  # a deeper line is a sub-reading
                     tags = (reading[1] or "").split()
                     readings[-1].add(" ".join(t for t in tags if not _LIKELIHOOD.fullmatch(t)))
-        if not has_warned and (has_warned := any(len(own) > 1 for own in readings)):
+        if not has_warned and (has_warned := any(len(tags) > 1 for tags in readings)):
             warn(file.place(lines[0][0]), "a word with several readings is read as having no tag")
         if words:
-            yield ListedSentence(words, [(len(own) == 1 and own.pop()) or None for own in readings])
+            yield ListedSentence(
+                words, [(len(tags) == 1 and tags.pop()) or None for tags in readings]
+            )

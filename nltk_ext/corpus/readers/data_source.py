@@ -6,6 +6,7 @@ from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from nltk_ext.core.errors import CorpusError, InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.files import Source
@@ -43,9 +44,9 @@ def open_source(source: Source, options: ReadingOptions) -> DataSource:
 def preparation_of(model: Any) -> Preparation:
     """How to make words of text for a model, which may be a chain with one of NLTK's taggers."""
     members = getattr(model, "_taggers", [model])
-    found = [own.preparation for own in members if hasattr(own, "preparation")]
+    found = [member.preparation for member in members if hasattr(member, "preparation")]
     default = AS_WRITTEN._replace(split="sentences") if hasattr(model, "tag") else AS_WRITTEN
-    return next((own for own in found if own.is_known), found[0] if found else default)
+    return next((one for one in found if one.is_known), found[0] if found else default)
 
 
 def tokenizer_for(model: Any, split: str | None = None, lower: bool | None = None) -> Tokenizer:
@@ -87,9 +88,9 @@ def prepared(sents: Iterator[Any], tokenizer: Tokenizer) -> Iterator[str | list[
     preparation = tokenizer.preparation
     if preparation.split != "spaces" or not preparation.normalize:
         return map(tokenizer.words, sents)
-    case = str.lower if preparation.lower else str
+    case = str.lower if preparation.lower else str.strip
     return (
-        case(tokenizer.normalized(sent)) if isinstance(sent, str) else tokenizer.words(sent)
+        case(normalize("NFC", sent.strip())) if isinstance(sent, str) else tokenizer.words(sent)
         for sent in sents
     )
 

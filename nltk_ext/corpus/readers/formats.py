@@ -59,6 +59,9 @@ def tagged_format(file: TextFile, is_table: bool) -> str:
     if any("tagged" in keys for keys in headers[:5]) and not _share_with("/", lines[:1]):
         return "csv"
     slashes, underscores = (_share_with(joiner, lines) for joiner in "/_")
+    with_tabs = [line.split("\t") for line in lines if "\t" in line.strip()]
+    if 2 * len(with_tabs) > len(lines) and max(slashes, underscores) < 0.9:
+        return "columns" if _has_word_column(with_tabs) else "tagged"
     if max(slashes, underscores) > 0.6:
         return "underscored" if underscores > slashes else "csv" if is_table else "tagged"
     shape = shape_of(lines)
@@ -76,8 +79,8 @@ def text_format(file: TextFile) -> str:
     return format
 
 
-def prose_lines(file: TextFile) -> Iterator[str]:
-    """The lines of a file that `text_format` took for plain text.
+def first_lines_of_prose(file: TextFile) -> Iterator[str]:
+    """The first lines of a file that `text_format` took for plain text.
 
     A pipe may have sent too little to judge by, so what it sends later is judged too.
     """
@@ -88,7 +91,6 @@ def prose_lines(file: TextFile) -> Iterator[str]:
         if format != "text":
             raise _doubt(file, look or f"the format {format}")
         yield from (line for _, line in islice(file, len(lines)))
-    yield from (line for _, line in file)
 
 
 def _doubt(file: TextFile, look: str) -> Exception:
@@ -167,7 +169,7 @@ def _has_tag_column(separator: str, rows: list[list[str]], strictly: bool = Fals
     """Whether the rows have words and then tags; `strictly`, tags that no prose would have."""
     columns = [*zip(*rows, strict=True)][1:]
     if strictly:  # lines such as "Hi I" and "so OK" are few, and sentences in capitals are long
-        columns = [own for own in columns[:2] if all(cell == cell.upper() for cell in own)]
+        columns = [column for column in columns[:2] if all(cell == cell.upper() for cell in column)]
         is_plain = separator == "\t" or (len(rows) > 2 and any(row[0].islower() for row in rows))
         return (
             is_plain and _has_word_column(rows) and any(any(map(str.isupper, c)) for c in columns)
@@ -176,7 +178,8 @@ def _has_tag_column(separator: str, rows: list[list[str]], strictly: bool = Fals
 
 
 def _has_word_column(rows: list[list[str]]) -> bool:
-    return 10 * sum(any(" " in cell for cell in row[:1]) for row in rows) <= len(rows)
+    """Whether the first cells are words, and not texts."""
+    return 2 * sum(" " in row[0].strip() for row in rows) < len(rows)
 
 
 def _is_header(line: str, wanted: set[str]) -> bool:
@@ -190,7 +193,7 @@ def _is_header(line: str, wanted: set[str]) -> bool:
 def _may_be_table(lines: list[str]) -> bool:
     """Whether there seems to be a header, or all the lines have a separator as rows do."""
     names = (re.split('[\t,;|"]', line) for line in lines[:50])
-    if any({"text", "label"} <= {*map(column_key, own)} for own in names):
+    if any({"text", "label"} <= {*map(column_key, cells)} for cells in names):
         return True
     if lines and any(_may_be_header(lines[0], lines[1:], s) for s in SEPARATORS):
         return True
@@ -206,8 +209,8 @@ def _may_be_header(line: str, below: list[str], separator: str) -> bool:
     if len(names) < 2 or not all(map(_NAME.fullmatch, names)):
         return False
     is_tight = separator == "\t" or bool(_TIGHT_SEPARATOR.search(line))
-    are_rows = [separator in own for own in below]
+    are_rows = [separator in row for row in below]
     if "text" in map(column_key, names):
         return is_tight or any(are_rows[:1])
-    has_quotes = any('"' in own for own in below)  # a row may then have several lines
+    has_quotes = any('"' in row for row in below)  # a row may then have several lines
     return is_tight and any(are_rows[:1]) and (has_quotes or all(are_rows))

@@ -81,7 +81,7 @@ class NamedCorpus:
     def _lacks(self, what: str) -> InvalidValueError:
         return InvalidValueError(f"the corpus {self.name} has no {what}")
 
-    def documents(self) -> Iterator[Document]:
+    def documents(self, with_columns: bool = False) -> Iterator[Document]:
         """Each file's text; or each sentence, word or context, in a corpus that lists those."""
         return (Document(text) for file in self._each_file() for text in self._texts_of(file))
 
@@ -153,11 +153,11 @@ class NamedCorpus:
                 yield words
 
     def _universal_tag(self, tag: str) -> str:
-        own = getattr(self._reader, "_tagset", None) or "unknown"
-        if own == "unknown":
+        tagset = getattr(self._reader, "_tagset", None) or "unknown"
+        if tagset == "unknown":
             raise self._lacks("mapping to universal tags")
         try:
-            return str(map_tag(own, "universal", tag))
+            return str(map_tag(tagset, "universal", tag))
         except (LookupError, OSError) as error:
             raise CorpusError(
                 f"NLTK has no mapping from the tags of {self.name} to universal ones; "

@@ -1,0 +1,1 @@
+"""What `nltk-ext tag` writes."""
