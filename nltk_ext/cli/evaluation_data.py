@@ -49,7 +49,7 @@ def read_for_testing(
         items = _raw_sentences(models, inputs)
     else:
         fields = (preparation_of(model).tag_column for model in models.values())
-        inputs.how["conllu_field"] = next(filter(None, fields), "upos")
+        inputs.how["learned_column"] = next(filter(None, fields), None)
         items = inputs.read(lambda source: source.tagged_sents())
     return _in_memory(items, kind, inputs, part, by_document)
 

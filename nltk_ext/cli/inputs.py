@@ -1,6 +1,5 @@
 """The options that say how to read data, and reading it a batch at a time."""
 
-import os
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
@@ -10,7 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
-from nltk_ext.core.files.opening import check_not_output
+from nltk_ext.core.files.opening import check_not_output, identity_of
 from nltk_ext.core.preparation import SPLITS, SentenceStream
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -88,7 +87,7 @@ class Inputs:
         self.encoding = self.how.get("encoding")
         self._on_pause: Callable[[], None] = lambda: None
         self._source: Any = None
-        self._only_files: Container[str] | None = None
+        self._only_files: Container[Any] | None = None
 
     @cached_property
     def sources(self) -> list[Any]:
@@ -116,7 +115,7 @@ class Inputs:
         if self.part:
             items = (item for item, part in in_parts(items, by_label) if part == self.part)
         if (files := self._only_files) is not None:
-            items = (item for item in items if os.path.realpath(self._source.path) in files)
+            items = (item for item in items if identity_of(self._source.path) in files)
         return items
 
     def group(self) -> Any:
@@ -153,10 +152,7 @@ class Inputs:
     def held_out(self, name: str, option: str) -> "Inputs":
         """One more source, read in the same way. Of the training data, only --part dev will do."""
         other = Inputs([name], {**self.how, "split": self.split, "lower": self.lower})
-        ours, theirs = (
-            {os.path.realpath(path) for source in inputs.sources for path in source.paths()}
-            for inputs in (self, other)
-        )
+        ours, theirs = self._identities(), other._identities()
         if name == "-" and "-" in self.names:
             raise click.UsageError(f"standard input cannot be both the training data and {option}")
         if ours.isdisjoint(theirs):
@@ -171,6 +167,12 @@ class Inputs:
         )
         other._only_files = None if theirs == ours else theirs
         return other
+
+    def _identities(self) -> set[Any]:
+        """The files that are read, by whatever names."""
+        files = [path for source in self.sources for path in source.paths()]
+        files += [sys.stdin] * ("-" in self.names)
+        return {identity_of(file) or str(file) for file in files}
 
     def in_batches(
         self, items: Iterable[Any], size: Callable[[Any], int], answer: Callable[[list[Any]], None]

@@ -76,7 +76,7 @@ class _ScoreWriter:
     def write(self, passages: list[Any], sents: list[list[str]]) -> None:
         """Write the score of each passage. `sents` has the words of all their sentences."""
         if self._layout is None:
-            is_table = self._output.is_spreadsheet and passages[0].columns
+            is_table = self._output.is_spreadsheet and any(passage.columns for passage in passages)
             self._layout = "table" if is_table else "scores"
         totals, own_sents = self._model.logscore_sents(sents), [*zip(sents)]
         if any(passage.row for passage in passages):

@@ -5,8 +5,9 @@ model's file keeps it. Whatever reads text for the model can then read it in the
 """
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
 from nltk_ext.core.errors import InvalidValueError
@@ -25,7 +26,8 @@ class Preparation(NamedTuple):
     :ivar lower: whether the words are put in lower case.
     :ivar normalize: whether accents are composed (NFC), and any kind of space divides words.
     :ivar is_known: False for a model that was given bare tokens.
-    :ivar tag_column: "upos" or "xpos", for a tagger that learned from CoNLL-U.
+    :ivar tag_column: for a tagger, the field of CoNLL-U that it learned, such as "xpos", or the
+        column that was chosen in another format.
     """
 
     split: str = "spaces"
@@ -42,7 +44,7 @@ class Preparation(NamedTuple):
         flags = self.lower, self.normalize, self.is_known
         if self.split not in SPLITS:
             raise InvalidValueError(f"split must be one of {', '.join(SPLITS)}, not {self.split!r}")
-        if set(map(type, flags)) != {bool} or self.tag_column not in (None, "upos", "xpos"):
+        if set(map(type, flags)) != {bool} or not isinstance(self.tag_column, str | None):
             raise InvalidValueError(f"{self!r} is no way to prepare text")
         return self
 
@@ -87,22 +89,34 @@ class SentenceStream(Iterator[list[str]]):
 
 
 def peek_preparation(data: Any, default: Preparation = AS_WRITTEN) -> tuple[Any, Preparation]:
-    """The training data, all still to be read, and how its first item was prepared.
+    """The training data, all still to be read, and how its items were prepared.
 
-    An item is a sentence, or a (document, label) pair.
+    An item is a sentence, or a (document, label) pair. Those that have a mark must agree.
     """
-    first: Any = None
     if isinstance(data, SentenceStream):
-        first = data
-    elif isinstance(data, list | tuple) and data:
-        first = data[0]
-    elif isinstance(data, Iterator):
-        for first in data:
-            data = chain([first], data)
-            break
-    if type(first) is tuple and first:
-        first = first[0]
-    return data, first.preparation if isinstance(first, Sentence | SentenceStream) else default
+        return data, data.preparation
+    is_held = isinstance(data, list | tuple | deque)
+    if not (is_held or isinstance(data, Iterator)):
+        return data, default
+    first = [*islice(data, 1)]
+    items = data if is_held else chain(first, data)
+    if not first or (preparation := _mark_of(first[0])) is None:
+        return items, default
+    checked = _all_prepared_as(preparation, items)
+    return list(checked) if is_held else checked, preparation
+
+
+def _mark_of(item: Any) -> Preparation | None:
+    if type(item) in (tuple, list) and item:
+        item = item[0]
+    return item.preparation if isinstance(item, Sentence) else None
+
+
+def _all_prepared_as(preparation: Preparation, items: Iterable[Any]) -> Iterator[Any]:
+    for item in items:
+        if (mark := _mark_of(item)) is not preparation and mark:
+            joint_preparation(preparation, (), mark, ())
+        yield item
 
 
 def joint_preparation(

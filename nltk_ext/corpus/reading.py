@@ -113,5 +113,5 @@ def read_tagged_sents(
     if model is None:
         return data_source.tagged_sents(open_source(source, options))
     preparation = data_source.preparation_of(model)
-    options.conllu_field = preparation.tag_column or "upos"
+    options.learned_column = preparation.tag_column
     return data_source.tagged_sents(open_source(source, options), preparation.normalize)

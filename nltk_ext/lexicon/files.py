@@ -16,7 +16,7 @@ _MOST_TITLES = 5  # lines above a header
 _QUOTED_LEMMA = re.compile(r'["“](.+?)["”](?:\s+(.*))?')
 _SPREADSHEET_ROW = re.compile(r'(?:"[^"]*"|[^\s,;"]+) ?([,;])\s*\S')
 # A comment follows a word and a tag, and has some text. So "#" can be a word and a tag too.
-_BEFORE_COMMENT = re.compile(r"(\s*\S+?[\s,;]+\S.*?)(?<![\s|])[\s,;]+#(?: +[^\s|]|[^\W\d])")
+_BEFORE_COMMENT = re.compile(r"(\s*\S+?[\s,;]+\S.*?)(?<![\s|])[\s,;]+#+(?: +[^\s|]|[^\W\d])")
 
 
 def read_entries(path: StrPath, encoding: str) -> dict[str, list[Reading]]:

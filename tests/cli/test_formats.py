@@ -44,6 +44,11 @@ def written(content, name="in.txt"):
         "text\ngreat fun\n",
         "Reviews\ntext,label\ndull,neg\n",
         "text, label, and all the other words of a sentence\n",
+        "Exported 2024\nid,text\n1,great fun\n",
+        "id, review, stars\n1, great fun, 5\n2, dull, 1\n",
+        "Text, label, and title\nThese three fields are needed.\n",
+        "1 Owls NNS\n2 hunt VBP\n3 mice NNS\n",
+        "the at\ndog nn\nran vbd\n. .\n" * 3,
         "ham\tsee you\nspam\twin now\n",
         "1,dull film\n2,great fun\n",
         "Owls\tNNS\nhunt\tVBP\n",
@@ -74,6 +79,9 @@ def test_what_only_looks_like_a_format_stops_and_names_the_option(text):
         "It cost 1,000 dollars\nabout 2,500 came\n",
         "Text, then more\nand no comma\n",
         "# great\n#dull film\n",
+        "love the BBC\nhate the NHS\nwatch the NBA\n",
+        "great fun;)\ndull film;(\n",
+        "My notes\nText, label, and title\nmore\n",
         "HELLO THERE\nGOOD DAY\nSEE YOU\n",
         "[laughs] that is fun\n{not json}\n",
         '"<b>" is a tag\nand so on\nand on\n',
@@ -104,6 +112,7 @@ CONLL_2003 = (
 )
 UNMISTAKABLE = {
     "a.conllup": PLUS,
+    "a.conll": CONLL_2003,
     "plus.txt": PLUS,
     "comment.txt": rows("#Owls hunt", "1 Owls _ NNS", "2 hunt _ VBP", "3 . _ .", "")
     + rows("1 We _ PRP", "2 sleep _ VBP"),
@@ -123,6 +132,8 @@ TAGGED = {
     "spaces.txt": COLUMNS.replace("\t", " "),
     "a.csv": COLUMNS.replace("\t", ",").replace("\n\n", "\n,\n"),
     "eng.train": CONLL_2003,
+    "text.tsv": "text\ttag\n" + COLUMNS,
+    "title.tsv": "My tagged words\nToken\tPOS\n" + COLUMNS,
     "header.tsv": "Token\tPOS\n" + COLUMNS,
     "comments.conll": "# sent_id = 1\n" + COLUMNS.replace("\n\n", "\n\n\n# text = We sleep\n"),
     "numbered.tsv": "1\tOwls\tNNS\n2\thunt\tVBP\n3\t.\t.\n\n1\tWe\tPRP\n2\tsleep\tVBP\n",
@@ -171,6 +182,15 @@ def test_doubtful_tagged_text_is_refused(content, options, message):
         list(read_tagged_sents(written(content), **options))
 
 
+def test_a_row_that_is_like_a_header_drops_nothing():
+    (sent,) = read_tagged_sents(written("These NEU\nkind POS\nwords POS\nhelp POS\n"))
+    assert len(sent) == 4
+    table = written("id,text,words,label\n1,Fix the word tag,2,pos\n", "in.csv")
+    run(f"tag -m t {table} -o out.csv")
+    assert [word for word, _ in next(read_tagged_sents("out.csv"))] == "Fix the word tag".split()
+    assert "it has no cohort" in invoke(f"tag -m t {written('Dogs bark.', 'a.cg')}").stderr
+
+
 def test_an_ambiguous_cohort_has_no_tag():
     stream = '"<can>"\n\t"can" V\n\t"can" N\n;\t"can" X\n"<go>"\n\t"go" V <P:90>\n\t\t"sub" Y\n'
     with pytest.warns(DataFileWarning, match="several readings"):
@@ -193,6 +213,7 @@ def test_engtwols_tags_come_back_with_their_spaces_and_slashes():
         ("yeet V SVO\t# not an N", "V SVO"),
         ("yeet\tV SVO\t# not an N", "V SVO"),
         ("yeet,V SVO,# not an N", "V SVO"),
+        ("yeet V SVO ## not an N", "V SVO"),
         ("yeet #", "#"),
         ("yeet\t# \t", "#"),
     ],
@@ -209,7 +230,7 @@ def test_an_endless_lexicon_is_refused_at_the_limit_of_a_line():
 @pytest.mark.parametrize("first", ["please", "Please"])
 def test_lines_that_are_queries_stay_apart(first):
     text = f"{first} book me a flight to boston on monday\nshow flights\nlist fares\nbook it\n"
-    assert len(run("tag -m t", text).splitlines()) in ((4,) if first == "please" else (3, 4))
+    assert len(run("tag -m t", text).splitlines()) == 4
 
 
 def web_sentences(shared):

@@ -60,6 +60,7 @@ def test_a_classifier_of_bare_tokens_gets_words_as_written():
     for line in ("classify -m m", "evaluate -m m"):
         done = invoke(line, "text,label\nberlin,de\n")
         assert (done.exit_code, done.stdout, "--split" in done.stderr) == (1, "", True)
+    assert "knows 'Berlin.' only in another" in invoke("classify -m m", "x\nx\nBerlin.").stderr
     assert run("classify -m m --split spaces", "berlin") == "zz\n"
 
 
@@ -165,6 +166,16 @@ def test_a_tagger_remembers_its_column_of_conllu(kind):
     assert next(read_tagged_sents(gold, model=nltk_ext.load("m")))[0] == ("dogs", "NOUN")
 
 
+@pytest.mark.parametrize("column", ["deprel", "8"])
+def test_a_tagger_of_another_field_writes_only_that(column):
+    gold = rows("1 dogs dog NOUN NNS _ 2 nsubj", "2 bark bark VERB VBP _ 0 root")
+    run(f"train tagger --tag-column {column} --method hmm -o m", gold)
+    assert run("tag -m m --to conllu", gold.replace("nsubj", "_")) == f"{gold}\n"
+    assert figures("-m m", gold)["accuracy"] == 1
+    run("train tagger --tag-column 3 --method hmm -o m", "dogs NNS B-NP\nbark VBP B-VP\n")
+    assert figures("-m m", "dogs NNS B-NP\nbark VBP B-VP\n")["accuracy"] == 1
+
+
 def test_texts_that_were_prepared_in_two_ways_are_not_merged():
     write("raw.txt", RAW)
     run("train lm raw.txt --lower -o lower")
@@ -176,6 +187,7 @@ def test_texts_that_were_prepared_in_two_ways_are_not_merged():
         lambda: lower.merge(bare),
         lambda: bare.merge(lower),
         lambda: lower.update([["The"]]),
+        lambda: lm.MLE.train([*read_sents("raw.txt", lower=True), *read_sents("raw.txt")]),
         lambda: cased.update(read_sents("raw.txt")),
     ):
         with pytest.raises(InvalidValueError, match="prepared in two ways"):
@@ -258,5 +270,7 @@ def test_a_label_has_one_spelling_over_all_files():
     assert "(0 2, 1 2)" in done.stdout
     assert "2.csv, line 2: '1.0' and '1' are read as one label" in done.stderr
     assert json.loads(invoke("evaluate -m m 2.csv --to json").stdout)["accuracy"] == 1
+    versions = write("3.csv", "text,label\na,v1\nb,v1.0\nc,2.1\nd,2.1.0\n")
+    assert len({label for _, label in read_labeled(versions)}) == 4
     numbers = MultinomialNBClassifier.train([("great", 1), ("awful", 0)])
     assert list(read_labeled("2.csv", model=numbers)) == [("great", 1), ("awful", 0)]

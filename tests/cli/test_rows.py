@@ -44,6 +44,8 @@ def table(name):
         ("a.csv", "id,text\r\r\n1,a\r\r\n", ["a"]),
         ("a.txt", "great\rfun\ndull\n", ["great\rfun", "dull"]),
         ("a.txt", "great\rfun\rdull\r", ["great", "fun", "dull"]),
+        ("a.csv", "text,label\rgreat,pos\rdull,neg\n", ["great", "dull"]),
+        ("a.txt", "great\rfun\rfilm\ndull", ["great\rfun\rfilm", "dull"]),
         ("a.txt", "a\x0cb\u2028c\x85d\ne", ["a\x0cb\u2028c\x85d", "e"]),
     ],
 )
@@ -58,12 +60,13 @@ def test_each_row_gets_one_answer(name, content, texts):
     "content",
     [
         'text,label\n"great fun,pos\ndull film,neg\na 12 inch one",pos\ndull,neg\n',
+        'user,text\nann,"great fun\nbob,dull\ncy,12 inch"\ndi,ok\n',
         'label,text\npos,"great fun\nneg,dull film\npos,a 12 inch one"\nneg,dull\n',
     ],
 )
 def test_a_stray_quote_that_would_merge_rows_stops_the_command(content):
     write("in.csv", content)
-    for line in ("classify -m c", "train classifier -o m"):
+    for line in ("classify -m c", "train classifier -o m")[: 1 + ("label" in content)]:
         done = invoke(f"{line} in.csv")
         assert (done.exit_code, done.stdout) == (1, "")
         assert "line 2: a double quote joins the rows up to line 4" in done.stderr
@@ -119,6 +122,7 @@ def test_a_rows_sentences_get_one_score_and_one_line_of_tags():
     [
         ("tag -m t", [("The can", "The/DET can/N"), ("we can", "we/PRON can/V␣PRES")]),
         ("classify -m c", [("", ""), ("great", "pos")]),
+        ("classify -m c", [("#newdocumentary = great", "pos"), ("dull", "neg")]),
         ("classify -m c", [("# great", "pos"), ("dull", "neg")]),
         ("classify -m c --format csv", [("id,text\n1,great", "pos"), ('2,"dull\nfilm"', "neg")]),
     ],

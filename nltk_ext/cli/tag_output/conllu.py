@@ -18,7 +18,8 @@ class ConlluWriter:
 
     def __init__(self, tagger: Any, preparation: Preparation) -> None:
         self._tagger, self._count = tagger, 0
-        self._field = (preparation.tag_column or _fitting_field(tagger)).upper()
+        self._learned = (preparation.tag_column or "").upper()
+        self._field = self._learned if self._learned in FIELDS[2:] else _fitting_field(tagger)
         self._tag_names: dict[Any, str] = Memo(_tag_name)
 
     def lines(
@@ -32,6 +33,8 @@ class ConlluWriter:
         """The lines of a sentence, and the empty one after it."""
         if isinstance(source, ListedSentence) and source.fields:
             lines, rows, fields = source.lines or [], source.word_lines or [], source.fields
+            if self._learned in fields[2:]:
+                self._field = self._learned
             if self._field not in fields:  # CoNLL-U Plus
                 fields = (*fields, self._field)
                 for line in lines:

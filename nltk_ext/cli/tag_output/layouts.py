@@ -45,7 +45,9 @@ class TagWriter:
     def write(self, passages: list[Passage]) -> None:
         """Tag the passages, and write them."""
         if self._layout is None:
-            is_table = self._output.is_spreadsheet and passages[0].columns and not self._trace
+            is_table = (
+                self._output.is_spreadsheet and any(p.columns for p in passages) and not self._trace
+            )
             self._layout = "table" if is_table else "tagged"
         sents = self._tagged([sent for passage in passages for sent in passage.sents])
         each = [[*islice(sents, len(passage.sents))] for passage in passages]

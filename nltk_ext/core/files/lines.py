@@ -66,8 +66,8 @@ def line_blocks(source: Source, encoding: str, longest: int) -> Iterator[list[st
 def _with_line_feeds(pieces: Iterator[str | Pause]) -> Iterator[str | Pause]:
     """The text, with line feeds between its lines.
 
-    A carriage return ends a line only in a file that has more of them than of line feeds, as an
-    old Mac writes. Anywhere else it is a character of its line.
+    A carriage return ends a line only in a file that has far more of them than of line feeds, as
+    an old Mac writes. Anywhere else it is a character of its line.
     """
     start = ""
     for piece in pieces:
@@ -76,7 +76,8 @@ def _with_line_feeds(pieces: Iterator[str | Pause]) -> Iterator[str | Pause]:
         elif "\n" in (start := start + piece) or len(start) > 4 * _BLOCK:
             break
     returns = start.rstrip("\r").replace("\r\r", "\r").count("\r") - start.count("\r\n")
-    ends_with_returns = returns > start.count("\n") and not start.endswith("\n")
+    # Such a file may have line feeds inside its cells, and one that an editor has put at its end.
+    ends_with_returns = returns > max(2 * start.rstrip().count("\n"), "\n" in start)
     translate = io.IncrementalNewlineDecoder(None, True).decode if ends_with_returns else str
     for piece in chain([start], pieces):
         yield piece if isinstance(piece, Pause) else translate(piece)

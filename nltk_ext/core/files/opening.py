@@ -152,7 +152,7 @@ def _is_device(path: Path) -> bool:
 @contextmanager
 def protecting_inputs(standard_output: IO[Any] | None) -> Iterator[None]:
     """The run of a command, in which `declare_output` must come before any input is opened."""
-    identity = _identity(standard_output)
+    identity = identity_of(standard_output)
     token = _outputs.set({identity: "standard output"} if identity else {})
     try:
         yield
@@ -170,18 +170,18 @@ def declare_output(path: Path) -> None:
     if outputs is not None and not _is_device(path):
         if (real := os.path.realpath(path)) in outputs:
             raise InvalidValueError(f"two outputs, {outputs[real]} and {path}, are the same file")
-        outputs[real] = outputs[_identity(path) or real] = str(path)
+        outputs[real] = outputs[identity_of(path) or real] = str(path)
 
 
 def check_not_output(source: Source) -> None:
     """Refuse to read a file that the running command is going to write."""
-    if (outputs := _outputs.get()) and (output := outputs.get(_identity(source))):
+    if (outputs := _outputs.get()) and (output := outputs.get(identity_of(source))):
         raise InvalidValueError(
             f"{name_of(source)} is an input, so it cannot also be the output ({output})"
         )
 
 
-def _identity(file: Any) -> tuple[int, int] | None:
+def identity_of(file: Any) -> tuple[int, int] | None:
     """What a regular file has in common with all its other names, links and descriptors."""
     with suppress(AttributeError, OSError, ValueError):  # it is missing, or only in memory
         status = os.stat(file if is_path(file) else file.fileno())  # noqa: PTH116

@@ -29,7 +29,7 @@ _DIGITS = re.compile(r"\d+")
 _first = itemgetter(slice(1))  # character of a cell
 _KEYS_FROM = 10_000  # the first lines, whose keys are always remembered
 _KEYS_AHEAD = 1000  # lines that are searched for keys after a doubtful one
-_TOO_MANY_FOR_A_CELL = 5  # lines that each have exactly the tabs of a row
+_TOO_MANY_FOR_A_CELL = 5  # lines that each have exactly the cells of a row
 
 
 class TableReader:
@@ -61,6 +61,8 @@ class TableReader:
             if (count := keys.count(column_key(name))) != 1:
                 cause = f"{count} of the columns {listed(header.names)} are named {name!r}"
                 raise file.error(None, cause)
+        if any("\r" in name for name in self.names):
+            raise file.error(None, "its header has a carriage return; use one kind of line end")
         self.places = [keys.index(column_key(name)) for name in wanted]
         others = [i for i in range(named) if i != self.places[0]]
         labels = [i for i in others if keys[i] == column_key(label_column)]
@@ -232,6 +234,9 @@ class TableReader:
         self._keys.add(self._key(cells))
         # One line has the key of the joined row, which proves nothing.
         keys = [*map(self._key, rows[:-1] if self._key_place > self.places[0] else rows[1:])]
-        if self._may_not_quote and len(rows) >= _TOO_MANY_FOR_A_CELL and all(keys):
-            return max(map(len, rows)) == self._width
+        # Some keys never repeat, but it is no chance if many lines have just the cells of a row.
+        fit_exactly = all(len(row) == self._width and row[1][:1] != " " for row in rows)
+        enough = _TOO_MANY_FOR_A_CELL if self._has_labels or self._may_not_quote else 3
+        if fit_exactly and len(rows) >= enough and all(keys):
+            return True
         return 2 * sum(self._is_known(key, number) for key in keys) > len(keys)

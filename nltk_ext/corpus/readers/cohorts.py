@@ -14,7 +14,7 @@ _LIKELIHOOD = re.compile(r"<P:[\d.]+>")  # the mark of a trained constraint tagg
 
 def cohort_sents(file: TextFile, wants_tags: bool) -> Iterator[ListedSentence]:
     """Each word, and the tags of its readings if those are all alike; otherwise None."""
-    has_warned = not wants_tags
+    has_warned, has_cohorts, has_lines = not wants_tags, False, False
     for lines in paragraphs(file):
         words: list[str] = []
         readings: list[set[str]] = []
@@ -31,7 +31,10 @@ def cohort_sents(file: TextFile, wants_tags: bool) -> Iterator[ListedSentence]:
                     readings[-1].add(" ".join(t for t in tags if not _LIKELIHOOD.fullmatch(t)))
         if not has_warned and (has_warned := any(len(tags) > 1 for tags in readings)):
             warn(file.place(lines[0][0]), "a word with several readings is read as having no tag")
+        has_cohorts, has_lines = has_cohorts or bool(words), True
         if words:
             yield ListedSentence(
                 words, [(len(tags) == 1 and tags.pop()) or None for tags in readings]
             )
+    if has_lines and not has_cohorts:
+        raise file.error(None, 'it has no cohort such as "<word>"; for prose, give --format text')

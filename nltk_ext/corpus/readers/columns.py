@@ -11,12 +11,12 @@ from nltk_ext.core.files.text_file import ROW_LIMIT, TextFile, listed
 from nltk_ext.corpus.readers.items import NO_TAG, ListedSentence
 
 _SAMPLE = 200  # lines
-_MOST_TITLES = 5  # lines above a header
-_COMMENT = re.compile(r"#\s*[\w.-]+( \w+)? *=[^\t]*$|#\s*new(doc|par)\b")
+_COMMENT = re.compile(r"#\s*[\w.-]+( \w+)? *=[^\t]*$|#\s*new(doc|par)\b[^\t]*$")
 _QUOTED_BY_SPREADSHEET = re.compile(r'""""\t|"[^\t]+"(\t"[^\t]+")+\s*$')  # the word ", or all cells
-_NEW_DOCUMENT = re.compile(r"-DOCSTART-|#\s*newdoc\b")
+_NEW_DOCUMENT = re.compile(r"-DOCSTART-|#\s*newdoc\b[^\t]*$")
 # In order of preference. Beside a column "POS", one named "Tag" has chunks or names.
-_TAG_COLUMNS = ("pos", "postag", "upos", "xpos", *TAG_COLUMNS, "label", "ner")
+_TAG_COLUMNS = ("pos", "postag", "upos", "xpos", *TAG_COLUMNS, "label", "ner", "gold")
+_WORD_COLUMNS = (*WORD_COLUMNS, "text")
 _SENTENCE_COLUMNS = ("sentence", "sentence#", "sentenceid", "sentenceidx", "sentid", "sent")
 
 
@@ -34,7 +34,7 @@ def shape_of(lines: Sequence[str]) -> tuple[str, list[list[str]]] | None:
     for separator in "\t", SPACES, ",", ";":
         rows = [_cells(line, separator) for line in lines]
         for width, count in Counter(map(len, rows)).most_common(1):
-            if width > 1 and count > 0.9 * len(rows):
+            if width > 1 and count + (len(rows) > 3) > 0.9 * len(rows):
                 return separator, [row for row in rows if len(row) == width and any(row)]
     return None
 
@@ -45,9 +45,21 @@ def are_tags(cells: Sequence[str]) -> bool:
     return in_capitals or 3 * len(set(cells)) <= len(cells)
 
 
-def names_words(keys: set[str]) -> bool:
+def _names_words(keys: set[str]) -> bool:
     """Whether these are the names in a header of words and their tags."""
-    return not (keys.isdisjoint(WORD_COLUMNS) or keys.isdisjoint(_TAG_COLUMNS))
+    is_of_texts = {"text", "label"} <= keys and keys.isdisjoint(WORD_COLUMNS)
+    return not (is_of_texts or keys.isdisjoint(_WORD_COLUMNS) or keys.isdisjoint(_TAG_COLUMNS))
+
+
+def has_header(lines: Sequence[str]) -> bool:
+    """Whether the first line with the shape of a row names a column of words and one of tags."""
+    shape = shape_of(lines)
+    return bool(shape and shape[1] and _names_words({*map(column_key, shape[1][0])}))
+
+
+def word_place(rows: list[list[str]]) -> int:
+    """Where the words are in rows that have no header: first, or after their numbers."""
+    return int(len(rows) > 1 and all(len(row) > 2 and row[0].isdecimal() for row in rows))
 
 
 def column_sents(
@@ -105,22 +117,21 @@ def _cells(line: str, separator: str) -> list[str]:
 def _layout(
     file: TextFile, tag_column: str | None, names: Sequence[str] | None, wants_tags: bool
 ) -> _Layout:
-    def is_header(keys: set[str]) -> bool:
-        return names_words(keys) or (
-            column_key(tag_column or "") in keys - {""} and bool(keys & {*WORD_COLUMNS})
-        )
-
-    header = None if names else find_header(file, is_header, "\t,; ", _MOST_TITLES + 1)
     lines = [line for _, line in file.look_ahead(_SAMPLE, least=_SAMPLE * wants_tags or 1)]
-    separator, rows = shape_of(lines) or (SPACES, [_cells(x, SPACES) for x in lines if x.strip()])
-    keys = [*map(column_key, names or (header.names if header else ()))]
+    lines = [line for line in lines if line.strip()]
+    separator, rows = shape_of(lines) or (SPACES, [_cells(line, SPACES) for line in lines])
+    keys = [*map(column_key, names or ())]
+    first = [*map(column_key, rows[0] if rows else ())]
+    names_choice = column_key(tag_column or "?") in first and not {*first}.isdisjoint(_WORD_COLUMNS)
+    if not names and (_names_words({*first}) or names_choice):
+        keys = first
+        find_header(file, {*first}.__eq__, separator)  # which reads past it, and past any titles
     width = len(keys) or (len(rows[0]) if rows else 2)
 
     def place(choices: Sequence[str]) -> int | None:
         return next((keys.index(key) for key in choices if key in keys), None)
 
-    is_numbered = width > 2 and len(rows) > 1 and all(row[0].isdecimal() for row in rows)
-    word = place(WORD_COLUMNS) if keys else int(is_numbered)
+    word = place(_WORD_COLUMNS) if keys else word_place(rows)
     if word is None:
         raise file.error(None, f"none of the columns {listed(keys)} is named 'word'")
     if tag_column is None:
@@ -132,7 +143,6 @@ def _layout(
         raise file.error(None, f"{cause}; choose one with --tag-column")
     if wants_tags and not (keys or tag_column):
         _check_order(file, [(row[word], row[word + 1]) for row in rows if len(row) == width])
-    separator = header.separator if header else separator
     return _Layout(separator, width, word, tag if wants_tags else None, place(_SENTENCE_COLUMNS))
 
 
@@ -140,6 +150,8 @@ def _check_order(file: TextFile, pairs: list[tuple[str, str]]) -> None:
     """Some files have the tag first, and some the lemma between the word and its tag."""
     if len(pairs) > 1 and [*map(are_tags, zip(*pairs, strict=True))] == [True, False]:
         raise file.error(None, "the tags seem to come first; name the columns: --columns tag,word")
+    if len(pairs) > 20 and len({word for word, _ in pairs}) == 1:
+        raise file.error(None, "the first column has no words; name all the columns with --columns")
     alike = [word[:2].lower() == tag[:2].lower() for word, tag in pairs if word.islower()]
     if len(alike) > 1 and 2 * sum(alike) > len(alike):
         raise file.error(None, "the column after the words has lemmas; give --tag-column a number")

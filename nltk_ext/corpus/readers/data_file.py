@@ -16,7 +16,7 @@ from nltk_ext.core.files.text_file import TextFile, listed
 from nltk_ext.corpus.readers import formats
 from nltk_ext.corpus.readers.cohorts import cohort_sents
 from nltk_ext.corpus.readers.columns import column_sents
-from nltk_ext.corpus.readers.conllu import conllu_sents
+from nltk_ext.corpus.readers.conllu import FIELDS, conllu_sents
 from nltk_ext.corpus.readers.items import Columns, Document, ListedSentence, Passage, newest_name
 from nltk_ext.corpus.readers.json_lines import json_cell, json_objects, json_sents, lists_words
 from nltk_ext.corpus.readers.labels import LabelSpellings
@@ -27,6 +27,7 @@ from nltk_ext.corpus.readers.wrapping import unwrapped
 _Item = TypeVar("_Item")
 _Row = tuple[int, list[str], Columns]  # its first line, the wanted cells, and all of them
 
+_LOOSE_FORMATS = ("tagged", "columns")  # files named .pos and .conll come in several layouts
 TAGSETS = ("universal", "upos", "xpos")
 
 
@@ -43,7 +44,7 @@ class ReadingOptions:
     tagset: str | None = None
     tag_column: str | int | None = None
     group_column: str | None = None
-    conllu_field: str = "upos"  # where neither `tagset` nor `tag_column` chooses one
+    learned_column: str | None = None  # a tagger's, for where no column is chosen
     on_pause: Callable[[], None] = field(default=lambda: None)
 
     def __post_init__(self) -> None:
@@ -63,7 +64,7 @@ class DataFile:
     """One of its methods reads the file, in the characters that it was written in.
 
     :ivar has_own_words: whether the file lists its words. It is known once reading has begun.
-    :ivar tag_field: "upos" or "xpos", if the tags that were read are that field of CoNLL-U.
+    :ivar tag_field: the field of CoNLL-U, or the chosen column, that the tags were read from.
     """
 
     is_normalized = True  # its accents are to be composed, since editors differ in that
@@ -160,23 +161,35 @@ class DataFile:
             raise file.error(None, "it is not a table, so it has no column of groups")
         if format == "text":
             raise file.error(None, "the format text has no tags; use word/TAG, columns or CoNLL-U")
-        if format in (None, "csv", "tsv") or (format == "tagged" and not self.options.format):
+        if format in (None, "csv", "tsv") or (format in _LOOSE_FORMATS and not self.options.format):
             is_table = format in formats.TABLES
             format = "columns" if self.options.columns else formats.tagged_format(file, is_table)
+            if format == "tagged" and self._format == "columns" and not self._tag_column:
+                format = "columns"
         if self._tag_column and format in ("tagged", "underscored") and not self._format:
             format = "columns"
+        tagset, learned = self.options.tagset, self.options.learned_column or ""
         if format == "conllu":
-            tagset = self.options.tagset or self.options.conllu_field
-            field = self._tag_column or ("xpos" if tagset == "xpos" else "upos")
-            self.tag_field = field.lower() if field.lower() in TAGSETS[1:] else None
-            sents = conllu_sents(file, field.upper())
-        elif self.options.tagset:
+            field = self._tag_column or (tagset and ("xpos" if tagset == "xpos" else "upos"))
+            field = field or (learned if learned and not learned.isdecimal() else "upos")
+            sents = self._noting_field(conllu_sents(file, field.upper()), field)
+        elif tagset:
             choice = "; choose a column with --tag-column" * (format in ("columns", "jsonl"))
-            cause = f"it has one tagset, so {self.options.tagset} is no choice{choice}"
-            raise file.error(None, cause)
+            raise file.error(None, f"it has one tagset, so {tagset} is no choice{choice}")
         else:
+            if format == "columns" and learned and learned.upper() not in FIELDS:
+                self._tag_column = self._tag_column or learned
+            self.tag_field = self._tag_column
             sents = self._listed_sents(format or "", wants_tags=True)
         return self._some((sent for sent in sents if sent.words), "sentences")
+
+    def _noting_field(
+        self, sents: Iterator[ListedSentence], field: str
+    ) -> Iterator[ListedSentence]:
+        """A field of CoNLL-U may be chosen by its number, but is remembered by its name."""
+        for sent in sents:
+            self.tag_field = (sent.fields[int(field) - 1] if field.isdecimal() else field).lower()
+            yield sent
 
     def _format_of_text(self) -> str:
         """The format, for a job that can also take plain text."""
@@ -186,6 +199,8 @@ class DataFile:
             self._format = (formats.table_format if names_columns else formats.text_format)(
                 self._file
             )
+        elif self._format == "columns" and not options.format:
+            self._format = formats.unmistakable_format(self._file) or "columns"
         if options.group_column and self._format not in formats.TABLES:
             raise self._file.error(None, "it is not a table, so it has no column of groups")
         self.has_own_words = self._format in formats.TAGGED_FORMATS

@@ -11,7 +11,7 @@ from itertools import islice
 from nltk_ext.core.files.cells import ONE_COLUMN, SEPARATORS, SPACES, column_key, split_line
 from nltk_ext.core.files.text_file import TextFile
 from nltk_ext.corpus.readers.cohorts import COHORT, READING
-from nltk_ext.corpus.readers.columns import are_tags, names_words, shape_of
+from nltk_ext.corpus.readers.columns import are_tags, has_header, shape_of, word_place
 from nltk_ext.corpus.readers.conllu import GLOBAL_COLUMNS
 
 TABLES = ("csv", "tsv", "jsonl")
@@ -20,14 +20,14 @@ FORMATS = (*TABLES, "text", *TAGGED_FORMATS)
 FORMAT_OF_SUFFIX = {
     **{f".{name}": name for name in (*TABLES, "tagged", "conllu")},
     **{".tab": "tsv", ".json": "jsonl", ".ndjson": "jsonl", ".pos": "tagged"},
-    **{".conllup": "conllu", ".cg": "cohorts"},
+    **{".conllup": "conllu", ".cg": "cohorts", ".conll": "columns"},
 }
 
 _SAMPLE = 100  # lines that are judged
 _MOST_COMMENTS = 1000  # lines above the first row of CoNLL-U
 _START = 1000  # characters of each line
-_CONLLU_ROW = re.compile(r"[01]([-.]\d+)?(\t[^\t]*){9}")
-_CONLLU_COMMENT = re.compile(r"#\s*([\w.]+\s*=|newdoc|newpar)")
+_CONLLU_ROW = re.compile(r"[01]([-.]\d+)?(\t[^\t]*){9}\s*")
+_CONLLU_COMMENT = re.compile(r"#\s*((sent_id|text|global\.columns)\s*=|new(doc|par)\b)")
 _STARTS_JSON = re.compile(r'\s*(\[\s*(\]|$)|\[?\s*\{\s*")')
 _JSON_OF_TEXTS = re.compile(r'\s*\[\s*\{\s*"|\s*(?=.*"(text|words|tokens)"\s*:)\{\s*"', re.I)
 _JSON_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
@@ -35,12 +35,12 @@ _APERTIUM_UNIT = re.compile(r"\^[^$^/]+/(\*[^$^/]+|[^$^]*<\w+>[^$^]*)\$")
 _TAGGED_MARK = re.compile(r"(?<!\S)([.,])[/_](\1|PUNCT)(?!\S)")  # no prose has ./. or ,/,
 _NAME = re.compile(r"([^\W\d][\w .:#/()-]{0,30})?")
 # In prose a space follows a comma, unless it stands in a number.
-_TIGHT_SEPARATOR = re.compile(r"(?!(?<=\d),\d{3}(?!\d))[,;|](?=\S)")
+_TIGHT_SEPARATOR = re.compile(r"(?!(?<=\d),\d{3}(?!\d))[,;|](?=[\w\",;|])")
 
 
 def table_format(file: TextFile) -> str:
     """The format of a file that must be a table."""
-    return "jsonl" if _STARTS_JSON.match("\n".join(_sample(file, least=2))) else "csv"
+    return "jsonl" if _STARTS_JSON.match("\n".join(_sample(file, least=1))) else "csv"
 
 
 def tagged_format(file: TextFile, is_table: bool) -> str:
@@ -53,11 +53,10 @@ def tagged_format(file: TextFile, is_table: bool) -> str:
         return "jsonl"
     if format := _unmistakable(lines):
         return format
-    headers = [{*map(column_key, split_line(x, s))} for x in lines[:6] for s in f"{SEPARATORS} "]
-    if any(map(names_words, headers)):
-        return "columns"
-    if any("tagged" in keys for keys in headers[:5]) and not _share_with("/", lines[:1]):
+    if any(_is_header(line, {"tagged"}, longest=20) for line in lines[:1]):
         return "csv"
+    if has_header(lines):
+        return "columns"
     slashes, underscores = (_share_with(joiner, lines) for joiner in "/_")
     with_tabs = [line.split("\t") for line in lines if "\t" in line.strip()]
     if 2 * len(with_tabs) > len(lines) and max(slashes, underscores) < 0.9:
@@ -68,6 +67,11 @@ def tagged_format(file: TextFile, is_table: bool) -> str:
     if shape and (_has_tag_column(*shape) or (shape[0] != SPACES and _has_word_column(shape[1]))):
         return "columns"
     return "tagged"  # whose reader names the first token that is not
+
+
+def unmistakable_format(file: TextFile) -> str | None:
+    """CoNLL-U or cohorts, if the file is one of those."""
+    return _unmistakable(_sample(file, least=1))
 
 
 def text_format(file: TextFile) -> str:
@@ -112,7 +116,7 @@ def _sample(file: TextFile, least: int) -> list[str]:
 def _unmistakable(lines: list[str]) -> str | None:
     """CoNLL-U or cohorts, if the lines are those."""
     rows = [line for line in lines if line[0] != "#"]
-    if any(map(GLOBAL_COLUMNS.match, lines[:1])) or any(map(_CONLLU_ROW.match, rows[:1])):
+    if any(map(GLOBAL_COLUMNS.match, lines[:1])) or any(map(_CONLLU_ROW.fullmatch, rows[:1])):
         return "conllu"
     marked = [
         line for line in rows if COHORT.fullmatch(line) or READING.fullmatch(line.lstrip(";"))
@@ -134,7 +138,8 @@ def _judged(lines: list[str]) -> tuple[str, str]:
             return format, ""
         if _may_be_word_tag(joiner, lines):
             return "", f"word{joiner}TAG (--format {format})"
-    if any(_is_header(line, {"text", "label"}) for line in lines[:1]):
+    has_row = all(re.search('[\t,;|"]', line) for line in lines[1:2])
+    if has_row and any(_is_header(line, {"text", "label"}) for line in lines[:1]):
         return "csv", ""
     if 2 * sum(bool(_APERTIUM_UNIT.search(line)) for line in lines) > len(lines):
         return "", "Apertium's stream, which only `nltk-ext cg -a` reads"
@@ -166,15 +171,16 @@ def _may_be_word_tag(joiner: str, lines: list[str]) -> bool:
 
 
 def _has_tag_column(separator: str, rows: list[list[str]], strictly: bool = False) -> bool:
-    """Whether the rows have words and then tags; `strictly`, tags that no prose would have."""
-    columns = [*zip(*rows, strict=True)][1:]
-    if strictly:  # lines such as "Hi I" and "so OK" are few, and sentences in capitals are long
-        columns = [column for column in columns[:2] if all(cell == cell.upper() for cell in column)]
-        is_plain = separator == "\t" or (len(rows) > 2 and any(row[0].islower() for row in rows))
-        return (
-            is_plain and _has_word_column(rows) and any(any(map(str.isupper, c)) for c in columns)
-        )
-    return _has_word_column(rows) and any(map(are_tags, columns))
+    """Whether the rows have words and then tags; `strictly`, in a way that no prose would."""
+    if not (rows and _has_word_column(rows)):
+        return False
+    words, *others = [*zip(*rows, strict=True)][word_place(rows) :]
+    if not strictly or not {".", ","}.isdisjoint(words):  # no line of prose starts with those
+        return any(map(are_tags, others)) or (strictly and len(words) > 9)
+    is_in_capitals = all(tag == tag.upper() for tag in others[0]) and are_tags(others[0])
+    has_letters = any(map(str.isupper, others[0]))
+    is_no_shouting = separator == "\t" or (len(words) > 2 and any(map(str.islower, words)))
+    return is_in_capitals and has_letters and is_no_shouting
 
 
 def _has_word_column(rows: list[list[str]]) -> bool:
@@ -182,20 +188,21 @@ def _has_word_column(rows: list[list[str]]) -> bool:
     return 2 * sum(" " in row[0].strip() for row in rows) < len(rows)
 
 
-def _is_header(line: str, wanted: set[str]) -> bool:
-    """Whether a line is only short names, with the `wanted` ones among them."""
+def _is_header(line: str, wanted: set[str], longest: int = 2) -> bool:
+    """Whether a line is names of up to `longest` words, with the `wanted` ones among them."""
     return any(
-        wanted <= {*map(column_key, cells)} and all(len(cell.split()) <= 2 for cell in cells)
+        wanted <= {*map(column_key, cells)} and all(len(cell.split()) <= longest for cell in cells)
         for cells in (split_line(line, s) for s in SEPARATORS + ONE_COLUMN)
     )
 
 
 def _may_be_table(lines: list[str]) -> bool:
     """Whether there seems to be a header, or all the lines have a separator as rows do."""
-    names = (re.split('[\t,;|"]', line) for line in lines[:50])
-    if any({"text", "label"} <= {*map(column_key, cells)} for cells in names):
+    if lines and {"text", "label"} <= {*map(column_key, re.split('[\t,;|"]', lines[0]))}:
         return True
-    if lines and any(_may_be_header(lines[0], lines[1:], s) for s in SEPARATORS):
+    # Below a title, only the name `text` is evidence enough.
+    headers = [i for i, line in enumerate(lines[:50]) if i == 0 or "text" in line.lower()]
+    if any(_may_be_header(lines[i], lines[i + 1 :], s, i > 0) for i in headers for s in SEPARATORS):
         return True
     if len(lines) < 2:
         return False
@@ -204,7 +211,7 @@ def _may_be_table(lines: list[str]) -> bool:
     return is_one_column or has_tabs or all(map(_TIGHT_SEPARATOR.search, lines))
 
 
-def _may_be_header(line: str, below: list[str], separator: str) -> bool:
+def _may_be_header(line: str, below: list[str], separator: str, needs_text: bool) -> bool:
     names = split_line(line, separator)
     if len(names) < 2 or not all(map(_NAME.fullmatch, names)):
         return False
@@ -212,5 +219,11 @@ def _may_be_header(line: str, below: list[str], separator: str) -> bool:
     are_rows = [separator in row for row in below]
     if "text" in map(column_key, names):
         return is_tight or any(are_rows[:1])
+    if needs_text:
+        return False
+    rows = [split_line(row, separator) for row in below]
+    is_regular = len(rows) > 1 and all(len(row) == len(names) for row in rows)
+    if is_regular and any(all(map(str.isdecimal, cells)) for cells in zip(*rows, strict=True)):
+        return True
     has_quotes = any('"' in row for row in below)  # a row may then have several lines
     return is_tight and any(are_rows[:1]) and (has_quotes or all(are_rows))

@@ -6,8 +6,8 @@ from unicodedata import normalize
 
 from nltk_ext.core.files.text_file import warn
 
-# What no one can see, and the ".0" that pandas gives the numbers of a column with an empty cell.
-_INSIGNIFICANT = re.compile(r"[\xad\u200b\u200e\u200f\u2060\ufe0f\ufeff]|(?<=\d)\.0*$")
+_INVISIBLE = re.compile(r"[\xad\u200b\u200e\u200f\u2060\ufe0f\ufeff]")
+_WHOLE_NUMBER = re.compile(r"^(-?\d+)\.0*$")  # as pandas writes it in a column with an empty cell
 
 
 class LabelSpellings:
@@ -36,4 +36,4 @@ class LabelSpellings:
 
 
 def _key(label: str) -> str:
-    return _INSIGNIFICANT.sub("", normalize("NFC", label))
+    return _WHOLE_NUMBER.sub(r"\1", _INVISIBLE.sub("", normalize("NFC", label)))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 CLOSERS = "])}>\"'»\u201d\u2019"
 
 _FINAL_MARKS = (".", "?", "!", "…", "。", "।")
-_HAS_SENTENCE_END = re.compile(r"""[.?!…]["'”’)]*( |$)""")  # noqa: RUF001
+_HAS_SENTENCE_END = re.compile(r"""[.?!…]["'”’)]*( |$)|:$""")  # noqa: RUF001
 _FUNCTION_WORD = re.compile(r"\b(the|an?|of|and|or|to|in|by|with|for|from|at|that)$")
 _WRAPPED_FROM = 40  # characters in a line
 _FULL = 0.8  # of the widest line; people and proportional type do not wrap at an exact width
@@ -22,7 +22,7 @@ def unwrapped(lines: Iterable[str], has_stopped: Callable[[], bool] = bool) -> I
     width = 0  # of the paragraph so far
     for line in map(str.strip, lines):
         if run and not (line and (line[0].islower() or _cannot_end(run[-1]))):
-            yield from _joined(run, width)
+            yield from _joined(run, width, is_cut_short=bool(line))
             run = []
         width = max(width, len(line) * (" " in line)) if line else 0
         if line:
@@ -39,11 +39,13 @@ def _cannot_end(line: str) -> bool:
     return line.endswith(",") or bool(_FUNCTION_WORD.search(line[-8:]))
 
 
-def _joined(run: list[str], width: int) -> list[str]:
+def _joined(run: list[str], width: int, is_cut_short: bool = False) -> list[str]:
     """The passages in a run of lines.
 
     A wrapped line is too full for the next word, and it is a part of a sentence that has a capital
     at its start or a mark at its end. A list of queries or messages has neither.
+
+    :param is_cut_short: a line with a capital follows, in which the sentence may go on.
     """
     passages: list[str] = []
     reaches_a_mark = False  # whether the passage after this line does
@@ -59,7 +61,8 @@ def _joined(run: list[str], width: int) -> list[str]:
                 or _cannot_end(line)
                 or (len(run) == 2 and evidence == 3 and len(line) >= _WRAPPED_FROM)
             )
-            is_wrapped = line.endswith(",") or (may_be_wrapped and evidence >= 2)
+            may_end = reaches_a_mark or has_mark or is_cut_short
+            is_wrapped = line.endswith(",") or (may_be_wrapped and may_end and evidence >= 2)
         passages.append(f"{line} {passages.pop()}" if is_wrapped else line)
         reaches_a_mark = has_mark or (is_wrapped and reaches_a_mark)
     return passages[::-1]
