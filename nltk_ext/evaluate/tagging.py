@@ -20,7 +20,7 @@ from nltk_ext.evaluate.labels import LabelReport
 from nltk_ext.evaluate.partition import Keys, pick, units_of
 
 if TYPE_CHECKING:
-    from nltk_ext.tag.brill.gold import Gold
+    from nltk_ext.lexicon.tagged import Gold
 
 TaggedSents = Iterable[Iterable[tuple[str, Any]]]
 Known = Container[str] | TaggedSents
@@ -218,7 +218,7 @@ class TaggerReport(LabelReport):
 
 def read_tagged(tagged_sents: TaggedSents) -> "Gold":
     """The words and tags, checked."""
-    from nltk_ext.tag.brill.gold import read_gold  # the taggers bring Numba
+    from nltk_ext.lexicon.tagged import read_gold  # the lexicon brings Numba
 
     return read_gold(tagged_sents)
 

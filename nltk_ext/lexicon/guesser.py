@@ -1,7 +1,11 @@
 """Guessing the tags of an unknown word from the rare words that look like it.
 
-A clue is the end of a word followed by a letter for its shape. Without its first character it is
-less exact: "ing" and a shape, "ng" and that shape, and so on to the shape alone and the empty clue.
+A clue is what the guesser knows of a word: a suffix of up to five letters, and the word's shape.
+Dropping the first letter of the suffix gives the clue's parent, so "-ing in lower case" backs off
+to "-ng in lower case", and so on to the shape alone and then to the empty clue. Each estimate is
+smoothed with its parent's, where C counts rare words and m is the weight of the prior:
+
+    P(tag | clue) = (C(clue, tag) + m × P(tag | parent)) / (C(clue) + m)
 """
 
 from collections.abc import Iterable, Mapping
@@ -17,7 +21,7 @@ from nltk_ext.lexicon.table import Tags, TagTable
 
 RARE = 10  # an unknown word is more like a rare word than like a common one
 LONGEST_ENDING = 5
-PRIOR_WORDS = 10  # a less exact clue counts for as much as this many words with the more exact one
+PRIOR_WORDS = 10  # m, for the guesses that a Lexicon offers
 THRESHOLD = 0.01  # a guess is offered if it is at least this likely, relative to the best
 NO_CLUE = -1
 
@@ -39,20 +43,24 @@ def shape(word: str) -> str:
 
 
 def _exact_clue(word: str) -> str:
+    """The word's most specific clue, spelt as its suffix and one letter that codes its shape."""
     lower = word.lower()
-    if lower == word and word.isalpha():  # most words, without the call
+    if lower == word and word.isalpha():  # most words; this saves the call of `shape`
         return word[-LONGEST_ENDING:] + _LETTERS["a"]
     return lower[-LONGEST_ENDING:] + _LETTERS[shape(word)]
 
 
 class Clues(NamedTuple):
-    """Clue i has the cells from `offsets[i]` to `offsets[i + 1]`. Clue 0 is the empty one."""
+    """The terms of the formula, as a sparse table with a cell for each tag that a clue had.
 
-    parents: Ints  # the next less exact clue
+    Clue i has the cells from `offsets[i]` to `offsets[i + 1]`. Clue 0 is the empty one.
+    """
+
+    parents: Ints
     offsets: Ints
     tags: Ints
-    shares: Floats  # of a cell: its rare words / (the clue's rare words + the prior's)
-    left_over: Floats  # of a clue: the share that goes to its parent's estimate
+    shares: Floats  # for each cell, C(clue, tag) / (C(clue) + m)
+    left_over: Floats  # for each clue, m / (C(clue) + m), which is the weight of its parent
 
 
 @inlined
@@ -71,28 +79,29 @@ def _guess(clues: tuple[Any, ...], clue: int, probs: Floats) -> None:
 
 
 class Guesser:
-    """Estimates P(tags | clue), each clue smoothed with the less exact one before it.
+    """Estimates P(tag | clue) from the rare words of a lexicon.
 
-    :param entries: each word, with how often it had each sequence of tags; or a table of that.
+    :param entries: each word with how often it had each tag, or a table of that.
     :ivar word_clues: the clue of each rare word of the table, and NO_CLUE for the others.
     """
 
     def __init__(self, entries: Iterable[tuple[str, Mapping[Tags, int]]] | TagTable) -> None:
         table = entries if isinstance(entries, TagTable) else TagTable.of_entries(entries)
         is_rare = table.word_counts() <= RARE
-        models = np.flatnonzero(is_rare) if is_rare.any() else np.arange(len(is_rare))
-        self._ids, exact, parents = _numbered_clues([table.words[i] for i in models.tolist()])
-        cells, lengths = gather_rows(table.offsets, models)
+        examples = np.flatnonzero(is_rare) if is_rare.any() else np.arange(len(is_rare))
+        self._ids, exact, parents = _numbered_clues([table.words[i] for i in examples.tolist()])
+        cells, lengths = gather_rows(table.offsets, examples)
         self._parents = parents
-        self._cells = _counted(parents, np.repeat(exact, lengths), table.cell_tags[cells])
+        self._cells = _clue_tag_counts(parents, np.repeat(exact, lengths), table.cell_tags[cells])
         self.word_clues = np.full(len(is_rare), NO_CLUE)
-        self.word_clues[is_rare] = exact[is_rare[models]]
+        self.word_clues[is_rare] = exact[is_rare[examples]]
         self._tags = table.tags
-        self._as_met = np.array(list(dict.fromkeys(table.cell_tags[cells].tolist())), np.int64)
+        # Of two tags that are equally likely, the one that a rare word had first is listed first.
+        self._tags_in_order = int_array([*dict.fromkeys(table.cell_tags[cells].tolist())])
         self._guesses: dict[int, list[Tags]] = {}
 
     def estimates(self, prior_words: float, per_tag: float) -> Clues:
-        """With a parent that counts for `prior_words`, and `per_tag` more for each tag seen."""
+        """The terms of the formula, with m = `prior_words` + `per_tag` × the clue's tag types."""
         clues, tags, counts = self._cells
         offsets = np.append(0, np.bincount(clues, minlength=len(self._parents)).cumsum())
         prior = prior_words + per_tag * np.diff(offsets)
@@ -102,11 +111,11 @@ class Guesser:
         return Clues(self._parents, offsets, tags, shares, left_over)
 
     @cached_property
-    def _broad(self) -> tuple[Any, ...]:
+    def _lexicon_estimates(self) -> tuple[Any, ...]:
         return tuple(self.estimates(PRIOR_WORDS, 0))
 
     def clue(self, word: str) -> int:
-        """The id of the most exact clue that `word` shares with a rare word."""
+        """The id of the most specific clue that `word` shares with a rare word."""
         clue = _exact_clue(word)
         while clue not in self._ids:
             clue = clue[1:]
@@ -116,15 +125,15 @@ class Guesser:
         """The likely tags of `word`, likeliest first."""
         if (clue := self.clue(word)) not in self._guesses:
             probs = np.zeros(len(self._tags))
-            _guess(self._broad, clue, probs)
-            likely = self._as_met[probs[self._as_met] >= THRESHOLD * probs.max()]
+            _guess(self._lexicon_estimates, clue, probs)
+            likely = self._tags_in_order[probs[self._tags_in_order] >= THRESHOLD * probs.max()]
             ranked = likely[np.argsort(-probs[likely], kind="stable")]
             self._guesses[clue] = [self._tags[tag] for tag in ranked.tolist()]
         return self._guesses[clue]
 
 
 def _numbered_clues(words: list[str]) -> tuple[dict[str, int], Ints, Ints]:
-    """The ids of all the words' clues, each word's most exact clue, and each clue's parent."""
+    """The ids of all the words' clues, each word's most specific clue, and each clue's parent."""
     ids = {"": 0}
     numbered: list[Ints] = []
     clues = list(map(_exact_clue, words))
@@ -137,8 +146,8 @@ def _numbered_clues(words: list[str]) -> tuple[dict[str, int], Ints, Ints]:
     return ids, exact, np.concatenate([[NO_CLUE], *parents])
 
 
-def _counted(parents: Ints, clues: Ints, tags: Ints) -> tuple[Ints, Ints, Ints]:
-    """Each clue and tag, with the number of rare words that have them."""
+def _clue_tag_counts(parents: Ints, clues: Ints, tags: Ints) -> tuple[Ints, Ints, Ints]:
+    """C(clue, tag), as three columns. A word counts for its own clue and for all its ancestors."""
     keys, tag_bits = [clues[:0]], int(tags.max(initial=0)).bit_length()
     while len(clues):
         keys.append(clues << tag_bits | tags)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
-from itertools import count
 from typing import Any, TypeVar
 
 from nltk_ext.cg.cohorts import Reading
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.files import StrPath
 from nltk_ext.core.saving import Savable, State
+from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.lexicon.files import read_entries
 from nltk_ext.lexicon.guesser import Guesser
 from nltk_ext.lexicon.table import Tags, TagTable
@@ -104,7 +104,8 @@ class Lexicon(Savable):
 
     @cached_property
     def _words(self) -> Mapping[str, Any]:
-        return self._entries if self._counted is None else dict(zip(self._counted.words, count()))
+        """The known words. In a trained lexicon, each maps to its row of the table."""
+        return self._entries if self._counted is None else Vocabulary.of(self._counted.words)
 
     def _counted_readings(self, word: str) -> tuple[Reading, ...]:
         table, row = self.table, self._words[word]
@@ -153,16 +154,11 @@ class Lexicon(Savable):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} with {len(self)} words>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        derived = "table", "guesser", "_words"
-        state = {name: value for name, value in vars(self).items() if name not in derived}
-        return {**state, "_entries": {}} if self.is_trained else state
-
     def _state(self) -> State:
         unknown = None if self._unknown is None else list(map(_plain, self._unknown))
         if self.is_trained:
             return {"table": vars(self.table), "unknown": unknown}
-        entries = {word: list(map(_plain, own)) for word, own in self._entries.items()}
+        entries = {word: [*map(_plain, readings)] for word, readings in self._entries.items()}
         return {"mapping": entries, "unknown": unknown}
 
     @classmethod
@@ -173,11 +169,12 @@ class Lexicon(Savable):
 
 
 def _plain(reading: Reading) -> tuple[Any, ...]:
-    """For a model file. `_reading` reads it back."""
+    """The reading as plain values for a model file, which `_reading` reads back."""
     return reading.lemma, reading.tags, *([_plain(reading.sub)] if reading.sub else [])
 
 
 def _readings(word: str, entries: Any) -> list[Reading]:
+    """The different readings among what a user gave for `word`."""
     if not isinstance(word, str):
         raise InvalidTypeError(f"a lexicon's words must be strings, not {describe(word)}")
     if isinstance(entries, str) or not isinstance(entries, Iterable):
@@ -185,13 +182,14 @@ def _readings(word: str, entries: Any) -> list[Reading]:
     readings = [_reading(word, entry) for entry in entries]
     if isinstance(entries, Set):  # the first reading wins, so the hash seed must not choose it
         readings.sort(key=str)
-    first: dict[object, Reading] = {}  # whatever the order of the tags
+    first: dict[object, Reading] = {}  # readings that differ only in their tags' order are one
     for reading in readings:
         first.setdefault((reading.lemma, frozenset(reading.tags), reading.sub), reading)
     return list(first.values())
 
 
 def _reading(word: str, entry: Any) -> Reading:
+    """One reading, from any of the forms that the constructor or a model file may give."""
     match entry:
         case Reading():
             return entry

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nltk_ext.core.arrays import Floats, Ints, offsets_of, row_numbers, sums_by
+from nltk_ext.core.checks import checked_array
 from nltk_ext.core.saving import State
 from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.lexicon.tagged import TaggedText
@@ -15,7 +16,14 @@ Tags = tuple[str, ...]
 
 @dataclass(frozen=True)
 class TagTable:
-    """Word i has the cells from `offsets[i]` to `offsets[i + 1]`: at least one, commonest first."""
+    """A sparse table of counts, with a row for each word and a cell for each tag that it had.
+
+    :ivar tags: each different tag. It is a tuple, because a reading may have several: ("N", "SG").
+    :ivar offsets: word i has the cells from `offsets[i]` to `offsets[i + 1]`. It has at least one,
+        and the commonest comes first.
+    :ivar cell_tags: for each cell, the index of its tag in `tags`.
+    :ivar counts: for each cell, how often the word had that tag.
+    """
 
     words: list[str]
     tags: list[Tags]
@@ -25,9 +33,9 @@ class TagTable:
 
     @classmethod
     def of_entries(cls, entries: Iterable[tuple[str, Mapping[Tags, int]]]) -> "TagTable":
-        """From each word, with how often it had each sequence of tags."""
+        """The table for pairs of a word and a dict of how often it had each tag."""
         listed, tags = [entry for entry in entries if entry[1]], Vocabulary[Tags]()
-        cell_tags = np.array([tags[own] for _, counts in listed for own in counts], np.int64)
+        cell_tags = np.array([tags[tag] for _, counts in listed for tag in counts], np.int64)
         counts = np.array([count for _, counts in listed for count in counts.values()], np.int64)
         offsets = offsets_of(len(counts) for _, counts in listed)
         order = np.lexsort((-counts, row_numbers(offsets)))
@@ -35,10 +43,10 @@ class TagTable:
 
     @classmethod
     def of_text(cls, text: TaggedText, tokens: Ints) -> "TagTable":
-        """From some of a text's tokens. The tags are all the text's, with the same ids."""
+        """The table for some of a text's tokens. It has all the text's tags, with their ids."""
         counts = np.bincount(tokens)
         pairs = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        # Each word stands where its commonest pair does.
+        # Bring each word's pairs together, at the place of its commonest pair.
         words, places = text.pair_words[pairs], np.full(len(text.words), len(pairs))
         np.minimum.at(places, words, np.arange(len(pairs)))
         pairs = pairs[np.argsort(places[words], kind="stable")]
@@ -61,20 +69,19 @@ class TagTable:
 
     @classmethod
     def from_state(cls, state: State) -> "TagTable":
-        """From the fields in a model file. Kernels follow its numbers, so each is checked."""
+        """The table in a model file. Kernels use its numbers as indices, so each is checked."""
         table = cls(**state)
         words, tags, offsets, cell_tags, counts = vars(table).values()
+        checked_array(offsets, "the lexicon's offsets", (len(words) + 1,), np.int64, 0)
+        checked_array(cell_tags, "the lexicon's tags", (offsets[-1],), np.int64, 0, len(tags) - 1)
+        checked_array(counts, "the lexicon's counts", cell_tags.shape, np.int64, 1)
         is_sound = (
             all(type(word) is str for word in words)
-            and all(type(own) is tuple and all(type(tag) is str for tag in own) for own in tags)
-            and all(array.dtype == np.int64 for array in (offsets, cell_tags, counts))
+            and all(type(tag) is tuple and all(type(part) is str for part in tag) for tag in tags)
             and len(set(words)) == len(words) > 0
             and len(set(tags)) == len(tags)
-            and offsets.shape == (len(words) + 1,)
-            and cell_tags.shape == counts.shape == (offsets[-1],)
             and offsets[0] == 0
             and (offsets[1:] > offsets[:-1]).all()
-            and ((cell_tags >= 0) & (cell_tags < len(tags)) & (counts > 0)).all()
         )
         if not is_sound:
             raise ValueError("the lexicon's words, tags and counts do not agree")

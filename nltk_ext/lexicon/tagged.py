@@ -1,25 +1,36 @@
-"""Tagged sentences, read once and checked, as arrays of ids."""
+"""Reading and checking tagged sentences. They are read only once, so they may be a generator.
 
-from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+`TaggedText` holds them as arrays of ids, for counting. `Gold` holds the words and tags themselves,
+for comparing a tagger's answers with. Both come from `_read_pairs`.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import compress, count
-from typing import Any
+from itertools import compress, pairwise
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from nltk_ext.core.arrays import Ints, int_array
+from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
+from nltk_ext.core.vocabulary import Vocabulary
 
-TaggedSents = Iterable[Iterable[tuple[str, str | None]]]
+TaggedSents = Iterable[Iterable[tuple[str, Any]]]
+_Item = TypeVar("_Item")
+
+_DEMAND = "expected tagged sentences, such as [[('the', 'DET'), ('dog', 'NOUN')]]"
+_EMPTY = "there are no tagged words: it is empty, or a used-up iterator"
 
 
 @dataclass(frozen=True)
 class TaggedText:
-    """Sentence i has the tokens from `offsets[i]` to `offsets[i + 1]`, and none is empty.
+    """Tagged sentences as ids. Pairs, words and tags are numbered in the order in which they occur.
 
-    A token is the id of a (word, tag) pair. Pairs, words and tags are numbered as first met.
+    :ivar pair_words: for each different (word, tag) pair, the index of its word in `words`.
+    :ivar pair_tags: for each such pair, the index of its tag in `tags`.
+    :ivar tokens: the text, as the id of each token's pair.
+    :ivar offsets: sentence i has the tokens from `offsets[i]` to `offsets[i + 1]`. None is empty.
 
     >>> text = TaggedText.read([[("we", "PRON"), ("can", "VERB")], [], [("can", "NOUN")]])
     >>> text.words, text.pair_words[text.tokens].tolist(), text.offsets.tolist()
@@ -35,69 +46,91 @@ class TaggedText:
 
     @classmethod
     def read(cls, tagged_sents: TaggedSents) -> "TaggedText":
-        """Empty sentences are skipped, and so are words with NLTK's mark for no tag, None."""
-        pairs, tokens, offsets = _numbered_pairs(tagged_sents)
-        words, tags = _checked_columns(pairs)
+        """Tags must be strings. Empty sentences are skipped, and so are words whose tag is None."""
+        words, tags, tokens, offsets = _read_pairs(tagged_sents)
+        for tag in dict.fromkeys(tags):
+            if not isinstance(tag, str | None):
+                raise _not_a_pair((words[tags.index(tag)], tag))
         if None in tags:
             is_tagged = np.array([tag is not None for tag in tags])
-            words, tags = (list(compress(own, is_tagged.tolist())) for own in (words, tags))
+            words, tags = (list(compress(column, is_tagged.tolist())) for column in (words, tags))
             offsets = np.append(0, np.cumsum(is_tagged[tokens]))[offsets]
             tokens = (np.cumsum(is_tagged) - 1)[tokens[is_tagged[tokens]]]
         if not tags:
-            raise InvalidValueError("there are no tagged words: it is empty, or a used-up iterator")
-        (words, pair_words), (tags, pair_tags) = _numbered(words), _numbered(tags)
-        return cls(words, tags, pair_words, pair_tags, tokens, np.unique(offsets))
+            raise InvalidValueError(_EMPTY)
+        word_ids, tag_ids = Vocabulary[str].of(words), Vocabulary[str].of(tags)
+        pair_words, pair_tags = int_array([*word_ids.ids(words)]), int_array([*tag_ids.ids(tags)])
+        return cls(list(word_ids), list(tag_ids), pair_words, pair_tags, tokens, np.unique(offsets))
 
 
-def _numbering() -> dict[Any, int]:
-    """As a Vocabulary, but quicker where most items are new."""
-    return defaultdict(count().__next__)
+class Gold(NamedTuple):
+    """A gold standard: each token's word and its right tag, which may be any hashable value.
+
+    :ivar offsets: sentence i has the tokens from `offsets[i]` to `offsets[i + 1]`.
+    """
+
+    words: list[str]
+    tags: list[Any]
+    offsets: Ints
+
+    def split(self, items: list[_Item]) -> list[list[_Item]]:
+        """Cut a list with one item for each token into a list for each sentence."""
+        return [items[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    def tagged_sents(self) -> Iterator[list[tuple[str, Any]]]:
+        """The text as NLTK holds it, a sentence at a time."""
+        for start, end in pairwise(self.offsets.tolist()):
+            yield list(zip(self.words[start:end], self.tags[start:end], strict=True))
+
+    def without_gaps(self) -> "Gold":
+        """The text without its empty sentences, and without the words whose tag is None."""
+        if None not in self.tags:
+            return self._replace(offsets=np.unique(self.offsets))
+        kept = ([pair for pair in pairs if pair[1] is not None] for pairs in self.tagged_sents())
+        return read_gold(filter(None, kept))
 
 
-def _numbered(items: list[str]) -> tuple[list[str], Ints]:
-    ids = _numbering()
-    numbers = int_array([*map(ids.__getitem__, items)])
-    return list(ids), numbers
+def read_gold(tagged_sents: TaggedSents) -> Gold:
+    """The sentences as they are, with any empty ones and any words whose tag is None."""
+    words, tags, tokens, offsets = _read_pairs(tagged_sents)
+    words, tags = (np.fromiter(column, object)[tokens].tolist() for column in (words, tags))
+    return Gold(words, tags, offsets)
 
 
-def _numbered_pairs(tagged_sents: Any) -> tuple[list[Any], Ints, Ints]:
-    if isinstance(tagged_sents, str) or not isinstance(tagged_sents, Iterable):
-        raise _refusal(tagged_sents)
-    pairs = _numbering()
-    tokens: list[int] = []
-    offsets, number = [0], pairs.__getitem__
+def _read_pairs(tagged_sents: Any) -> tuple[list[str], list[Any], Ints, Ints]:
+    """The words and the tags of the different pairs, each token's pair, and the sentences' offsets.
+
+    A text has far fewer different pairs than tokens, so they are checked after they are numbered.
+    """
+    check_iterable(tagged_sents, _DEMAND, but_not=str)
+    pairs, tokens, offsets = Vocabulary[Any](), list[int](), [0]
     for sentence in tagged_sents:
         if not isinstance(sentence, list):
-            if isinstance(sentence, str) or not isinstance(sentence, Iterable):
-                raise _refusal(sentence)
+            check_iterable(sentence, _DEMAND, but_not=str)
             sentence = list(sentence)
-        if sentence and type(sentence[0]) is list:  # JSON has no tuples
-            sentence = [tuple(pair) if type(pair) is list else pair for pair in sentence]
         try:
-            tokens += map(number, sentence)
-        except TypeError:
-            raise _refusal(sentence) from None
+            tokens += map(pairs.__getitem__, sentence)
+        except TypeError:  # a pair that was read from JSON is a list, which cannot be a key
+            tokens[offsets[-1] :] = pairs.ids(map(_as_key, sentence))
         offsets.append(len(tokens))
-    return list(pairs), int_array(tokens), int_array(offsets)
-
-
-def _checked_columns(pairs: list[Any]) -> tuple[list[Any], list[Any]]:
-    """The words and the tags of the pairs."""
-    if set(map(type, pairs)) == {tuple}:  # the usual case, checked without a loop
-        with suppress(TypeError, ValueError):
-            words, tags = [word for word, _ in pairs], [tag for _, tag in pairs]
-            "".join(words + list(set(tags)))
-            return words, tags
+    if not pairs:
+        raise InvalidValueError(_EMPTY)
     for pair in pairs:
-        match pair:
-            case (str(), str() | None):
-                continue
-        raise _refusal(pair)
-    return [word for word, _ in pairs], [tag for _, tag in pairs]
+        if not (isinstance(pair, tuple) and len(pair) == 2 and isinstance(pair[0], str)):
+            raise _not_a_pair(pair)
+    words, tags = [word for word, _ in pairs], [tag for _, tag in pairs]
+    return words, tags, int_array(tokens), int_array(offsets)
 
 
-def _refusal(found: object) -> InvalidTypeError:
+def _as_key(pair: Any) -> Any:
+    try:
+        hash(key := tuple(pair) if isinstance(pair, list) else pair)
+    except TypeError:
+        raise _not_a_pair(pair) from None
+    return key
+
+
+def _not_a_pair(found: object) -> InvalidTypeError:
     return InvalidTypeError(
-        "expected tagged sentences, such as [[('the', 'DET'), ('dog', 'NOUN')]], "
-        f"but found {describe(found)}"
+        f"{_DEMAND}, but found {describe(found)} in place of a (word, tag) pair"
     )

@@ -78,7 +78,7 @@ def _base(tag: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _universal(tag: str, tagset: str) -> str:
-    table = _nltk_table(tagset) if tagset in _NLTK_NAMES else {own: own for own in UNIVERSAL}
+    table = _nltk_table(tagset) if tagset in _NLTK_NAMES else {tag: tag for tag in UNIVERSAL}
     if tag in table:
         return table[tag]
     describe_tag(tag, tagset)  # NLTK would answer X for a tag of another tagset
@@ -100,7 +100,11 @@ def _nltk_table(tagset: str) -> dict[str, str]:
 
 
 def _parts(tag: str) -> tuple[bool, list[tuple[str, list[str]]], list[str]]:
-    """Whether a Brown tag is foreign; each word's base tag and marks; and where it was used."""
+    """Take one of Brown's extended tags apart.
+
+    The result says whether the word is foreign; the base tag of each word of a contraction, with
+    whether it is negated or possessive; and whether it stood in a headline, a title or a citation.
+    """
     if not (match := _EXTENDED.fullmatch(tag)):
         raise _unknown(tag, "brown")
     words: list[tuple[str, list[str]]] = []

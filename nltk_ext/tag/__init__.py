@@ -5,6 +5,7 @@ from nltk_ext.tag.brill.tagger import BrillTagger
 from nltk_ext.tag.brill.trainer import BrillTaggerTrainer
 from nltk_ext.tag.constraint import ConstraintTagger
 from nltk_ext.tag.english.tagger import EnglishConstraintTagger
+from nltk_ext.tag.graded import GradedLexicon
 from nltk_ext.tag.hmm.tagger import HMMTagger
 from nltk_ext.tag.weighted.tagger import WeightedConstraintTagger
 
@@ -13,6 +14,7 @@ __all__ = [
     "BrillTaggerTrainer",
     "ConstraintTagger",
     "EnglishConstraintTagger",
+    "GradedLexicon",
     "HMMTagger",
     "WeightedConstraintTagger",
     "as_backoff",

@@ -1,53 +1,30 @@
-"""The lecture's two-stage tagger: a lexicon offers readings, and constraints strike some out."""
+"""The lecture's two-stage tagger, which `ConstraintTagger._survivors` runs.
 
-from array import array
+Stage 1: the lexicon offers every reading of each word.
+Stage 2: the grammar's constraints remove the readings that the context rules out.
+"""
+
 from collections.abc import Iterable, Mapping
-from itertools import chain, filterfalse
-from typing import Any, NamedTuple
+from typing import Any
 
 from nltk.tag.sequential import SequentialBackoffTagger
 
 from nltk_ext.cg import Cohort, Grammar
-from nltk_ext.cg.compiler import tables
-from nltk_ext.cg.formats.objects import BREAK_LINE, as_text, spelt, surviving_lines
 from nltk_ext.cg.report import RuleReport
-from nltk_ext.cg.runtime.symbols import Symbols
 from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
-from nltk_ext.core.memo import Memo
 from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.core.saving import State
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
 from nltk_ext.tag.base import RAW_TEXT, History, SentenceTagger, Tokens, checked_sentence
+from nltk_ext.tag.cohort_cache import CohortCache
 from nltk_ext.tag.decoding.statistical import StatisticalTagger
 from nltk_ext.tag.graded import GradedLexicon
 from nltk_ext.tag.induction.learner import learn_grammar
 
 Candidates = tuple[str, ...]  # the tags that are left standing, likeliest first
-
-_MOST_WORDS = 1 << 18  # that are remembered
-
-
-class _Known(NamedTuple):
-    """What has been worked out since the engine last started a table of lines."""
-
-    symbols: Symbols
-    lines: dict[str, bytes]  # of a word, as int32s, so that one join makes a batch's array
-    candidates: dict[bytes, Candidates]  # for the lines that are left
-
-    def size(self) -> int:
-        return max(len(self.lines), len(self.candidates))
-
-
-def _candidates_in(symbols: Symbols, lexicon: Lexicon) -> dict[bytes, Candidates]:
-    def candidates(lines: bytes) -> Candidates:
-        tops = (i for i in array("i", lines) if symbols.lines[i][:2] == (tables.READING, 0))
-        return (*{output_tags[symbols.joined_tags[line]]: 0 for line in tops},)
-
-    output_tags = Memo(lexicon.output_tag)
-    return Memo(candidates)
 
 
 class ConstraintTagger(SentenceTagger[Candidates]):
@@ -104,7 +81,7 @@ class ConstraintTagger(SentenceTagger[Candidates]):
         tagged_sents, preparation = peek_preparation(tagged_sents, RAW_TEXT)
         text = TaggedText.read(tagged_sents)
         lexicon = GradedLexicon.of_table(TagTable.of_text(text, text.tokens))
-        ConstraintTagger(lexicon, given, resolver, backoff)  # refuse before the wait
+        ConstraintTagger(lexicon, given, resolver, backoff)  # checks them before the long part
         learned = learn_grammar(text, cost, given)
         return ConstraintTagger(lexicon, learned, resolver, backoff)._prepared_as(preparation)
 
@@ -125,8 +102,7 @@ class ConstraintTagger(SentenceTagger[Candidates]):
 
     def analyze(self, tokens: Iterable[str], trace: bool = False) -> list[Cohort]:
         """The cohorts that survive the grammar; with `trace`, as a `Trace`."""
-        words = checked_sentence(tokens)
-        return self.grammar.apply(map(Cohort, words, self.lexicon.lookup_all(words)), trace)
+        return self.grammar.apply(self._cohorts(tokens), trace)
 
     def candidates(self, tokens: Iterable[str]) -> list[set[str]]:
         """For each token, the tags that survive the grammar."""
@@ -135,39 +111,36 @@ class ConstraintTagger(SentenceTagger[Candidates]):
     def report(self, tagged_sents: Iterable[Iterable[tuple[str, str]]]) -> RuleReport:
         """For each rule, how often it fired on `tagged_sents` and how often it was wrong."""
         sents = [list(sentence) for sentence in tagged_sents]
-        words = (checked_sentence([word for word, _ in sentence]) for sentence in sents)
-        cohorts = ([*map(Cohort, own, self.lexicon.lookup_all(own))] for own in words)
+        cohorts = (self._cohorts([word for word, _ in sentence]) for sentence in sents)
         return self.grammar.report(cohorts, ([tag for _, tag in sentence] for sentence in sents))
 
-    def _start_afresh(self) -> None:
-        super()._start_afresh()
-        self._known: _Known | None = None
+    def _cohorts(self, tokens: Iterable[str]) -> list[Cohort]:
+        words = checked_sentence(tokens)
+        return list(map(Cohort, words, self.lexicon.lookup_all(words)))
 
-    def _known_in(self, symbols: Symbols) -> _Known:
-        known = self._known
-        if known is None or known.symbols is not symbols or known.size() > _MOST_WORDS:
-            known = self._known = _Known(symbols, {}, _candidates_in(symbols, self._lexicon))
-        return known
+    def _survivors(self, sentences: list[list[str]]) -> list[Candidates]:
+        """The two stages: for each word of the sentences, the tags that the constraints leave."""
+        cache = self._cohort_cache()
+
+        # Stage 1: the lexicon offers all the readings of each word. It is asked once for a word.
+        if new_words := cache.missing_words(sentences):
+            cache.add(new_words, self._lexicon.lookup_all(new_words))
+        cohorts = cache.cohorts(sentences)
+
+        # Stage 2: the constraints remove the readings that do not fit their context.
+        remaining = self._grammar.engine.run(cache.symbols, cohorts)
+        return cache.surviving_tags(cohorts, remaining)
 
     def _decode(self, sentences: list[list[str]]) -> list[Candidates]:
+        """The tags that survive, or only the one among them that the resolver chooses."""
         survivors = self._survivors(sentences)
         if self._resolver is None:
             return survivors
         chosen = self._resolver.choose_among(sentences, survivors)
         if self.backoff is None:
             return [*zip(chosen)]
-        return [own and (tag,) for own, tag in zip(survivors, chosen, strict=True)]
-
-    def _survivors(self, sentences: list[list[str]]) -> list[Candidates]:
-        symbols, lines, candidates = self._known_in(self._grammar.engine.symbols())
-        if new := [*dict.fromkeys(filterfalse(lines.__contains__, chain(*sentences)))]:
-            found = zip(new, self._lexicon.lookup_all(new), strict=True)
-            with symbols.lock:
-                for word, readings in found:
-                    lines[word] = spelt(symbols, word, readings, (), symbols.stand_in)
-        text = as_text(BREAK_LINE.join([b"".join(map(lines.__getitem__, s)) for s in sentences]))
-        output = self._grammar.engine.run(symbols, text)
-        return [*map(candidates.__getitem__, surviving_lines(symbols, text, output))]
+        # A word with no readings keeps none, so that it goes to the backoff.
+        return [(tag,) if tags else () for tags, tag in zip(survivors, chosen, strict=True)]
 
     def _settle(self, decoded: Candidates, tokens: Tokens, index: int, history: History) -> str:
         # The backoff is asked from here, because a chain would take its answer unchecked.
@@ -188,6 +161,17 @@ class ConstraintTagger(SentenceTagger[Candidates]):
                 tags[0] if len(tags) == 1 else self._settle(tags, tokens, index, history)
             )
         return history
+
+    def _start_afresh(self) -> None:
+        super()._start_afresh()
+        self._cache: CohortCache | None = None
+
+    def _cohort_cache(self) -> CohortCache:
+        # A full cache is replaced and not emptied, because another thread may be reading it.
+        cache, symbols = self._cache, self._grammar.engine.symbols()
+        if cache is None or cache.symbols is not symbols or cache.is_full():
+            cache = self._cache = CohortCache(symbols, self._lexicon.output_tag)
+        return cache
 
     def _state(self) -> State:
         parts = "lexicon", "grammar", "resolver", "backoff"

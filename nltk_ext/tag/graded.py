@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,8 @@ from nltk_ext.tag.decoding.lattice import PADS, Mixture
 GRADES = (0, 0.3, 1, 3, 10, 25, 50, 75, 90, 97)  # P(tag | word) in percent, rounded down to these
 MARKS = tuple(f"<P:{percent}>" for percent in GRADES)
 
-_LEAST_SCORES = np.log((np.array(GRADES[1:]) - 1e-9) / 100)  # so that 1 in 4 is not 24.99…
+# The log probability at which each grade starts. The margin keeps 1 in 4 from being 24.99…%.
+_LEAST_SCORES = np.log((np.array(GRADES[1:]) - 1e-9) / 100)
 _MIXTURE = Mixture(
     guess=0.3,
     lower_case=1.0,
@@ -29,11 +30,14 @@ _MIXTURE = Mixture(
 
 
 class Graded(NamedTuple):
-    """Word i has the cells from `starts[i]` to `starts[i + 1]`, the likeliest first."""
+    """The readings of several words, each word's likeliest first.
+
+    Word i has the readings from `starts[i]` to `starts[i + 1]`.
+    """
 
     starts: Ints
-    tags: Ints  # in the lexicon's table
-    grades: Ints
+    tags: Ints  # indices of the tags of the lexicon's table
+    grades: Ints  # indices of GRADES
 
 
 class GradedLexicon(Lexicon):
@@ -56,12 +60,12 @@ class GradedLexicon(Lexicon):
         cells = [*map(self._with_marks.__getitem__, (tags * len(MARKS) + grades).tolist())]
         lemmas = map(str.lower, words)
         found = [
-            (*[Reading(lemma, own) for own in cells[start:end]],)
+            tuple([Reading(lemma, marked) for marked in cells[start:end]])
             for lemma, (start, end) in zip(lemmas, pairwise(starts.tolist()), strict=True)
         ]
         if self.covers_every_word:
             return found
-        return [own if word in self else () for word, own in zip(words, found, strict=True)]
+        return [found[i] if word in self else () for i, word in enumerate(words)]
 
     def graded(self, words: Sequence[str]) -> Graded:
         """The readings of many words, as arrays."""
@@ -82,6 +86,3 @@ class GradedLexicon(Lexicon):
     @cached_property
     def _with_marks(self) -> list[tuple[str, ...]]:
         return [(*tag.split(" "), mark) for tag in self._offers.tags for mark in MARKS]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {k: v for k, v in super().__getstate__().items() if k not in vars(GradedLexicon)}

@@ -319,7 +319,7 @@ def test_bad_input_is_named():
             lambda: BrillTagger(default, [Rule("0", 1, 2, [Pos([1])])]),
         ),
         (InvalidTypeError, "hashable", lambda: BrillTagger(default, [Rule([], 1, 2, [])])),
-        (InvalidTypeError, "hashable", lambda: BrillTagger(nltk.DefaultTagger([]), []).tag([])),
+        (InvalidTypeError, "hashable", lambda: BrillTagger(nltk.DefaultTagger([]), []).tag(["a"])),
         (InvalidTypeError, "hashable", lambda: BrillTagger(listing, []).tag(["a"])),
         (InvalidTypeError, "hashable", lambda: BrillTagger(in_context, []).tag(["a"])),
         (InvalidValueError, "totals", no_totals.print_template_statistics),

@@ -3,6 +3,7 @@
 import io
 import math
 import os
+import pickle
 import random
 import subprocess
 import sys
@@ -11,11 +12,10 @@ import nltk
 import pytest
 from nltk.tag import brill
 from nltk.tag.brill import Pos, Word
-from nltk.tbl import Feature, Template
+from nltk.tbl import Feature, Rule, Template
 
 from nltk_ext import InvalidTypeError, InvalidValueError
 from nltk_ext.tag import BrillTagger, BrillTaggerTrainer
-from nltk_ext.tag.brill.learner import Learner
 from tests.helpers import brill_cases as cases
 
 NOUNS = nltk.DefaultTagger("N")
@@ -84,6 +84,18 @@ def test_users_features():
 @pytest.mark.parametrize("feature", [cases.PreviousTag, cases.Letters])
 def test_features_for_which_only_nltks_own_trainer_gives_its_rules(feature):
     assert sum(random_case(seed, (Pos, feature), by_counting=False) for seed in range(12)) > 60
+
+
+def test_a_tagger_that_nltks_trainer_found_can_be_pickled():
+    disagreements = 0
+    for seed in range(12):
+        text = cases.corpus(random.Random(seed))
+        tagger = BrillTaggerTrainer(NOUNS, [Template(cases.PreviousTag([0]))]).train(text, 10)
+        again = pickle.loads(pickle.dumps(tagger))
+        assert (again.rules(), again.report()) == (tagger.rules(), tagger.report())
+        assert again.accuracy(text) == tagger.accuracy(text)
+        disagreements += [row.score for row in tagger.report()] != tagger.train_stats("rulescores")
+    assert disagreements  # NLTK's scores go stale with this feature, and the report's do not
 
 
 def test_a_feature_may_read_other_tags_within_the_templates_reach():
@@ -189,16 +201,11 @@ def test_progress_is_shown_on_a_terminal(monkeypatch):
 
 
 def test_an_interrupt_keeps_the_rules_so_far(monkeypatch, capsys):
-    next_rule, calls = Learner.next_rule, []
+    def interrupt(*_):
+        raise KeyboardInterrupt
 
-    def interrupted(*arguments):
-        if calls:
-            raise KeyboardInterrupt
-        calls.append(1)
-        return next_rule(*arguments)
-
-    monkeypatch.setattr(Learner, "next_rule", interrupted)
-    tagger = BrillTaggerTrainer(NOUNS, [Template(Word([0]))]).train(RACES)
+    monkeypatch.setattr(Rule, "format", interrupt)  # Ctrl-C comes as the first rule is printed
+    tagger = BrillTaggerTrainer(NOUNS, [Template(Word([0]))], trace=2).train(RACES)
     assert tagger.train_stats("rulescores") == [4]
     assert "1 rules found" in capsys.readouterr().out
 

@@ -1,6 +1,7 @@
 import copy
 import pickle
 import random
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import nltk
@@ -131,22 +132,23 @@ def test_rules_do_not_look_into_the_next_sentence():
 
 
 @pytest.mark.parametrize(
-    ("limit", "most", "grammar"),
+    ("limit", "grammar"),
     [
-        ("nltk_ext.tag.constraint._MOST_WORDS", 8, GRAMMAR),
-        (
-            "nltk_ext.cg.runtime.engine.MOST_REMEMBERED",
-            30,
-            f"{GRAMMAR} ADD (a) (b) ;",
-        ),  # shares no lines
+        ("nltk_ext.tag.cohort_cache.MOST_WORDS", GRAMMAR),
+        # A rule that changes readings makes the engine keep a line for each different word.
+        ("nltk_ext.cg.runtime.engine.MOST_REMEMBERED", f"{GRAMMAR} ADD (a) (b) ;"),
     ],
 )
-def test_memory_for_words_is_bounded(limit, most, grammar, monkeypatch):
-    monkeypatch.setattr(limit, most)
-    tagger = ConstraintTagger(Lexicon(LEXICON, unknown="X"), grammar)
-    for i in range(50):
-        assert tags(tagger, f"{i} the show") == ["X", "DET", "NOUN"]
-        assert len(tagger._known[1]) <= 10
+def test_memory_for_words_is_bounded(limit, grammar, monkeypatch):
+    class Word(str):
+        """Unlike a plain string, it can be watched through a weak reference."""
+
+    monkeypatch.setattr(limit, 30)
+    tagger, held = ConstraintTagger(Lexicon(LEXICON, unknown="X"), grammar), weakref.WeakSet()
+    for word in map(Word, range(200)):
+        held.add(word)
+        assert [tag for _, tag in tagger.tag([word, "the", "show"])] == ["X", "DET", "NOUN"]
+        assert len(held) <= 32
 
 
 def test_rules_that_change_tags_change_the_output():

@@ -21,7 +21,8 @@ from nltk_ext.tag import (
     HMMTagger,
     WeightedConstraintTagger,
 )
-from nltk_ext.tag.brill import counting, learner, rulebook
+from nltk_ext.tag.brill import candidates as brill_candidates
+from nltk_ext.tag.brill import counting, rulebook
 from nltk_ext.tag.decoding import candidates as offers
 from nltk_ext.tag.decoding.one_sentence import MOST_WORDS
 from nltk_ext.tag.english import encoding as english_text
@@ -88,7 +89,7 @@ def test_text_that_was_never_split_into_sentences_is_learned_in_short_calls(penn
 
 def test_brills_kernels_pause_without_changing_the_rules(penn, monkeypatch):
     expected = BrillTagger.train(penn.train[:600]).rules()
-    monkeypatch.setattr(learner, "_STEPS_AT_A_TIME", 1000)
+    monkeypatch.setattr(brill_candidates, "_STEPS_AT_A_TIME", 1000)
     steps = spy(monkeypatch, counting, "tally", lambda done, *given: done * len(given[3]))
     answers = spy(monkeypatch, counting, "best_rules", lambda answer, *_: answer)
     assert BrillTagger.train(penn.train[:600]).rules() == expected

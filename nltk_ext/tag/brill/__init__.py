@@ -1,1 +1,1 @@
-"""Brill's transformation-based tagger."""
+"""Brill's transformation-based tagger. Start at `learner.py`, which has the training loop."""

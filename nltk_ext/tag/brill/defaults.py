@@ -1,7 +1,7 @@
 """What `BrillTagger.train` uses unless told otherwise.
 
 These did best on the development splits of Brown, the Penn sample, CESS-ESP, CoNLL 2002 and Alpino.
-More templates, a higher least score and a least accuracy gained nothing there.
+More templates, a higher `min_score` and a `min_acc` gained nothing there.
 """
 
 from copy import copy
@@ -16,7 +16,11 @@ MIN_SCORE = 2
 
 @cache
 def templates() -> tuple[Template, ...]:
-    """NLTK's fntbl37, numbered from 0: ids break ties, and NLTK's depend on what ran before."""
+    """NLTK's fntbl37, numbered from 0.
+
+    A template's id breaks ties between rules. NLTK's ids depend on how many templates the process
+    has made before, so with them training would not be repeatable.
+    """
     numbered = tuple(map(copy, fntbl37()))
     for number, template in enumerate(numbered):
         template.id = f"{number:03d}"

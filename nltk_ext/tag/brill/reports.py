@@ -10,8 +10,9 @@ from nltk.tbl.rule import Rule, TagRule
 from nltk.tbl.template import Template
 
 from nltk_ext.core.table import Table
-from nltk_ext.tag.brill.gold import Gold
-from nltk_ext.tag.brill.rulebook import History
+from nltk_ext.lexicon.tagged import Gold
+from nltk_ext.tag.brill.matching import conditions_of
+from nltk_ext.tag.brill.rulebook import RuleLog
 
 Stats = dict[str, Any]
 
@@ -21,11 +22,11 @@ _EXAMPLES = 3
 class Effect(NamedTuple):
     """One rule's changes to a text whose right tags are known."""
 
-    mends: int
-    breaks: int
+    mends: int  # from a wrong tag to the right one
+    breaks: int  # from the right tag to a wrong one
     other: int  # from one wrong tag to another
-    mended: tuple[str, ...]  # the commonest words
-    broken: tuple[str, ...]
+    mended: tuple[str, ...]  # the words that it mended most often
+    broken: tuple[str, ...]  # the words that it broke most often
 
     @property
     def score(self) -> int:
@@ -33,6 +34,8 @@ class Effect(NamedTuple):
 
 
 class RuleRow(NamedTuple):
+    """A row of `BrillTagger.report`: a rule and its `Effect`."""
+
     number: int
     rule: TagRule
     score: int
@@ -44,6 +47,8 @@ class RuleRow(NamedTuple):
 
 
 class Step(NamedTuple):
+    """A row of `BrillTagger.explain`: a tag that a word got, and what gave it that tag."""
+
     position: int
     word: str
     tag: Any
@@ -52,16 +57,16 @@ class Step(NamedTuple):
 
 
 def effect_of(rule: TagRule, changed: list[int], gold: Gold) -> Effect:
-    """The effect of a rule that retagged these words."""
+    """The effect of a rule that retagged the tokens at these positions."""
     mended = [gold.words[at] for at in changed if gold.tags[at] == rule.replacement_tag]
     broken = [gold.words[at] for at in changed if gold.tags[at] == rule.original_tag]
     other = len(changed) - len(mended) - len(broken)
     return Effect(len(mended), len(broken), other, _commonest(mended), _commonest(broken))
 
 
-def effects_of(rules: Sequence[TagRule], history: History, gold: Gold) -> list[Effect]:
+def effects_of(rules: Sequence[TagRule], log: RuleLog, gold: Gold) -> list[Effect]:
     """The effect of each rule, after those before it."""
-    return [effect_of(r, changed, gold) for r, changed in zip(rules, history.changes, strict=True)]
+    return [effect_of(r, changed, gold) for r, changed in zip(rules, log.changes, strict=True)]
 
 
 def _commonest(words: list[str]) -> tuple[str, ...]:
@@ -82,15 +87,14 @@ def stats_of(gold: Gold, initial: list[Any], scores: list[int]) -> Stats:
     }
 
 
-def are_complete(stats: Any, rules: int) -> bool:
-    """Whether these figures have all that the reports on so many rules print."""
-    if not isinstance(stats, dict) or not isinstance(
-        scores := stats.get("rulescores"), list | tuple
-    ):
+def are_complete(stats: Any, rule_count: int) -> bool:
+    """Whether `stats` has every figure that the reports print, and a score for each rule."""
+    scores = stats.get("rulescores") if isinstance(stats, dict) else None
+    if not isinstance(scores, list | tuple):
         return False
     counts = [*scores, *map(stats.get, ("tokencount", "initialerrors", "finalerrors"))]
     return (
-        len(scores) == rules
+        len(scores) == rule_count
         and all(isinstance(count, Integral) for count in counts)
         and all(isinstance(stats.get(name), Real) for name in ("initialacc", "finalacc"))
     )
@@ -107,17 +111,15 @@ def rule_table(rules: Sequence[TagRule], effects: Sequence[Effect], stats: Stats
 
 
 def steps_of(
-    words: list[str], rules: Sequence[TagRule], history: History, settled: list[Any]
+    words: list[str], rules: Sequence[TagRule], log: RuleLog, settled: list[Any]
 ) -> list[list[Step]]:
-    """For each word, the tags that it had in turn."""
-    steps = [
-        [Step(i, words[i], tag, None, "initial tagger")] for i, tag in enumerate(history.initial)
-    ]
-    for number, (rule, changed) in enumerate(zip(rules, history.changes, strict=True), 1):
+    """For each word, the tags that it had in turn. `settled` has the backoff's answers too."""
+    steps = [[Step(i, words[i], tag, None, "initial tagger")] for i, tag in enumerate(log.initial)]
+    for number, (rule, changed) in enumerate(zip(rules, log.changes, strict=True), 1):
         for at in changed:
             steps[at].append(Step(at, words[at], rule.replacement_tag, number, rule))
     for at, tag in enumerate(settled):
-        if history.final[at] is None and tag is not None:
+        if log.final[at] is None and tag is not None:
             steps[at].append(Step(at, words[at], tag, None, "backoff"))
     return steps
 
@@ -125,10 +127,10 @@ def steps_of(
 def template_lines(
     rules: Sequence[Any], train: Stats, test: Stats | None, with_unused: bool
 ) -> Iterator[str]:
-    """NLTK's table of templates.
+    """The lines of NLTK's table of template statistics.
 
-    NLTK looks them up in its list of all that this process has made. Those of a loaded tagger are
-    not in it, so here the rules say what their templates are.
+    NLTK looks a template up in its list of all that this process has made. Those of a loaded tagger
+    are not in that list, so here each template is described from the rules that it made.
     """
     names = {rule.templateid: _template_name(rule) for rule in rules}
     uses = Counter(rule.templateid for rule in rules)
@@ -161,7 +163,7 @@ def template_lines(
 def _template_name(rule: Any) -> str:
     if not isinstance(rule, Rule):
         return type(rule).__name__
-    return f"Template({','.join(str(feature) for feature, _ in rule._conditions)})"
+    return f"Template({','.join(str(feature) for feature, _ in conditions_of(rule))})"
 
 
 def _made_by(template: Template | None, name: str) -> bool:

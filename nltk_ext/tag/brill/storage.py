@@ -1,43 +1,47 @@
-"""Rules as plain values, for a model file."""
+"""Rules as plain values, for a model file or a pickle."""
 
 from typing import Any
 
 from nltk.tag.brill import Pos, Word
+from nltk.tbl.feature import Feature
 from nltk.tbl.rule import Rule, TagRule
 
 from nltk_ext.core.checks import whole_number
 from nltk_ext.tag.base import checked_sentence
+from nltk_ext.tag.brill.matching import conditions_of
 from nltk_ext.tag.brill.reports import Effect, Stats, are_complete
 
 _FEATURES: dict[str, Any] = {"Word": Word, "Pos": Pos}
 
 
 def plain_rule(rule: TagRule) -> Any:
-    """The rule's parts. A user's class is left as it is, for `save` to refuse by name."""
+    """The rule's parts. An object of a user's class stays whole: a pickle holds it, `save` not."""
     if type(rule) is not Rule:
         return rule
-    conditions = [
+    conditions = conditions_of(rule)
+    parts = [
         (type(f).__name__ if type(f) in _FEATURES.values() else f, f.positions, value)
-        for f, value in rule._conditions
+        for f, value in conditions
     ]
-    kept = tuple(conditions) if isinstance(rule._conditions, tuple) else conditions  # == minds
+    # To NLTK, a rule with a list of conditions differs from one with a tuple of them.
+    kept = tuple(parts) if isinstance(conditions, tuple) else parts
     return rule.templateid, rule.original_tag, rule.replacement_tag, kept
 
 
-def restored_rule(parts: Any) -> Rule:
+def restored_rule(parts: Any) -> TagRule:
     """The rule that `plain_rule` took apart."""
-    template, old, new, conditions = parts
-    kind = tuple if isinstance(conditions, tuple) else list
-    return Rule(template, old, new, kind((_FEATURES[f](at), value) for f, at, value in conditions))
+    if isinstance(parts, TagRule):
+        return parts
+    template, old, new, kept = parts
+    pairs = [(f if isinstance(f, Feature) else _FEATURES[f](at), value) for f, at, value in kept]
+    return Rule(template, old, new, tuple(pairs) if isinstance(kept, tuple) else pairs)
 
 
-def restored_effects(rows: Any, rules: list[Rule], stats: Stats) -> list[Effect]:
-    """What the rules did in training, if it agrees with the rest of the file."""
-    effects = list(map(_restored_effect, rows))
-    scores = [effect.score for effect in effects]
-    if not are_complete(stats, len(rules)) or scores != stats["rulescores"]:
+def restored_effects(rows: Any, rules: list[TagRule], stats: Stats) -> list[Effect]:
+    """What each rule did in training, from a file that must also have the statistics of that."""
+    if len(rows) != len(rules) or not are_complete(stats, len(rules)):
         raise ValueError("the rules, their scores and their effects disagree")
-    return effects
+    return list(map(_restored_effect, rows))
 
 
 def _restored_effect(parts: Any) -> Effect:

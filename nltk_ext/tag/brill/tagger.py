@@ -20,13 +20,20 @@ from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
 from nltk_ext.lexicon import Lexicon
+from nltk_ext.lexicon.tagged import TaggedSents, read_gold
 from nltk_ext.tag.base import RAW_TEXT, History, SentenceTagger, Tokens, checked_sentence
 from nltk_ext.tag.brill import defaults, reports, storage
-from nltk_ext.tag.brill.gold import TaggedSents, hashable, read_gold
 from nltk_ext.tag.brill.initial import LikeliestTagger, Tagged, checked_tagger
+from nltk_ext.tag.brill.matching import conditions_of
 from nltk_ext.tag.brill.reports import Effect, RuleRow, Stats, Step
-from nltk_ext.tag.brill.rulebook import CompiledRules, UsersRules, rulebook
-from nltk_ext.tag.brill.training import Limits, Training, checked_templates, learn
+from nltk_ext.tag.brill.rulebook import CompiledRules, PythonRules, rulebook
+from nltk_ext.tag.brill.training import (
+    Limits,
+    TracePrinter,
+    Training,
+    checked_templates,
+    run_training,
+)
 
 
 class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
@@ -76,14 +83,14 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         """
         limits = Limits.checked(max_rules, min_score, min_acc)
         templates = checked_templates(defaults.templates() if templates is None else templates)
-        BrillTagger(nltk.DefaultTagger(None), [], backoff=backoff)  # checks it before the wait
+        BrillTagger(nltk.DefaultTagger(None), [], backoff=backoff)  # refuses a bad one at once
         tagged_sents, preparation = peek_preparation(tagged_sents, RAW_TEXT)
         gold = read_gold(tagged_sents).without_gaps()
         if initial_tagger is None:
             unknown: list[str] | None = None if backoff is None else []
             initial_tagger = Lexicon.train(gold.tagged_sents(), unknown=unknown)
         initial_tagger = checked_tagger(initial_tagger)
-        training = learn(initial_tagger, gold, templates, limits)
+        training = run_training(initial_tagger, gold, templates, limits, TracePrinter())
         return cls._trained(initial_tagger, training, backoff)._prepared_as(preparation)
 
     @classmethod
@@ -100,9 +107,9 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
     def explain(self, tokens: Iterable[str], index: int | None = None) -> Table[Step]:
         """Each word's first tag and the rules that changed it; with `index`, only that word's."""
         words = checked_sentence(tokens)
-        history = self._book().history([words])
-        settled = self._settle_all(history.final, words)
-        steps = reports.steps_of(words, self._rules, history, settled)
+        log = self._ready_rules().log([words])
+        settled = self._settle_all(log.final, words)
+        steps = reports.steps_of(words, self._rules, log, settled)
         if index is not None:
             if not isinstance(index, Integral):
                 raise InvalidTypeError(f"index must be a whole number, not {describe(index)}")
@@ -120,9 +127,9 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
                 )
             return reports.rule_table(self._rules, self._effects, self.train_stats())
         gold = read_gold(tagged_sents)
-        history = self._book().history(gold.split(gold.words))
-        effects = reports.effects_of(self._rules, history, gold)
-        stats = reports.stats_of(gold, history.initial, [effect.score for effect in effects])
+        log = self._ready_rules().log(gold.split(gold.words))
+        effects = reports.effects_of(self._rules, log, gold)
+        stats = reports.stats_of(gold, log.initial, [effect.score for effect in effects])
         return reports.rule_table(self._rules, effects, stats)
 
     def batch_tag_incremental(
@@ -133,10 +140,10 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         sentences, right = list(map(checked_sentence, sequences)), read_gold(gold)
         if offsets_of(map(len, sentences)).tolist() != right.offsets.tolist():
             raise InvalidValueError("sequences and gold must have sentences of the same lengths")
-        history = self._book().history(sentences)
-        scores = [effect.score for effect in reports.effects_of(self._rules, history, right)]
-        tagged = right.split(list(zip(chain.from_iterable(sentences), history.final, strict=True)))
-        return tagged, reports.stats_of(right, history.initial, scores)
+        log = self._ready_rules().log(sentences)
+        scores = [effect.score for effect in reports.effects_of(self._rules, log, right)]
+        tagged = right.split(list(zip(chain.from_iterable(sentences), log.final, strict=True)))
+        return tagged, reports.stats_of(right, log.initial, scores)
 
     def print_template_statistics(
         self, test_stats: Stats | None = None, printunused: bool = True
@@ -160,15 +167,15 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
 
     def _start_afresh(self) -> None:
         super()._start_afresh()
-        self._rulebook: CompiledRules | UsersRules | None = None
+        self._rulebook: CompiledRules | PythonRules | None = None
 
-    def _book(self) -> CompiledRules | UsersRules:
+    def _ready_rules(self) -> CompiledRules | PythonRules:
         if self._rulebook is None:
             self._rulebook = rulebook(self._initial_tagger, self._rules)
         return self._rulebook
 
     def _decode(self, sentences: list[list[str]]) -> list[Any]:
-        return (self._rulebook or self._book()).tags(sentences)
+        return (self._rulebook or self._ready_rules()).tags(sentences)
 
     def _settle(self, decoded: Any, tokens: Tokens, index: int, history: History) -> Any:
         return decoded
@@ -197,32 +204,30 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         stats, effects = state["training_stats"], state["effects"]
         if effects is not None:
             effects = storage.restored_effects(effects, rules, stats)
-        return cls._trained(
-            state["initial_tagger"], Training(rules, stats, effects), state["backoff"]
-        )
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        initial = self._initial_tagger
-        while type(initial) is nltk.BrillTagger:
-            initial = initial._initial_tagger
-        mend_unpickled(getattr(initial, "_taggers", ()))
+        initial = innermost = state["initial_tagger"]
+        while type(innermost) is nltk.BrillTagger:
+            innermost = innermost._initial_tagger
+        for tagger in (innermost, state["backoff"]):
+            mend_unpickled(getattr(tagger, "_taggers", ()))
+        return cls._trained(initial, Training(rules, stats, effects), state["backoff"])
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self._rules)} rules>"
 
 
 def _checked_rule(rule: Any) -> TagRule:
-    if type(rule) is not Rule and not isinstance(rule, TagRule):
+    if not isinstance(rule, TagRule):
         raise InvalidTypeError(f"rules must be NLTK's Rule objects, but one is {describe(rule)}")
-    if not hashable([rule.original_tag, rule.replacement_tag, getattr(rule, "templateid", None)]):
-        raise InvalidTypeError(f"tags and ids must be hashable, unlike those of {describe(rule)}")
-    if type(rule) is Rule and not (
-        isinstance(rule._conditions, list | tuple) and all(map(_is_condition, rule._conditions))
-    ):
+    try:
+        hash((rule.original_tag, rule.replacement_tag, getattr(rule, "templateid", None)))
+    except TypeError:
+        demand = "tags and ids must be hashable"
+        raise InvalidTypeError(f"{demand}, unlike those of {describe(rule)}") from None
+    conditions = conditions_of(rule) if type(rule) is Rule else ()
+    if not (isinstance(conditions, list | tuple) and all(map(_is_condition, conditions))):
         raise InvalidTypeError(
             "a rule's conditions must be a list of (feature, value) pairs, such as "
-            f"[(Pos([-1]), 'DET')], not {describe(rule._conditions)}"
+            f"[(Pos([-1]), 'DET')], not {describe(conditions)}"
         )
     return rule
 

@@ -9,11 +9,11 @@ from nltk_ext.core.checks import whole_number
 from nltk_ext.core.errors import InvalidValueError, describe
 from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.lexicon import Lexicon
+from nltk_ext.lexicon.tagged import TaggedSents, read_gold
 from nltk_ext.tag.base import RAW_TEXT
-from nltk_ext.tag.brill.gold import TaggedSents, read_gold
 from nltk_ext.tag.brill.initial import checked_tagger
 from nltk_ext.tag.brill.tagger import BrillTagger
-from nltk_ext.tag.brill.training import Limits, Trace, checked_templates, learn
+from nltk_ext.tag.brill.training import Limits, TracePrinter, checked_templates, run_training
 
 _RULE_FORMATS = ("str", "repr", "verbose")
 
@@ -46,7 +46,7 @@ class BrillTaggerTrainer:
             )
         self._initial_tagger = checked_tagger(initial_tagger)
         self._templates = checked_templates(templates)
-        self._trace = Trace(whole_number(trace, "trace"), ruleformat)
+        self._trace = TracePrinter(whole_number(trace, "trace"), ruleformat)
 
     def train(
         self,
@@ -63,5 +63,5 @@ class BrillTaggerTrainer:
         limits = Limits.checked(max_rules, min_score, min_acc)
         train_sents, preparation = peek_preparation(train_sents, RAW_TEXT)
         gold = read_gold(train_sents)
-        training = learn(self._initial_tagger, gold, self._templates, limits, self._trace)
+        training = run_training(self._initial_tagger, gold, self._templates, limits, self._trace)
         return BrillTagger._trained(self._initial_tagger, training, None)._prepared_as(preparation)

@@ -1,28 +1,31 @@
-"""A run of training: its limits, its progress, and the record that it leaves."""
+"""What stands around the loop in `learner.py`: limits, progress, statistics, and NLTK's part."""
 
 import math
 import textwrap
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, islice
 from numbers import Real
 from typing import Any, NamedTuple
 
 import nltk
 from nltk.tbl.rule import TagRule
+from nltk.tbl.template import Template
 from nltk.termsec import safe_print
 
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.memo import Memo
 from nltk_ext.core.progress import progress_bar
-from nltk_ext.tag.brill.gold import Gold
+from nltk_ext.lexicon.tagged import Gold
+from nltk_ext.tag.brill.candidates import CandidateRules
 from nltk_ext.tag.brill.initial import by_word_alone, initial_tags
-from nltk_ext.tag.brill.learner import Learner
-from nltk_ext.tag.brill.properties import BeyondCounting
+from nltk_ext.tag.brill.learner import learn_rules
 from nltk_ext.tag.brill.reports import Effect, Stats, effect_of, effects_of, stats_of
 from nltk_ext.tag.brill.rulebook import rulebook
+from nltk_ext.tag.brill.text import TrainingText
+from nltk_ext.tag.brill.user_features import NeedsNltkTrainer
 
-_MARGIN = " " * 18 + "|"
+_MARGIN = " " * 18 + "|"  # the columns of figures in NLTK's trace
 
 
 class Limits(NamedTuple):
@@ -48,12 +51,14 @@ class Limits(NamedTuple):
 
 
 class Training(NamedTuple):
+    """What training leaves: the rules, NLTK's statistics, and what each rule did."""
+
     rules: list[Any]
     stats: Stats
     effects: list[Effect]
 
 
-class Trace(NamedTuple):
+class TracePrinter(NamedTuple):
     """Prints what NLTK's trainer prints at the same level, but for the sizes of its tables."""
 
     level: int = 0
@@ -87,7 +92,7 @@ class Trace(NamedTuple):
 
 
 def checked_templates(templates: Iterable[Any]) -> list[Any]:
-    """A list of the templates."""
+    """The templates as a list. Anything else is refused."""
     demand = "templates must be a list of NLTK's Template objects, such as fntbl37()"
     check_iterable(templates, demand, but_not=str)
     templates = list(templates)
@@ -97,51 +102,68 @@ def checked_templates(templates: Iterable[Any]) -> list[Any]:
     return templates
 
 
-def learn(
-    tagger: Any, gold: Gold, templates: list[Any], limits: Limits, trace: Trace | None = None
+def run_training(
+    tagger: Any, gold: Gold, templates: list[Any], limits: Limits, trace: TracePrinter
 ) -> Training:
     """The rules that NLTK's trainer finds with `deterministic=True`."""
-    trace = trace or Trace()
-    words, tags = _first_tags(tagger, gold)
+    words, tags = _initial_words_and_tags(tagger, gold)
     try:
-        rules, effects = _search(
-            Learner(gold, words, tags, templates), gold, templates, limits, trace
-        )
+        rules, effects = _run_loop(gold, words, tags, templates, limits, trace)
         scores = [effect.score for effect in effects]
-    except BeyondCounting as cause:
+    except NeedsNltkTrainer as cause:
         if trace.level > 0:
             safe_print(f"Handing over to NLTK's trainer, because {cause}.")
         trainer = nltk.BrillTaggerTrainer(tagger, templates, trace.level, True, trace.ruleformat)
         theirs = trainer.train([sentence for sentence in gold.tagged_sents() if sentence], *limits)
         rules, scores = list(theirs.rules()), theirs.train_stats("rulescores")
-        effects = effects_of(rules, rulebook(tagger, rules).history(gold.split(gold.words)), gold)
+        effects = effects_of(rules, rulebook(tagger, rules).log(gold.split(gold.words)), gold)
     settings = {"min_acc": limits.min_acc, "min_score": limits.min_score}
     stats = {**settings, "templatecount": len(templates), **stats_of(gold, tags, scores)}
     return Training(rules, stats, effects)
 
 
-def _first_tags(tagger: Any, gold: Gold) -> tuple[list[str], list[Any]]:
+def _initial_words_and_tags(tagger: Any, gold: Gold) -> tuple[list[str], list[Any]]:
+    """The initial tagger may return other words than it was given, and NLTK's rules see those."""
     if tag_word := by_word_alone(tagger):
         return gold.words, list(map(Memo(tag_word).__getitem__, gold.words))
     pairs = list(chain.from_iterable(initial_tags(tagger, gold.split(gold.words))))
     return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
 
 
-def _search(
-    learner: Learner, gold: Gold, templates: list[Any], limits: Limits, trace: Trace
+def _run_loop(
+    gold: Gold,
+    words: list[str],
+    tags: list[Any],
+    templates: list[Any],
+    limits: Limits,
+    trace: TracePrinter,
 ) -> tuple[list[TagRule], list[Effect]]:
-    trace.start(gold, len(templates), limits, learner.first_candidates)
-    min_score = math.ceil(min(max(limits.min_score, 1), len(gold.words) + 1))
-    min_acc = float(limits.min_acc or 0)
+    if not all(map(_makes_rules_as_nltk_does, templates)):
+        raise NeedsNltkTrainer("a template makes its own rules")
+    text = TrainingText(gold, words, tags, [f for t in templates for f in t._features])
+    candidates = CandidateRules(text, templates)
+    trace.start(gold, len(templates), limits, candidates.initial_count)
+
+    # Each rule mends at least one token, so the size of the text can stand in for infinity.
+    max_rules = math.ceil(min(limits.max_rules, len(words)))
+    min_score = math.ceil(min(max(limits.min_score, 1), len(words) + 1))
+    learned = learn_rules(text, candidates, min_score, float(limits.min_acc or 0))
     steps: list[tuple[TagRule, Effect]] = []
-    with progress_bar("Learning rules", min(limits.max_rules, len(gold.words))) as bar:
+    with progress_bar("Learning rules", max_rules) as bar:
         if trace.level > 1:  # the rules themselves show the progress
             bar.close()
         try:
-            while len(steps) < limits.max_rules and (best := learner.next_rule(min_score, min_acc)):
-                steps.append((best[0], effect_of(*best, gold)))
+            for rule, positions in islice(learned, max_rules):
+                steps.append((rule, effect_of(rule, positions.tolist(), gold)))
                 trace.found(*steps[-1])
                 bar.update()
         except KeyboardInterrupt:  # as in NLTK, the rules so far make a tagger
             safe_print(f"Training stopped manually -- {len(steps)} rules found")
     return [rule for rule, _ in steps], [effect for _, effect in steps]
+
+
+def _makes_rules_as_nltk_does(template: Any) -> bool:
+    return all(
+        getattr(getattr(template, name, None), "__func__", None) is getattr(Template, name)
+        for name in ("applicable_rules", "_applicable_conditions", "get_neighborhood")
+    )
