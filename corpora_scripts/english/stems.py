@@ -46,7 +46,7 @@ def build() -> bytes:
     mark_participles(table)
     for lemma in word_lists.PLURAL_NOUNS.split():
         if noun := table.pop((lemma, "N"), None):
-            uses = noun.uses + PER_MASC_USE * seen[lemma, "NNS"]
+            uses = noun.frequency + PER_MASC_USE * seen[lemma, "NNS"]
             table[lemma, "PLURAL"] = Stem(lemma, "PLURAL", uses)
     return text_of(table.values()).encode()
 
@@ -206,11 +206,11 @@ def fold_inflected_lemmas(table: Table) -> None:
                     and (len(lemma) > 2 or inflection in stem.notes)
                     and (other := table.pop((form, kind), None))
                 ):
-                    add_count(stem, inflection, other.uses)
+                    add_count(stem, inflection, other.frequency)
     for (lemma, kind), stem in list(table.items()):
         looks_plural = re.search("[^isu']s$", lemma) and not lemma.endswith(("ics", "os", "as"))
         if kind == "N" and looks_plural and lemma not in kept:  # "earnings", "scissors"
-            table[lemma, "PLURAL"] = Stem(lemma, "PLURAL", table.pop((lemma, kind)).uses)
+            table[lemma, "PLURAL"] = Stem(lemma, "PLURAL", table.pop((lemma, kind)).frequency)
         elif kind == "N" and lemma.endswith("ics") and attach(lemma, "s") in stem.forms("s"):
             note(stem, "s", [lemma])
 
@@ -240,7 +240,7 @@ def add_masc_names(table: Table, seen: Counter[tuple[str, str]]) -> None:
 
 def add_masc_stems(table: Table, seen: Counter[tuple[str, str]]) -> None:
     """Classes that WordNet lacks for a word: nouns in -ing, and nouns used as adjectives."""
-    verbs = [stem for stem in table.values() if stem.kind == "V"]
+    verbs = [stem for stem in table.values() if stem.pos == "V"]
     for form in (form for verb in verbs for form in verb.forms("ing")):
         if seen[form, "NN"]:
             table.setdefault((form, "N"), Stem(form, "N", 1, "", {}))
@@ -253,21 +253,21 @@ def add_masc_counts(table: Table, seen: Counter[tuple[str, str]]) -> None:
     """Each form's count is shared among the stems that have that form, by their uses."""
     owners = defaultdict(list)
     for stem in table.values():
-        for inflection in PARADIGMS[stem.kind] if stem.kind in MASC_TAGS else ():
+        for inflection in PARADIGMS[stem.pos] if stem.pos in MASC_TAGS else ():
             for form in stem.forms(inflection):
-                for tag in MASC_TAGS[stem.kind][inflection].split():
+                for tag in MASC_TAGS[stem.pos][inflection].split():
                     if (form, tag) in seen:
                         owners[form, tag].append((stem, inflection))
     for key, own in owners.items():
-        total = sum(stem.uses for stem, _ in own)
+        total = sum(stem.frequency for stem, _ in own)
         for stem, inflection in own:
-            add_count(stem, inflection, PER_MASC_USE * seen[key] * stem.uses / total)
+            add_count(stem, inflection, PER_MASC_USE * seen[key] * stem.frequency / total)
 
 
 def mark_participles(table: Table) -> None:
     """Give PCP to an adjective that is a verb's participle, unless it has a life of its own."""
     plain = set(word_lists.PLAIN_ADJECTIVES.split())
-    for verb in [stem for stem in table.values() if stem.kind == "V"]:
+    for verb in [stem for stem in table.values() if stem.pos == "V"]:
         for inflection in ("en", "ing"):
             for form in set(verb.forms(inflection)) - plain - {verb.lemma}:
                 if (adjective := table.get((form, "ADJ"))) and "PCP" not in adjective.features:

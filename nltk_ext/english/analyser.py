@@ -9,22 +9,23 @@ from operator import itemgetter
 from nltk_ext.english import guesser
 from nltk_ext.english.closed import RARE, UNCOMMON, closed_words
 from nltk_ext.english.morphology import Morphology, compound
-from nltk_ext.english.stems import Analysis, Stem
+from nltk_ext.english.stems import Analysis, Stem, scaled, total, without_names
 
-_RARE_SHARE, _UNCOMMON_SHARE = 0.02, 0.12  # of a word's uses, for one part of speech
+_RARE_SHARE, _UNCOMMON_SHARE = 0.02, 0.12  # a part of speech with less of a word's count is marked
 _PLAIN_QUOTES = str.maketrans(
     dict.fromkeys("\u2019\u02bc\xb4", "'")
     | dict.fromkeys("\u2010\u2011", "-")
     | dict.fromkeys("\xad\u200b\ufeff", "")
 )
 _LONGEST_WORD = 100  # characters; a longer token is not taken apart
-_STUCK = '.,;:!?"()[]*_\u201c\u201d'
+_ATTACHED_PUNCTUATION = '.,;:!?"()[]*_\u201c\u201d'
 _DRAWN_OUT = re.compile(r"([a-z])\1\1+")
 _REPEATED = re.compile(r"([a-z])\1+")
 _LAUGH = re.compile(r"(?:[bm]w|mu)?a?(?:h+[ae]+){2,}h*|l(?:o+l+)+z?")
 _CLITICS = ("'s", "'re", "'ve", "'ll", "'d", "'m")
+# A clitic's host, such as "they" in "they've": a tag of the host, and the tag that the whole gets.
 _HOSTS = (("PRON EX", "EX+"), ("WH", "WH+"), ("DEM", "DEM+"), ("PRON PERS", "PRON+"))
-# What a word is as part of a name, by how its tags start.
+# The tags of a word that is part of a name, by its usual part of speech.
 _IN_NAMES = {
     "ADJ": "ADJ ABS PROPER",
     "NUM": "ADJ ABS PROPER",
@@ -33,24 +34,27 @@ _IN_NAMES = {
 }
 _NAME, _NAMES = "N NOM SG PROPER", "N NOM PL PROPER"
 _VERBAL = ("V ", "PCP")
-_count = itemgetter(2)
 
 
 class Analyser:
-    """The bundled words, with a user's `stems` and whole `words`, whose analyses come first."""
+    """Finds the readings of any token, trying the listed words first and guesses last.
+
+    :param stems: a user's stems, which are inflected like the bundled ones.
+    :param words: a user's whole words, whose analyses come before the bundled ones.
+    """
 
     def __init__(self, stems: list[Stem], words: Mapping[str, list[Analysis]]) -> None:
         self.morphology, self.closed, self._words = Morphology(stems), closed_words(), words
         self.is_as_bundled = not stems and not words
 
     def analyse(self, token: str) -> list[Analysis]:
-        """The analyses, likeliest first. Their counts add up to 1, and the low ones are marked."""
+        """The analyses, likeliest first. Their counts add up to 1, and rare ones are marked."""
         word = plain(token)
         lower = word.lower()
         found = self._in_lower_case(lower) if lower == word else self._with_capitals(word, lower)
         if self._words:
             found = self._words.get(token, self._words.get(lower, [])) + found
-        return _marked(found)
+        return _normalized(found)
 
     def knows(self, token: str) -> bool:
         """Whether the token is a function word, or a form of a listed stem."""
@@ -60,28 +64,30 @@ class Analyser:
         return is_whole or bool(self.morphology.listed(word))
 
     def _in_lower_case(self, word: str) -> list[Analysis]:
+        """The analyses of a word with no capital. It is a name only if it nearly always is."""
         found = self._listed(word)
         if not found:
-            return self._built(word, word) or self._guessed(word)
+            return self._with_symbols(word, word) or self._guessed(word)
         if len(found) == 1 and "PROPER" not in found[0][1]:
             return found
-        common = [own for own in found if "PROPER" not in own[1]]
+        common = without_names(found)
         if not common:  # a name without its capital, or a new word that is spelt like one
-            return [*found, *_scaled(self._guessed(word), 2)]
-        return found if _total(common) * 10 < _total(found) else common
+            return [*found, *scaled(self._guessed(word), 2)]
+        return found if total(common) * 10 < total(found) else common
 
     def _listed(self, word: str) -> list[Analysis]:
+        """The analyses of `word` as a function word or a form of a stem."""
         if closed := self.closed.get(word):
             if not closed.open_share:
                 return self.morphology.added(word) + closed.analyses
-            found = self.morphology.listed(word)
-            return closed.with_open([own for own in found if "PROPER" not in own[1]])
+            return closed.with_open(without_names(self.morphology.listed(word)))
         return self.morphology.listed(word)
 
     def _guessed(self, word: str) -> list[Analysis]:
         return self._derived(word) or guesser.by_ending(word)
 
     def _derived(self, word: str) -> list[Analysis]:
+        """The analyses of an unlisted word as an informal spelling or a derivation; or none."""
         if len(word) > _LONGEST_WORD:
             return []
         if _DRAWN_OUT.search(word):  # "sooo", "goooood"
@@ -100,13 +106,14 @@ class Analyser:
         return self.morphology.derived(word)
 
     def _unmarked(self, word: str) -> list[Analysis]:
+        """`analyse` without the marks of rarity, for a word that is part of a longer token."""
         return [
             (lemma, tags.removesuffix(f" {RARE}").removesuffix(f" {UNCOMMON}"), share)
             for lemma, tags, share in self.analyse(word)
         ]
 
-    def _built(self, word: str, lower: str) -> list[Analysis]:
-        """The analyses of a token with more than letters."""
+    def _with_symbols(self, word: str, lower: str) -> list[Analysis]:
+        """The analyses of a token with digits, an apostrophe, a hyphen or other signs; or none."""
         if lower.isalpha():
             return []
         if found := guesser.by_shape(lower):
@@ -125,10 +132,11 @@ class Analyser:
             is_word = lower[:-1] in self.closed or (len(lower) > 5 and self.knows(lower[:-1]))
             if word != lower or not is_word:
                 return [(lower, "N NOM SG ABBR", 1.0)] if word == lower else []
-        core = word.strip(_STUCK)  # as `str.split` leaves it
+        core = word.strip(_ATTACHED_PUNCTUATION)  # text that was split only at spaces has this
         return self._unmarked(core) if core != word and core.isalpha() else []
 
     def _hyphenated(self, head: str, last: str) -> list[Analysis]:
+        """The analyses of a compound. `head` is all that comes before its `last` part."""
         found = self._in_lower_case(last)
         first = self._listed(head[:-1]) or guesser.by_shape(head[:-1])
         if first and first[0][1] == "NUM CARD":
@@ -141,22 +149,23 @@ class Analyser:
     def _with_clitic(self, host: str, clitic: str) -> list[Analysis]:
         """A genitive has its noun's lemma. A contraction is its verb, with a tag for the host."""
         hosts = self._unmarked(host)
-        verbs = [own for own in self._listed(clitic) if "VFIN" in own[1] and "IMP" not in own[1]]
+        verbs = [v for v in self._listed(clitic) if "VFIN" in v[1] and "IMP" not in v[1]]
         if clitic == "'ve" and "AUXMOD" in hosts[0][1]:  # "would've", "I'd've"
-            return [own for own in hosts if "AUXMOD" in own[1]]
+            return [modal for modal in hosts if "AUXMOD" in modal[1]]
         for sign, tag in _HOSTS:
             if sign in hosts[0][1] or (sign == "DEM" and host.lower() in ("that", "here")):
                 return [(lemma, f"{tags} {tag}", count) for lemma, tags, count in verbs]
-        nouns = [own for own in hosts if own[1].startswith(("N NOM", "PRON NOM"))]
+        nouns = [noun for noun in hosts if noun[1].startswith(("N NOM", "PRON NOM"))]
         nouns = nouns or [(host.lower(), _NAME if host[:1].isupper() else "N NOM SG", 1.0)]
         if clitic == "'s":  # "Adams's" is no plural
-            nouns = [own for own in nouns if " PL" not in own[1] or own is nouns[0]]
+            nouns = [noun for noun in nouns if " PL" not in noun[1] or noun is nouns[0]]
         genitives = [(lemma, tags.replace("NOM", "GEN"), count) for lemma, tags, count in nouns]
         tag = "NAME+" if "PROPER" in nouns[0][1] else "N+"
         contracted = [(lemma, f"{tags} {tag}", count) for lemma, tags, count in verbs]
-        return _scaled(genitives, 1) * (clitic in ("'s", "'")) + _scaled(contracted, 0.015)
+        return scaled(genitives, 1) * (clitic in ("'s", "'")) + scaled(contracted, 0.015)
 
     def _with_capitals(self, word: str, lower: str) -> list[Analysis]:
+        """The analyses of a word that has a capital, and so may be a name."""
         if closed := self.closed.get(word):
             return closed.analyses
         if lower in self.closed:
@@ -168,19 +177,19 @@ class Analyser:
             return [(lower, "NUM CARD", 1.0), (lower, _NAME, 1.0)]
         if found := self.morphology.listed(lower):
             return _with_names(lower, found)
-        if found := self._built(word, lower):
+        if found := self._with_symbols(word, lower):
             is_whole = not word[:1].isupper() or "'" in word or "ADDRESS" in found[0][1]
-            is_whole |= word[-1] in _STUCK
+            is_whole |= word[-1] in _ATTACHED_PUNCTUATION
             is_modifier = word.rpartition("-")[2].islower() and len(found) == 1
-            return found if is_whole or is_modifier else [(lower, _NAME, _total(found)), *found]
+            return found if is_whole or is_modifier else [(lower, _NAME, total(found)), *found]
         if not lower.isalpha():
             return [(lower, _NAME, 1.0)]
         if derived := self._derived(lower):
-            is_cry = derived[0][1].startswith("INTERJ")
-            return derived if is_cry else [(lower, _NAME, _total(derived)), *derived]
+            is_interjection = derived[0][1].startswith("INTERJ")
+            return derived if is_interjection else [(lower, _NAME, total(derived)), *derived]
         if word[-1] == "s" and word[:-1].isupper() and len(word) > 2:  # "DVDs"
             return [(lower[:-1], "N NOM PL ABBR", 1.0)]
-        return [(lower, _NAME, 1.0), *_scaled(guesser.by_ending(lower), 0.05)]
+        return [(lower, _NAME, 1.0), *scaled(guesser.by_ending(lower), 0.05)]
 
 
 def plain(token: str) -> str:
@@ -193,12 +202,12 @@ def _without_accents(word: str) -> str:
 
 
 def _with_names(word: str, found: list[Analysis]) -> list[Analysis]:
-    """A capital may make any word part of a name, in which it keeps its class."""
-    common = [own for own in found if "PROPER" not in own[1]]
+    """Add readings as part of a name, which a capital allows any word. It keeps its class."""
+    common = without_names(found)
     if not common:
         return found
-    total, as_name = _total(common), _total(found) - _total(common)
-    as_name += 1 + total / 20
+    as_word, as_name = total(common), total(found) - total(common)
+    as_name += 1 + as_word / 20
     names = {(word, _NAME): as_name / 10}
     for lemma, tags, count in common:
         if tags.startswith("N NOM PL"):
@@ -208,34 +217,26 @@ def _with_names(word: str, found: list[Analysis]) -> list[Analysis]:
         else:
             key = word, _IN_NAMES.get(tags.partition(" ")[0], _NAME)
         if not tags.startswith("V "):
-            names[key] = names.get(key, 0) + as_name * count / total
+            names[key] = names.get(key, 0) + as_name * count / as_word
     kept = [(*key, count) for key, count in names.items() if count >= as_name / 10]
-    return _scaled(kept, as_name) + common
+    return scaled(kept, as_name) + common
 
 
-def _total(analyses: list[Analysis]) -> float:
-    return sum([count for _, _, count in analyses])
-
-
-def _scaled(analyses: list[Analysis], total: float) -> list[Analysis]:
-    scale = total / (_total(analyses) or 1)
-    return [(lemma, tags, count * scale) for lemma, tags, count in analyses]
-
-
-def _marked(analyses: list[Analysis]) -> list[Analysis]:
+def _normalized(analyses: list[Analysis]) -> list[Analysis]:
+    """Merge equal analyses, make the counts add up to 1, mark the rare ones, and sort them."""
     if len(analyses) == 1:
         return [(analyses[0][0], analyses[0][1], 1.0)]
     counts: dict[tuple[str, str], float] = {}
     for lemma, tags, count in analyses:
         counts[lemma, tags] = counts.get((lemma, tags), 0) + count
-    total = sum(counts.values())
+    in_all = sum(counts.values())
     # The forms of one verb are common or rare together.
     as_verb = sum([count for (_, tags), count in counts.items() if tags.startswith(_VERBAL)])
     marked = []
     for (lemma, tags), count in counts.items():
-        share = (as_verb if tags.startswith(_VERBAL) else count) / total
+        share = (as_verb if tags.startswith(_VERBAL) else count) / in_all
         if share < _UNCOMMON_SHARE:
             tags = f"{tags} {RARE if share < _RARE_SHARE else UNCOMMON}"
-        marked.append((lemma, tags, count / total))
-    marked.sort(key=_count, reverse=True)
+        marked.append((lemma, tags, count / in_all))
+    marked.sort(key=itemgetter(2), reverse=True)
     return marked

@@ -1,7 +1,8 @@
-"""The analyser's results for the forms of all the stems, worked out in advance for long texts.
+"""The analyser's results for all the forms of all the stems, worked out in advance for speed.
 
-A tagger needs a reading's tags and rarity, but its lemma only if a rule or a tagset names that.
-So most words share their pattern with many others.
+A tagger needs each reading's tags and how rare it is, but its lemma only if a rule or a tagset
+names that lemma. A word's readings without the other lemmas are its pattern, and most words share
+theirs with many others.
 """
 
 from collections.abc import Container, Iterable
@@ -16,17 +17,17 @@ from nltk_ext.english.tagsets import NAMED_LEMMAS
 
 Pattern = list[tuple[str, str, int]]  # for each reading, its lemma or "", its tags and its rarity
 
-RAREST = 15
+RAREST = 15  # the highest rarity
 
 
 def named_lemmas(grammar: Grammar) -> frozenset[str]:
-    """The lemmas that the grammar or a tagset tells from the others."""
+    """The lemmas that the grammar or a tagset names, and so treats differently from the others."""
     atoms = (tag.text for tag in grammar.engine.compiled.sets.atoms)
     return NAMED_LEMMAS | {text[1:-1] for text in atoms if text.startswith('"')}
 
 
 def pattern_of(word: str, analyser: Analyser, named: Container[str]) -> Pattern:
-    """A reading's rarity is -2 ln of its share of the word's uses."""
+    """The word's pattern. A reading's rarity is -2 ln P(reading | word), rounded down."""
     return [
         (lemma if lemma in named else "", tags, min(int(-2 * log(share)), RAREST))
         for lemma, tags, share in analyser.analyse(word)
@@ -51,7 +52,7 @@ class CompiledForms:
 
 
 def compiled_text(forms: Iterable[str], analyser: Analyser, named: Container[str]) -> str:
-    """What `CompiledForms` reads."""
+    """The text that `CompiledForms` reads, for these forms."""
     patterns = Vocabulary[str]()
 
     def number(word: str) -> int:
@@ -64,5 +65,5 @@ def compiled_text(forms: Iterable[str], analyser: Analyser, named: Container[str
 
 @cache
 def compiled_forms() -> CompiledForms:
-    """Those of the bundled lexicon."""
+    """The compiled forms of the bundled lexicon."""
     return CompiledForms(bundled_text("data/forms.tsv"))

@@ -7,25 +7,26 @@ from nltk_ext.english.spelling import attach, possible_stems
 from nltk_ext.english.stems import Analysis, Stem
 
 _NUMBER = r"[-+±]?(?:\d[\d,.:/\\-]*|\.\d+)"
-_PATTERNS = {
-    "number": (rf"{_NUMBER}(?:k|m|bn|mm)?|'\d\d|\d*[¼-¾⅐-⅞]", ["NUM CARD"]),
-    "ordinal": (r"\d[\d,]*(?:st|nd|rd|th)", ["NUM ORD"]),
-    "decade": (r"(?:mid-)?'?\d+'?s", ["N NOM PL"]),
-    "amount": (rf"[$£€¥]{_NUMBER}(?:[kmb]|-[mb]illion)?|{_NUMBER}[%°¢]", ["N NOM SG/PL MEASURE"]),
+_PATTERNS = {  # for each shape of token, its regular expression and its tags
+    "number": (rf"{_NUMBER}(?:k|m|bn|mm)?|'\d\d|\d*[¼-¾⅐-⅞]", "NUM CARD"),
+    "ordinal": (r"\d[\d,]*(?:st|nd|rd|th)", "NUM ORD"),
+    "decade": (r"(?:mid-)?'?\d+'?s", "N NOM PL"),
+    "amount": (rf"[$£€¥]{_NUMBER}(?:[kmb]|-[mb]illion)?|{_NUMBER}[%°¢]", "N NOM SG/PL MEASURE"),
     "address": (
         r"(?:[a-z]+://|www\.|mailto:)\S+|[^\s@]+@[\w.-]+|[\w.-]+\.(?:com|org|net|edu|gov)(?:/\S*)?",
-        ["N NOM SG ADDRESS"],
+        "N NOM SG ADDRESS",
     ),
-    "handle": (r"[@#][^\W\d]\w*", ["N NOM SG PROPER"]),
+    "handle": (r"[@#][^\W\d]\w*", "N NOM SG PROPER"),
     "emoticon": (
         r">?[:;=][-o'^]?[()\[\]dop/\\|*]+|\(-?[:;]|</?3+|\^_*\^|-_+-|o[._]o|>[._]<",
-        ["INTERJ EMOTICON"],
+        "INTERJ EMOTICON",
     ),
-    "stop": (r"[.!?]*[!?][.!?]*", ["PUNCT STOP"]),
-    "pause": (r"\.\.+|[-\u2010-\u2015]+", ["PUNCT PAUSE"]),
+    "stop": (r"[.!?]*[!?][.!?]*", "PUNCT STOP"),
+    "pause": (r"\.\.+|[-\u2010-\u2015]+", "PUNCT PAUSE"),
 }
-_SHAPED = re.compile("|".join(f"(?P<{name}>{own})" for name, (own, _) in _PATTERNS.items()))
+_SHAPED = re.compile("|".join(f"(?P<{name}>{regex})" for name, (regex, _) in _PATTERNS.items()))
 _LONGEST_SHAPED = 2000  # characters
+# The tags of a sign, by its category in Unicode.
 _SIGNS = {"Sc": "SYM CURRENCY", "Ps": "PUNCT LEFT", "Pe": "PUNCT RIGHT", "Po": "PUNCT PAUSE"}
 _ROMAN = re.compile(r"(?=..)X{0,3}(?:IX|IV|V?I{0,3})")
 
@@ -40,6 +41,7 @@ _ENDINGS: tuple[tuple[tuple[str, ...], dict[str, float]], ...] = (
     (("nt", "y"), {"N": 10, "ADJ": 7}),
     (("",), {"N": 10, "ADJ": 1.5, "V": 2}),
 )
+# The ends of verbs that lose an "e" before a suffix, as "bak" in "baking".
 _NEEDS_E = re.compile(r"(?:[^aeiou][aiou][^aeiouwxy]|[cguvz]|[^aeiourl]l|[aeiou]s)$")
 
 
@@ -50,7 +52,7 @@ def by_shape(word: str) -> list[Analysis]:
     ['NUM CARD', 'NUM ORD', 'N NOM SG ADDRESS', 'INTERJ EMOTICON', 'SYM CURRENCY']
     """
     if len(word) <= _LONGEST_SHAPED and (match := _SHAPED.fullmatch(word)):
-        return [(word, tags, 1.0) for tags in _PATTERNS[str(match.lastgroup)][1]]
+        return [(word, _PATTERNS[str(match.lastgroup)][1], 1.0)]
     if any(map(str.isalnum, word)):
         return []
     return [(word, _SIGNS.get(unicodedata.category(word[0]), "SYM") if word else "SYM", 1.0)]
@@ -79,12 +81,13 @@ def by_ending(word: str) -> list[Analysis]:
         stems = [stem for stem in possible_stems(word, "s") if attach(stem, "s") == word]
         lemma, inflection = stems[-1] if stems else word[:-1], "s"
     odds = next(odds for endings, odds in _ENDINGS if lemma.endswith(endings))
-    guessed = [Stem(lemma, kind, uses, " SVO SV" * (kind == "V")) for kind, uses in odds.items()]
+    guessed = [Stem(lemma, pos, count, " SVO SV" * (pos == "V")) for pos, count in odds.items()]
     inflected = [stem for stem in guessed if stem.forms(inflection)] or [Stem(lemma, "N", 10)]
     return [analysis for stem in inflected for analysis in stem.analyses(inflection)]
 
 
 def _verb(word: str, suffix: str) -> Stem:
+    """The verb of which `word` is likely a form, found by undoing the spelling rules."""
     lemma = word.removesuffix(suffix)
     if lemma[-1] == lemma[-2] and lemma[-1] not in "aeioulsfz":
         lemma = lemma[:-1]

@@ -13,12 +13,15 @@ from nltk_ext.english.tagsets import PARTS_OF_SPEECH
 from nltk_ext.lexicon.lexicon import Entry, Lexicon
 from nltk_ext.lexicon.table import TagTable
 
-_ADDED = 1000.0  # the uses of a user's entry: as many as a common word has
+_USERS_FREQUENCY = 1000.0  # a user's entry counts as a common word
 _MOST_REMEMBERED = 1 << 16  # words
 # The tags that make an entry a stem, and that stem's class. The first that fits counts.
 _BASE_FORMS = (({"N", "PROPER"}, "NAME"), ({"N"}, "N"), ({"V"}, "V"), ({"ADJ"}, "ADJ"))
+# Tags that the paradigm supplies; any others in an entry become features of its stem.
 _OF_BASE_FORMS = {"N", "NOM", "SG", "PROPER", "V", "INF", "ADJ", "ABS"}
+# An entry with one of these is an inflected form, and so no stem.
 _INFLECTED = {"PL", "SG/PL", "GEN", "VFIN", "PAST", "PRES", "IMP", "CMP", "SUP"}
+# These are spelt with a suffix, unless an irregular form is listed.
 _SUFFIXED = {"PL", "PAST", "SG3", "PCP1", "PCP2", "CMP", "SUP"}
 
 
@@ -44,10 +47,10 @@ class EnglishLexicon(Lexicon):
         words: dict[str, list[Analysis]] = {}
         for word, readings in self._entries.items():
             for rank, reading in enumerate(readings, 1):
-                if stem := _as_stem(word, reading, _ADDED / rank):
+                if stem := _as_stem(word, reading, _USERS_FREQUENCY / rank):
                     stems.append(stem)
                 else:
-                    analysis = reading.lemma, " ".join(reading.tags), _ADDED / rank
+                    analysis = reading.lemma, " ".join(reading.tags), _USERS_FREQUENCY / rank
                     words.setdefault(word, []).append(analysis)
         self.analyser = Analyser(stems, words)
         self._remembered = lru_cache(_MOST_REMEMBERED)(self._analysed)
@@ -72,8 +75,8 @@ class EnglishLexicon(Lexicon):
         lemma, wanted = reading.lemma.lower(), {tag for tag in reading.tags if tag[:1] != "<"}
         listed = [
             word
-            for word, own in self._whole_words.get(lemma, ())
-            if wanted <= own and ("NEG" in wanted or "NEG" not in own or "V" not in own)
+            for word, has in self._whole_words.get(lemma, ())
+            if wanted <= has and ("NEG" in wanted or "NEG" not in has or "V" not in has)
         ]
         if "NEG" not in wanted:
             listed = [word for word in listed if "'" not in word] or listed
@@ -81,18 +84,19 @@ class EnglishLexicon(Lexicon):
             return list(dict.fromkeys(listed))
         if "GEN" in wanted:
             forms = self.generate(lemma, wanted - {"GEN"} | {"N"})
-            return [own + ("'" if own != lemma and own.endswith("s") else "'s") for own in forms]
+            return [form + ("'" if form != lemma and form[-1:] == "s" else "'s") for form in forms]
         forms = self.analyser.morphology.generate(lemma, wanted)
         if lemma in self.analyser.closed:  # "like" has a past tense, but "the" has no plural
-            forms = [own for own in forms if own in self and self._reads_as(own, lemma, wanted)]
+            forms = [form for form in forms if self._reads_as(form, lemma, wanted)]
         return list(dict.fromkeys(forms + listed))
 
     def _reads_as(self, word: str, lemma: str, tags: set[str]) -> bool:
-        return any(own.lemma == lemma and tags <= set(own.tags) for own in self.lookup(word))
+        readings = self.lookup(word) if word in self else ()
+        return any(reading.lemma == lemma and tags <= set(reading.tags) for reading in readings)
 
     @cached_property
     def _whole_words(self) -> dict[str, list[tuple[str, set[str]]]]:
-        """By lemma, the words that are listed with their inflection, and their tags."""
+        """For each lemma, the forms that are listed whole and not made from a stem, with tags."""
         words: dict[str, list[tuple[str, set[str]]]] = {}
         for word, readings in self._entries.items():
             for reading in readings:
@@ -115,7 +119,7 @@ class EnglishLexicon(Lexicon):
             form: None
             for lemma in morphology.lemmas()
             for stem in morphology.stems(lemma)
-            for inflection in PARADIGMS[stem.kind]
+            for inflection in PARADIGMS[stem.pos]
             for form in stem.forms(inflection)
         }
         return list(forms)
@@ -136,9 +140,6 @@ class EnglishLexicon(Lexicon):
     def __len__(self) -> int:
         return len(self._words)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._entries,)
-
     def _state(self) -> State:
         return {"mapping": super()._state()["mapping"]}
 
@@ -149,7 +150,7 @@ def _shared_tags(tags: str) -> tuple[str, ...]:
     return tuple(tags.split())
 
 
-def _as_stem(word: str, reading: Reading, uses: float) -> Stem | None:
+def _as_stem(word: str, reading: Reading, frequency: float) -> Stem | None:
     """The stem of which an entry is the base form, if it is one."""
     tags = set(reading.tags)
     if not reading.tags or reading.tags[0] not in PARTS_OF_SPEECH:
@@ -160,5 +161,5 @@ def _as_stem(word: str, reading: Reading, uses: float) -> Stem | None:
     if reading.lemma.lower() != word.lower() or tags & _INFLECTED:
         return None
     features = "".join(f" {tag}" for tag in reading.tags if tag not in _OF_BASE_FORMS)
-    kind = next((kind for needed, kind in _BASE_FORMS if needed <= tags), None)
-    return Stem(plain(word).lower(), kind, uses, features) if kind else None
+    pos = next((pos for needed, pos in _BASE_FORMS if needed <= tags), None)
+    return Stem(plain(word).lower(), pos, frequency, features) if pos else None

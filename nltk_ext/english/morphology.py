@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from nltk_ext.english.spelling import attach, possible_stems
-from nltk_ext.english.stems import PARADIGMS, Analysis, Stem, bundled_stems
+from nltk_ext.english.stems import PARADIGMS, Analysis, Stem, bundled_stems, total, without_names
 
 _ENDINGS = {  # by last letter: a suffix, and the inflections that it spells
     "s": ("s", ("s",)),
@@ -17,7 +17,7 @@ PREFIXES = tuple(
     mega meta micro mid mini mis multi nano neo neuro non out over photo poly post pre pro pseudo
     quasi re semi sub super tele trans ultra un under vice""".split()
 )
-# A suffix, the classes that it joins, and the class that it makes.
+# A suffix, the parts of speech that it attaches to, and the one that it makes.
 _DERIVATIONS = (
     *((suffix, "ADJ", "N") for suffix in ("ness", "ity")),
     *((suffix, "V", "N") for suffix in ("er", "ment", "ation")),
@@ -31,11 +31,11 @@ _DERIVATIONS = (
 _SUFFIXES = tuple(suffix for suffix, _, _ in _DERIVATIONS)
 _PARTICLES = ("up", "down", "in", "out", "on", "off", "over", "back")
 _SHORTEST_BASE = 4  # letters; with fewer, too many words seem derived
-_NEW = 3.0  # the uses of a stem that no list has
+_UNLISTED = 3.0  # the frequency of a stem that no list has
 
 
 class Morphology:
-    """The bundled stems, and `more`.
+    """Analyses and generates the forms of the bundled stems, and of any that are `added`.
 
     >>> morphology = Morphology()
     >>> [(lemma, tags) for lemma, tags, _ in morphology.listed("geese")]
@@ -44,20 +44,20 @@ class Morphology:
     ['tried']
     """
 
-    def __init__(self, more: Iterable[Stem] = ()) -> None:
+    def __init__(self, added: Iterable[Stem] = ()) -> None:
         self._stems = bundled_stems()
-        self._more: dict[str, list[Stem]] = {}
-        for stem in more:
-            self._more.setdefault(stem.lemma, []).append(stem)
+        self._added: dict[str, list[Stem]] = {}
+        for stem in added:
+            self._added.setdefault(stem.lemma, []).append(stem)
 
     def lemmas(self) -> list[str]:
-        """Those of the listed stems."""
-        return [*self._more, *self._stems.lines]
+        """The lemmas of all the listed stems."""
+        return [*self._added, *self._stems.lines]
 
     def stems(self, lemma: str) -> list[Stem]:
         """The listed stems with this lemma."""
         stems = self._stems.of(lemma)
-        return self._more[lemma] + stems if lemma in self._more else stems
+        return self._added[lemma] + stems if lemma in self._added else stems
 
     def listed(self, word: str) -> list[Analysis]:
         """The analyses of `word` as a form of a listed stem."""
@@ -70,7 +70,7 @@ class Morphology:
 
     def added(self, word: str) -> list[Analysis]:
         """The analyses of `word` as a form of one of the stems that are not bundled."""
-        return _inflected(word, lambda lemma: self._more.get(lemma, [])) if self._more else []
+        return _inflected(word, lambda lemma: self._added.get(lemma, [])) if self._added else []
 
     def derived(self, word: str) -> list[Analysis]:
         """The analyses of `word` as a listed one with a prefix or a suffix."""
@@ -79,46 +79,48 @@ class Morphology:
     def _prefixed(self, word: str) -> list[Analysis]:
         for prefix in PREFIXES if word.startswith(PREFIXES) else ():
             rest = word.removeprefix(prefix)
-            if rest != word and len(rest) >= _SHORTEST_BASE:
-                found = [own for own in self.listed(rest) if "PROPER" not in own[1]]
-                if found:
-                    return with_prefix(prefix, rest, found)
+            may_be_base = rest != word and len(rest) >= _SHORTEST_BASE
+            if may_be_base and (found := without_names(self.listed(rest))):
+                return with_prefix(prefix, rest, found)
         return []
 
     def _suffixed_stems(self, lemma: str) -> list[Stem]:
+        """A new stem for a lemma that is a listed one with a suffix, such as "greenish"."""
         for suffix, joins, makes in _DERIVATIONS if lemma.endswith(_SUFFIXES) else ():
             for base in possible_stems(lemma, suffix) if lemma.endswith(suffix) else ():
-                is_base = any(stem.kind in joins.split() for stem in self.stems(base))
+                is_base = any(stem.pos in joins.split() for stem in self.stems(base))
                 if is_base and len(base) >= _SHORTEST_BASE and attach(base, suffix) == lemma:
-                    return [Stem(lemma, makes, _NEW, " SVO" * (makes == "V"))]
+                    return [Stem(lemma, makes, _UNLISTED, " SVO" * (makes == "V"))]
         return []
 
     def generate(self, lemma: str, tags: set[str]) -> list[str]:
         """The forms of `lemma` that have all these tags. Any lemma has the regular ones."""
         stems = self.stems(lemma) or self._prefixed_stems(lemma) or self._suffixed_stems(lemma)
-        stems = stems or [Stem(lemma, kind, _NEW) for kind in PARADIGMS if kind != "PLURAL"]
+        stems = stems or [Stem(lemma, pos, _UNLISTED) for pos in PARADIGMS if pos != "PLURAL"]
         if "PROPER" not in tags:
-            stems = [stem for stem in stems if stem.kind != "NAME"] or stems
+            stems = [stem for stem in stems if stem.pos != "NAME"] or stems
         return [
             form
             for stem in stems
-            for inflection in PARADIGMS[stem.kind]
-            if any(tags <= set(own.split()) for _, own, _ in stem.analyses(inflection))
+            for inflection in PARADIGMS[stem.pos]
+            if any(tags <= set(found.split()) for _, found, _ in stem.analyses(inflection))
             for form in stem.forms(inflection)
         ]
 
     def _prefixed_stems(self, lemma: str) -> list[Stem]:
+        """New stems for a lemma that is a listed one with a prefix, such as "re-show"."""
         head = lemma[: lemma.rfind("-") + 1]
         for prefix in (head,) if head else filter(lemma.startswith, PREFIXES):
             rest = lemma.removeprefix(prefix)
             if (head or len(rest) >= _SHORTEST_BASE) and (stems := self.stems(rest)):
-                return [_with_prefix(prefix, stem) for stem in stems]
+                return [_prefixed_stem(prefix, stem) for stem in stems]
         return []
 
 
-def _with_prefix(prefix: str, stem: Stem) -> Stem:
-    irregular = stem.notes.keys() & PARADIGMS[stem.kind].keys()
-    notes = {own: ",".join(prefix + form for form in stem.forms(own)) for own in irregular}
+def _prefixed_stem(prefix: str, stem: Stem) -> Stem:
+    """The stem with a prefix, which its irregular forms get too: "re-shown"."""
+    irregular = stem.notes.keys() & PARADIGMS[stem.pos].keys()
+    notes = {key: ",".join(prefix + form for form in stem.forms(key)) for key in irregular}
     return stem._replace(lemma=prefix + stem.lemma, notes=notes)
 
 
@@ -133,7 +135,7 @@ def _inflected(word: str, stems_of: Callable[[str], list[Stem]]) -> list[Analysi
             if (stems := stems_of(lemma)) and attach(lemma, suffix) == word:
                 for stem in stems:
                     for inflection in inflections:
-                        if inflection in PARADIGMS[stem.kind] and inflection not in stem.notes:
+                        if inflection in PARADIGMS[stem.pos] and inflection not in stem.notes:
                             found += stem.analyses(inflection)
     return found
 
@@ -141,13 +143,13 @@ def _inflected(word: str, stems_of: Callable[[str], list[Stem]]) -> list[Analysi
 def with_prefix(prefix: str, rest: str, analyses: list[Analysis]) -> list[Analysis]:
     """The analyses of a word, from those of what follows its prefix."""
     found = [(prefix + lemma, tags, count) for lemma, tags, count in analyses]
-    total, bare = sum(count for _, _, count in found), prefix.rstrip("-")
+    count, bare = total(found), prefix.rstrip("-")
     if bare in ("un", "non") and any(tags.startswith("PCP") for _, tags, _ in found):
-        return [(prefix + rest, "ADJ ABS", total)]  # "unread" is no form of a verb
+        return [(prefix + rest, "ADJ ABS", count)]  # "unread" is no form of a verb
     if bare in ("anti", "non", "pre", "post", "pro", "multi", "inter", "mid") and any(
         tags.startswith("N NOM SG") for _, tags, _ in found
     ):
-        found.append((prefix + rest, "ADJ ABS", total))  # "anti-war"
+        found.append((prefix + rest, "ADJ ABS", count))  # "anti-war"
     return found
 
 
@@ -160,9 +162,9 @@ def compound(head: str, last: str, analyses: list[Analysis]) -> list[Analysis]:
         return with_prefix(head, last, analyses)
     if last in _PARTICLES:  # "a buy-out", but "a worn-out coat"
         noun, adjective = (0.1, 1) if head.endswith(("ed-", "n-")) else (1, 0.2)
-        return [(word, "N NOM SG", _NEW * noun), (word, "ADJ ABS", _NEW * adjective)]
+        return [(word, "N NOM SG", _UNLISTED * noun), (word, "ADJ ABS", _UNLISTED * adjective)]
     if tags.startswith("N NOM PL"):
-        return [(head + lemma, "N NOM PL", _NEW), (word, "ADJ ABS", _NEW / 5)]
+        return [(head + lemma, "N NOM PL", _UNLISTED), (word, "ADJ ABS", _UNLISTED / 5)]
     if tags.startswith(("V PAST", "PCP2", "ADJ")):
-        return [(word, "ADJ ABS", _NEW)]
-    return [(word, "ADJ ABS", _NEW), (word, "N NOM SG", _NEW)]
+        return [(word, "ADJ ABS", _UNLISTED)]
+    return [(word, "ADJ ABS", _UNLISTED), (word, "N NOM SG", _UNLISTED)]

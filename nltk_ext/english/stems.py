@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from nltk_ext.english.spelling import attach
 
-Analysis = tuple[str, str, float]  # a lemma, its tags with spaces between, and a rough count
+# A reading as the analyser holds it: a lemma, its tags with spaces between, and a rough count of
+# how often the word has that reading.
+Analysis = tuple[str, str, float]
 
-# For each class of stem and each inflection: the readings, with their share of the stem's uses.
+# For each part of speech and inflection: the readings, each with its share of the stem's frequency.
 PARADIGMS: dict[str, dict[str, tuple[tuple[str, float], ...]]] = {
     "N": {"base": (("N NOM SG", 0.75),), "s": (("N NOM PL", 0.25),)},
     "PLURAL": {"base": (("N NOM PL", 1.0),)},
@@ -26,52 +28,70 @@ PARADIGMS: dict[str, dict[str, tuple[tuple[str, float], ...]]] = {
 }
 SUFFIXES = {"base": "", "s": "s", "ed": "ed", "en": "ed", "ing": "ing", "er": "er", "est": "est"}
 
-_NOTHING: dict[str, str] = {}
+_NO_NOTES: dict[str, str] = {}
 
 
 class Stem(NamedTuple):
-    """A lemma in one class.
+    """A lemma in one part of speech, `pos`, which is a key of PARADIGMS.
 
-    :ivar features: tags for all its readings, each after a space.
-    :ivar notes: by inflection, its irregular forms with commas between; and by "#" and an
-        inflection, how often that form was seen besides its share of `uses`.
+    :ivar frequency: a rough count of all its forms together.
+    :ivar features: tags that all its readings have, each after a space.
+    :ivar notes: how it departs from its paradigm. {"en": "shown"} gives an irregular form, or
+        several with commas between. {"#ing": "40"} says that the -ing form was seen 40 times more
+        than its share of `frequency`.
     """
 
     lemma: str
-    kind: str
-    uses: float
+    pos: str
+    frequency: float
     features: str = ""
-    notes: Mapping[str, str] = _NOTHING
+    notes: Mapping[str, str] = _NO_NOTES
 
     def forms(self, inflection: str) -> list[str]:
         """How the stem is spelt with this inflection, if its class has it."""
         if inflection in self.notes:
             return [form for form in self.notes[inflection].split(",") if form]
-        if inflection not in PARADIGMS[self.kind]:
+        if inflection not in PARADIGMS[self.pos]:
             return []
         return [attach(self.lemma, SUFFIXES[inflection])]
 
     def analyses(self, inflection: str) -> list[Analysis]:
-        """The readings of that form."""
-        lemma, kind, uses, features, notes = self
-        readings = PARADIGMS[kind][inflection]
+        """The readings of the form with this inflection."""
+        lemma, pos, frequency, features, notes = self
+        readings = PARADIGMS[pos][inflection]
         if notes and (seen := notes.get("#" + inflection)):
-            uses += int(seen) / _SHARES[kind, inflection]
-        return [(lemma, tags + features, share * uses) for tags, share in readings]
+            frequency += int(seen) / _SHARES[pos, inflection]
+        return [(lemma, tags + features, share * frequency) for tags, share in readings]
 
 
 _SHARES = {
-    (kind, inflection): sum(share for _, share in readings)
-    for kind, paradigm in PARADIGMS.items()
+    (pos, inflection): sum(share for _, share in readings)
+    for pos, paradigm in PARADIGMS.items()
     for inflection, readings in paradigm.items()
 }
 
 
-class Stems:
-    """The text of `data/stems.tsv`, of which a line is read when its stem is asked for.
+def total(analyses: list[Analysis]) -> float:
+    """The sum of the analyses' counts."""
+    return sum([count for _, _, count in analyses])
 
-    A line has a lemma, a tab, and its stems with ";" between. A stem has its class, uses, features
-    and notes, with "|" between: `show<tab>N|270||;V|4500| SVOO SVO SV|en=shown`.
+
+def scaled(analyses: list[Analysis], new_total: float) -> list[Analysis]:
+    """The same analyses, with counts that add up to `new_total`."""
+    scale = new_total / (total(analyses) or 1)
+    return [(lemma, tags, count * scale) for lemma, tags, count in analyses]
+
+
+def without_names(analyses: list[Analysis]) -> list[Analysis]:
+    """The analyses that do not take the word for a name or a part of one."""
+    return [analysis for analysis in analyses if "PROPER" not in analysis[1]]
+
+
+class Stems:
+    """The text of `data/stems.tsv`. A line is parsed only when its lemma is asked for.
+
+    A line has a lemma, a tab, and its stems with ";" between. A stem has the other fields of `Stem`
+    with "|" between: `show<tab>N|270||;V|4500| SVOO SVO SV|en=shown`.
     """
 
     def __init__(self, text: str) -> None:
@@ -83,9 +103,9 @@ class Stems:
         stems = []
         if line := self.lines.get(lemma):
             for entry in line.split(";"):
-                kind, uses, features, notes = entry.split("|")
-                noted = dict([note.split("=") for note in notes.split()]) if notes else _NOTHING
-                stems.append(Stem(lemma, kind, int(uses), features, noted))
+                pos, frequency, features, notes = entry.split("|")
+                noted = dict([note.split("=") for note in notes.split()]) if notes else _NO_NOTES
+                stems.append(Stem(lemma, pos, int(frequency), features, noted))
         return stems
 
     def irregular(self, word: str) -> list[list[str]]:
@@ -99,8 +119,8 @@ def text_of(stems: Iterable[Stem]) -> str:
     lines: dict[str, list[str]] = {}
     index: dict[str, list[str]] = {}
     for stem in sorted(stems, key=lambda stem: stem[:2]):
-        notes = sorted(stem.notes.items())
-        fields = stem.kind, str(round(stem.uses)), stem.features, " ".join(map("=".join, notes))
+        notes = " ".join(map("=".join, sorted(stem.notes.items())))
+        fields = stem.pos, str(round(stem.frequency)), stem.features, notes
         lines.setdefault(stem.lemma, []).append("|".join(fields))
         for inflection in sorted(stem.notes.keys() & SUFFIXES.keys()):
             for form in stem.forms(inflection):

@@ -7,8 +7,10 @@ PARTS_OF_SPEECH = tuple(
     "N V PCP1 PCP2 ADJ ADV DET PRON NUM PREP CS CC INFMARK GEN INTERJ FOREIGN SYM PUNCT".split()
 )
 
-# A reading is of the first kind whose lemma and tags it has. Then come its Penn tag, and its
-# universal tag by Brown's conventions. Kinds with the same two tags help the resolver.
+# The resolver's states are classes of readings, called kinds. Each entry has the lemma and tags
+# that a reading must have, a colon, the Penn tag, and the universal tag by Brown's conventions.
+# A reading belongs to the first entry that fits. Some entries give the same two tags as a later
+# one, and are there so that the resolver can tell their readings apart.
 _KINDS = """
 PRON+ : PRP PRT ; EX+ : EX PRT ; WH+ : WP PRT ; DEM+ : DT PRT ; NAME+ : NNP PRT ; N+ : NN PRT
 N GEN PROPER : NNP NOUN ; N GEN PL : NNS NOUN ; N GEN : NN NOUN
@@ -62,7 +64,7 @@ _OF_PENN = {penn: tag for tag, penns in _UNIVERSAL.items() for penn in penns.spl
 
 
 class Kind(NamedTuple):
-    """The readings that the resolver does not tell apart, and their tag in each tagset."""
+    """A class of readings that the resolver treats alike, and their tag in each tagset."""
 
     needs: frozenset[str]
     penn: str
@@ -82,10 +84,10 @@ NAMED_LEMMAS = frozenset(tag[1:-1] for kind in KINDS for tag in kind.needs if ta
 
 @lru_cache(1 << 14)
 def kind_of(lemma: str, tags: str) -> int:
-    """The place in KINDS of a reading that starts with one of the PARTS_OF_SPEECH.
+    """The index in KINDS of a reading, whose tags must start with one of the PARTS_OF_SPEECH.
 
     >>> KINDS[kind_of("to", "PREP")][1:]
     ('TO', 'PRT', 'ADP')
     """
-    own = {f'"{lemma}"', *tags.split()}
-    return next(i for i, kind in enumerate(KINDS) if kind.needs <= own or i == len(KINDS) - 1)
+    has = {f'"{lemma}"', *tags.split()}
+    return next(i for i, kind in enumerate(KINDS) if kind.needs <= has or i == len(KINDS) - 1)

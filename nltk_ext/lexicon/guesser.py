@@ -8,7 +8,6 @@ smoothed with its parent's, where C counts rare words and m is the weight of the
     P(tag | clue) = (C(clue, tag) + m × P(tag | parent)) / (C(clue) + m)
 """
 
-from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import count, filterfalse
 from typing import Any, NamedTuple
@@ -44,10 +43,7 @@ def shape(word: str) -> str:
 
 def _exact_clue(word: str) -> str:
     """The word's most specific clue, spelt as its suffix and one letter that codes its shape."""
-    lower = word.lower()
-    if lower == word and word.isalpha():  # most words; this saves the call of `shape`
-        return word[-LONGEST_ENDING:] + _LETTERS["a"]
-    return lower[-LONGEST_ENDING:] + _LETTERS[shape(word)]
+    return word.lower()[-LONGEST_ENDING:] + _LETTERS[shape(word)]
 
 
 class Clues(NamedTuple):
@@ -81,12 +77,10 @@ def _guess(clues: tuple[Any, ...], clue: int, probs: Floats) -> None:
 class Guesser:
     """Estimates P(tag | clue) from the rare words of a lexicon.
 
-    :param entries: each word with how often it had each tag, or a table of that.
     :ivar word_clues: the clue of each rare word of the table, and NO_CLUE for the others.
     """
 
-    def __init__(self, entries: Iterable[tuple[str, Mapping[Tags, int]]] | TagTable) -> None:
-        table = entries if isinstance(entries, TagTable) else TagTable.of_entries(entries)
+    def __init__(self, table: TagTable) -> None:
         is_rare = table.word_counts() <= RARE
         examples = np.flatnonzero(is_rare) if is_rare.any() else np.arange(len(is_rare))
         self._ids, exact, parents = _numbered_clues([table.words[i] for i in examples.tolist()])

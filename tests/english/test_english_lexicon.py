@@ -106,7 +106,7 @@ def test_every_form_of_a_stem_is_analysed_as_that_stem():
     morphology, closed = LEXICON.analyser.morphology, LEXICON.analyser.closed
     for lemma in random.Random(0).sample(morphology.lemmas(), 3000):
         for stem in morphology.stems(lemma):
-            for inflection in PARADIGMS[stem.kind] if stem.kind != "NAME" else ():
+            for inflection in PARADIGMS[stem.pos] if stem.pos != "NAME" else ():
                 for form in set(stem.forms(inflection)) - set(closed):
                     tags = stem.analyses(inflection)[0][1]
                     assert len(lemma) < 3 or has(form, lemma, tags), (form, stem)

@@ -10,10 +10,9 @@ import nltk_ext
 from nltk_ext import NltkExtError
 from nltk_ext.cg import Cohort, Grammar
 from nltk_ext.lexicon import Lexicon
-from nltk_ext.tag import ConstraintTagger, HMMTagger, WeightedConstraintTagger
-from nltk_ext.tag.graded import GradedLexicon
-from nltk_ext.tag.induction.contexts import Trait
-from nltk_ext.tag.induction.cover import REMOVE, SELECT, Found
+from nltk_ext.tag import ConstraintTagger, GradedLexicon, HMMTagger, WeightedConstraintTagger
+from nltk_ext.tag.induction.contexts import Feature
+from nltk_ext.tag.induction.greedy import REMOVE, SELECT, LearnedRule
 from nltk_ext.tag.induction.writing import merged
 from tests.helpers.tagged_text import tagged, tags
 from tests.helpers.vislcg3 import our_lines, stream_of, vislcg3_lines
@@ -36,7 +35,7 @@ def learned(penn):
     return ConstraintTagger.train(penn.train)
 
 
-def test_a_rule_needs_more_support_than_its_doubt_costs():
+def test_a_rule_needs_more_support_than_its_prior_errors_cost():
     tagger = ConstraintTagger.train(SHOWS)  # 25 − 25 × 0.7 is a gain of 7.5
     assert list(map(str, tagger.grammar.rules)) == [
         "SELECT (V) + (<P>=50>) IF (-1C (P)) ;  # support 25, errors 0",
@@ -70,13 +69,11 @@ def test_a_scan_is_learned_where_the_cause_is_far_off():
     assert [tags(tagger, f"{first} {'very ' * 9} show")[-1] for first in "aI"] == ["N", "V"]
 
 
-def test_rules_that_differ_in_one_trait_are_merged():
-    template = Trait("tag"), Trait("sure", -1)
+def test_rules_that_differ_in_one_feature_are_merged():
+    template = Feature("tag"), Feature("sure", -1)
     pairs = [(1, 7), (2, 7), (1, 8), (2, 8), (3, 9)]
-    found = [
-        *(Found(REMOVE, 4, template, own) for own in pairs),
-        Found(SELECT, 4, template, (3, 7)),
-    ]
+    found = [LearnedRule(REMOVE, 4, template, ((tag,), (before,))) for tag, before in pairs]
+    found.append(LearnedRule(SELECT, 4, template, ((3,), (7,))))
     assert [rule.sets for rule in merged(found)] == [((1, 2), (7, 8)), ((3,), (9,)), ((3,), (7,))]
 
 

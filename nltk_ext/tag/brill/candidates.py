@@ -40,11 +40,12 @@ class CandidateRules:
         )
         columns = conditions[:, :, matching.COLUMN]
         reads_word = (columns == WORD).any(1)
+        may_read_tag = ((columns != WORD) & (columns != ABSENT)).any(1)  # a user's feature may
         names = [f"{template.id}'" for template in self._templates]  # as a rule's repr has them
         ranks = np.fromiter(Vocabulary[str].of(sorted(names)).ids(names), np.int64)
         self._arrays = TemplateArrays(conditions, reads_word, ranks)
         self._all_variants = _variants(conditions, np.ones(len(columns), bool))
-        self._tag_variants = _variants(conditions, ~np.isin(columns, (WORD, ABSENT)).all(1))
+        self._tag_variants = _variants(conditions, may_read_tag)
         self._reprs = Memo[int, str](lambda entry: repr(self._candidate(entry).rule))
         self._table = _empty_table(_FIRST_CAPACITY, VALUES + columns.shape[1])
 

@@ -26,7 +26,7 @@ class TrainingText:
     """
 
     def __init__(
-        self, gold: Gold, words: list[str], tags: list[Any], features: Sequence[Feature]
+        self, gold: Gold, words: list[str], tags: list[Any], features: Sequence[Any]
     ) -> None:
         self._user_features: dict[Any, UserFeature] = {}
         for feature in features:

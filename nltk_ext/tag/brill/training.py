@@ -108,7 +108,10 @@ def run_training(
     """The rules that NLTK's trainer finds with `deterministic=True`."""
     words, tags = _initial_words_and_tags(tagger, gold)
     try:
-        rules, effects = _run_loop(gold, words, tags, templates, limits, trace)
+        if not all(map(_makes_rules_as_nltk_does, templates)):
+            raise NeedsNltkTrainer("a template makes its own rules")
+        text = TrainingText(gold, words, tags, [f for t in templates for f in t._features])
+        rules, effects = _run_loop(text, gold, templates, limits, trace)
         scores = [effect.score for effect in effects]
     except NeedsNltkTrainer as cause:
         if trace.level > 0:
@@ -131,22 +134,14 @@ def _initial_words_and_tags(tagger: Any, gold: Gold) -> tuple[list[str], list[An
 
 
 def _run_loop(
-    gold: Gold,
-    words: list[str],
-    tags: list[Any],
-    templates: list[Any],
-    limits: Limits,
-    trace: TracePrinter,
+    text: TrainingText, gold: Gold, templates: list[Any], limits: Limits, trace: TracePrinter
 ) -> tuple[list[TagRule], list[Effect]]:
-    if not all(map(_makes_rules_as_nltk_does, templates)):
-        raise NeedsNltkTrainer("a template makes its own rules")
-    text = TrainingText(gold, words, tags, [f for t in templates for f in t._features])
     candidates = CandidateRules(text, templates)
     trace.start(gold, len(templates), limits, candidates.initial_count)
 
     # Each rule mends at least one token, so the size of the text can stand in for infinity.
-    max_rules = math.ceil(min(limits.max_rules, len(words)))
-    min_score = math.ceil(min(max(limits.min_score, 1), len(words) + 1))
+    max_rules = math.ceil(min(limits.max_rules, len(gold.words)))
+    min_score = math.ceil(min(max(limits.min_score, 1), len(gold.words) + 1))
     learned = learn_rules(text, candidates, min_score, float(limits.min_acc or 0))
     steps: list[tuple[TagRule, Effect]] = []
     with progress_bar("Learning rules", max_rules) as bar:

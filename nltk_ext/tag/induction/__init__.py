@@ -1,1 +1,1 @@
-"""Learning a constraint grammar: the parts of `ConstraintTagger.train`."""
+"""Learning a constraint grammar, for `ConstraintTagger.train`. Start at `learner.py`."""

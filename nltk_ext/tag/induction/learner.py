@@ -1,8 +1,11 @@
-"""Learning sections from safe to bold. Each mends what the engine leaves after those before."""
+"""Learning a grammar one section at a time, from cautious rules to bold ones.
+
+`greedy.py` chooses a section's rules. The rule engine then runs the grammar on the training text,
+and the next section is learned on the readings that are left.
+"""
 
 from dataclasses import replace
 from itertools import chain, count
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +13,12 @@ from nltk_ext.cg import Grammar
 from nltk_ext.cg.syntax.rules import DELIMITERS, WITH_TAGS, Definition, Tag, TagList
 from nltk_ext.core.progress import progress_bar
 from nltk_ext.lexicon.tagged import TaggedText
-from nltk_ext.tag.induction.contexts import Names
-from nltk_ext.tag.induction.cover import best_rules
-from nltk_ext.tag.induction.sample import Sample
-from nltk_ext.tag.induction.writing import Merged, Writer, merged
+from nltk_ext.tag.induction.contexts import SetEntries
+from nltk_ext.tag.induction.greedy import LearnedRule, best_rules
+from nltk_ext.tag.induction.sample import TrainingCohorts
+from nltk_ext.tag.induction.writing import RuleWriter, merged
 
-COSTS = (30, 10, 4, 2, 1, 1)  # of an error in each section, as multiples of `caution`
+COSTS = (30, 10, 4, 2, 1, 1)  # what an error costs in each section, as a multiple of `caution`
 
 _MOST_DELIMITERS = 10
 _HEADING = """\
@@ -23,55 +26,59 @@ _HEADING = """\
 # Support is the number of readings that a rule removed in training; errors were the right ones."""
 
 
-class _Section(NamedTuple):
-    cost: float
-    rules: list[Merged]
-
-
 def learn_grammar(text: TaggedText, caution: float, given: Grammar) -> Grammar:
     """The `given` grammar, followed by learned sections."""
     with progress_bar("Learning constraints", len(COSTS) + 1) as bar:
-        learner = _Learner(text, given)
+        builder = _GrammarBuilder(text, given)
         for factor in COSTS:
             bar.update()
-            learner.add_section(factor * caution)
-    return learner.grammar()
+            builder.add_section(factor * caution)
+    return builder.grammar()
 
 
-class _Learner:
+class _GrammarBuilder:
+    """The sections that have been learned so far, and the training text as they leave it."""
+
     def __init__(self, text: TaggedText, given: Grammar) -> None:
-        self._sample, self._given = Sample(text), given
-        self._names, self._sections = Names(self._sample), list[_Section]()
+        self._cohorts, self._given = TrainingCohorts(text), given
+        self._entries = SetEntries(self._cohorts)
+        self._sections: list[tuple[float, list[LearnedRule]]] = []  # each with its cost
         definition = given.engine.definition
-        self._taken = list(definition.sets)
-        self._enders = (
-            [] if DELIMITERS in self._taken else _sentence_enders(text, self._names, self._sample)
+        self._given_sets = list(definition.sets)
+        self._delimiters = (
+            []
+            if DELIMITERS in self._given_sets
+            else _delimiters_of(text, self._entries, self._cohorts)
         )
         self._prefix = _free_prefix(text.tags, definition)
         # The given grammar's last rules will run after ours, so they must not run yet.
-        self._head = str(replace(definition, after_sections=[]))
-        self._first = len(given.rules) - len(definition.after_sections)
+        self._given_sections = str(replace(definition, after_sections=[]))
+        self._first_learned = len(given.rules) - len(definition.after_sections)
         self._counts = np.zeros((2, 0), np.int64)  # each learned rule's support and errors
         self._apply()
 
     def add_section(self, cost: float) -> None:
-        if rules := merged(best_rules(self._sample, self._names, cost)):
-            self._sections.append(_Section(cost, rules))
+        if rules := merged(best_rules(self._cohorts, self._entries, cost)):
+            self._sections.append((cost, rules))
             self._counts = np.pad(self._counts, ((0, 0), (0, len(rules))))
             self._apply()
 
     def _apply(self) -> None:
-        grammar = Grammar(self._text(self._head, has_counts=False))
-        rules, are_right = self._sample.apply(grammar)
-        for counts, own in zip(self._counts, (rules, rules[are_right]), strict=True):
-            counts += np.bincount(own, minlength=len(grammar.rules))[self._first :]
+        """Run the grammar on the text, and count each learned rule's support and errors."""
+        grammar = Grammar(self._text(self._given_sections, has_counts=False))
+        for counts, removers in zip(self._counts, self._cohorts.apply(grammar), strict=True):
+            counts += np.bincount(removers, minlength=len(grammar.rules))[self._first_learned :]
 
     def grammar(self) -> Grammar:
         return Grammar(self._text(self._given.text, has_counts=True))
 
-    def _text(self, head: str, has_counts: bool) -> str:
-        """With `has_counts`, the rules that never removed anything are left out."""
-        writer, counts, lines = Writer(self._names, self._taken), iter(self._counts.T.tolist()), []
+    def _text(self, given_text: str, has_counts: bool) -> str:
+        """The grammar as CG-3. With `has_counts`, rules that removed nothing are left out."""
+        writer, counts, lines = (
+            RuleWriter(self._entries, self._given_sets),
+            iter(self._counts.T.tolist()),
+            [],
+        )
         for cost, rules in self._sections:
             lines += ["", f"SECTION  # an error costs as much as {cost:g} wrong readings left in"]
             for rule, (support, errors) in zip(rules, counts, strict=False):
@@ -79,16 +86,16 @@ class _Learner:
                     lines.append(writer.rule(rule))
                 elif support:
                     lines.append(f"{writer.rule(rule)}  # support {support}, errors {errors}")
-        words = self._sample.text.words
-        enders = TagList(tuple((Tag(f'"<{words[word]}>"'),) for word in self._enders))
-        top = [head.rstrip(), "", _HEADING.format(len(self._sample.words))]
+        words = self._cohorts.text.words
+        delimiters = TagList(tuple((Tag(f'"<{words[word]}>"'),) for word in self._delimiters))
+        top = [given_text.rstrip(), "", _HEADING.format(len(self._cohorts.words))]
         top += [f"MAPPING-PREFIX = {self._prefix} ;"] * bool(self._prefix)
-        top += [f"DELIMITERS = {enders} ;"] * bool(self._enders)
+        top += [f"DELIMITERS = {delimiters} ;"] * bool(self._delimiters)
         return "\n".join([*top, *writer.lists, *lines]).lstrip("\n") + "\n"
 
 
-def _sentence_enders(text: TaggedText, names: Names, sample: Sample) -> list[int]:
-    """The marks that mostly end their sentence. A stream is split at them."""
+def _delimiters_of(text: TaggedText, entries: SetEntries, cohorts: TrainingCohorts) -> list[int]:
+    """The punctuation marks that mostly end their sentence. A stream is split at them."""
     words = text.pair_words[text.tokens]
     counts, ends = (
         np.bincount(w, minlength=len(text.words)) for w in (words, words[text.offsets[1:] - 1])
@@ -98,7 +105,7 @@ def _sentence_enders(text: TaggedText, names: Names, sample: Sample) -> list[int
         word
         for word in commonest
         if ends[word] >= 0.8 * counts[word]
-        and names.words[sample.lemmas[word]]
+        and entries.words[cohorts.lemmas[word]]
         and not any(map(str.isalnum, text.words[word]))
     ]
 
