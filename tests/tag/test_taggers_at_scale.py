@@ -69,7 +69,7 @@ def test_brills_lexicon_gives_the_first_reading_without_making_the_others(monkey
         firsts = [" ".join(own[0].tags) if own else None for own in map(lexicon.lookup, words)]
         assert BrillTagger(lexicon, []).tag(words) == [*zip(words, firsts, strict=True)]
     looked_up = spy(monkeypatch, Lexicon, "lookup", lambda readings, *_: readings)
-    BrillTagger(lexicons[0], []).tag(words)
+    BrillTagger(lexicons[0], []).tag(["Rex", ""])  # a guess may have hundreds of readings
     assert not looked_up
 
 
