@@ -15,7 +15,6 @@ from nltk.termsec import safe_print
 from nltk_ext.core.arrays import offsets_of
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, UnsavableError, describe
-from nltk_ext.core.model_file.nltk_parts import mend_unpickled
 from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
@@ -204,11 +203,7 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         stats, effects = state["training_stats"], state["effects"]
         if effects is not None:
             effects = storage.restored_effects(effects, rules, stats)
-        initial = innermost = state["initial_tagger"]
-        while type(innermost) is nltk.BrillTagger:
-            innermost = innermost._initial_tagger
-        for tagger in (innermost, state["backoff"]):
-            mend_unpickled(getattr(tagger, "_taggers", ()))
+        initial = state["initial_tagger"]
         return cls._trained(initial, Training(rules, stats, effects), state["backoff"])
 
     def __repr__(self) -> str:
