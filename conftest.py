@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -12,6 +13,13 @@ from filelock import FileLock
 from nltk_ext import CorpusError
 
 SHARED = Path(__file__).resolve().parent.parent / "shared"
+# A doctest needs the corpora if it uses NLTK's readers or our fixed splits, or quotes a corpus's
+# name, as in read_tagged_sents("brown").
+USES_CORPORA = re.compile(
+    r"""nltk\.corpus\b | \bsplits\.\w | \bto_universal\(
+    | ["':](brown|names|movie_reviews|senseval|treebank)["']""",
+    re.VERBOSE,
+)
 
 
 def unavailable(reason):
@@ -82,6 +90,10 @@ def ctrl_c():
 
 
 @pytest.fixture(autouse=True)
-def _doctests_write_in_a_scratch_folder(request):
-    if isinstance(request.node, pytest.DoctestItem):
-        request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))
+def _prepare_doctest(request):
+    """A doctest gets the corpora if it uses them, and writes its files in a scratch folder."""
+    if not isinstance(request.node, pytest.DoctestItem):
+        return
+    if any(USES_CORPORA.search(example.source) for example in request.node.dtest.examples):
+        request.getfixturevalue("corpora")
+    request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))
