@@ -1,4 +1,4 @@
-"""The classifiers' ten-fold accuracy, and how well they are calibrated."""
+"""The classifiers' ten-fold accuracy, their calibration, and what unlabelled text adds."""
 
 from functools import partial
 
@@ -59,6 +59,19 @@ def calibration_error(answered):
     return np.abs(np.bincount(bins, confidence - right)).sum() / len(right)
 
 
+def with_few_labels(folds, labeled=200):
+    """A table of the ten-fold accuracy when most of the training documents lose their labels."""
+    alone, with_em = [], []
+    for test, following, rest in rotations(folds):
+        training = following + rest
+        few, unlabeled = training[:labeled], [document for document, _ in training[labeled:]]
+        alone += answers(MultinomialNBClassifier.train(few), test)
+        with_em += answers(MultinomialNBClassifier.train(few, unlabeled=unlabeled), test)
+    cells = [f"{100 * np.mean([right for _, right in run]):.2f}" for run in (alone, with_em)]
+    yield "| Model | Labelled | Unlabelled | Without them | With them |\n|---|--:|--:|--:|--:|"
+    yield f"| Multinomial | {labeled} | {len(unlabeled):,} | {' | '.join(cells)} |"
+
+
 def report():
     sets = data_sets()
     yield f"| Model | {' | '.join(sets)} | Calibration error |\n|---|{'--:|' * (len(sets) + 1)}"
@@ -76,3 +89,5 @@ def report():
             after += answers(classifier.calibrate(held_out), test)
         errors = f"{calibration_error(before):.3f} to {calibration_error(after):.3f}"
         yield f"| {name} | {' | '.join(cells)} | {errors} |"
+    yield ""
+    yield from with_few_labels(sets["subjectivity"])
