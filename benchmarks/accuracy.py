@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from nltk.corpus import senseval, sentence_polarity, subjectivity
 
 from nltk_ext.classify import (
     BernoulliNBClassifier,
@@ -25,13 +26,49 @@ TRAINERS = {
 }
 
 
+def sentence_sets():
+    """Pang and Lee's two sets of labelled sentences, shuffled."""
+    return {
+        name: splits.shuffled(
+            (sentence, label)
+            for label in corpus.categories()
+            for sentence in corpus.sents(categories=label)
+        )
+        for name, corpus in (
+            ("subjectivity", subjectivity),
+            ("sentence_polarity", sentence_polarity),
+        )
+    }
+
+
+def word_senses():
+    """For each of senseval's four words, its contexts and senses, shuffled.
+
+    A context is its words, and the two on each side of the ambiguous one again with their places.
+    """
+
+    def context(instance):
+        words = [
+            (token if isinstance(token, str) else token[0]).lower() for token in instance.context
+        ]
+        near = range(max(instance.position - 2, 0), min(instance.position + 3, len(words)))
+        return words + [f"{i - instance.position:+}:{words[i]}" for i in near]
+
+    return {
+        name.removesuffix(".pos"): splits.shuffled(
+            (context(i), i.senses[0]) for i in senseval.instances(name)
+        )
+        for name in senseval.fileids()
+    }
+
+
 def data_sets():
     """Each as ten folds of (tokens, label) pairs."""
     reviews = splits.reviews()
     names = [
         (list(f"^{name.lower()}$"), sex) for part in splits.gendered_names() for name, sex in part
     ]
-    others = {"names": names, **splits.sentence_sets(), **splits.word_senses()}
+    others = {"names": names, **sentence_sets(), **word_senses()}
     return {
         "movie_reviews": [[(r.words, r.label) for r in reviews if r.fold == k] for k in range(10)],
         **{name: [labeled[k::10] for k in range(10)] for name, labeled in others.items()},

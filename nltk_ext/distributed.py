@@ -44,7 +44,7 @@ Bag = Any  # dask.bag.Bag
 _Classifier = TypeVar("_Classifier", bound=CountedClassifier)
 _Model = TypeVar("_Model", bound=CountedModel)
 
-_ADDED_AT_ONCE = 4
+_TREE_WIDTH = 4  # how many partial sums one task adds up
 
 
 def train_classifier(model: type[_Classifier], labeled: Bag, **options: Any) -> _Classifier:
@@ -57,8 +57,8 @@ def train_classifier(model: type[_Classifier], labeled: Bag, **options: Any) -> 
     _check_class(model, CountedClassifier, "MultinomialNBClassifier")
 
     def summed(count: Callable[..., Any], weights: Any) -> Any:
-        beside = None if weights is None else _partitioned_like(labeled, weights)
-        return _summed(labeled, count, operator.add, beside)
+        argument = None if weights is None else _partitioned_like(labeled, weights)
+        return _sum_over_partitions(labeled, count, operator.add, argument)
 
     return model.train(InParts(summed), **options)  # type: ignore[attr-defined, no-any-return]
 
@@ -101,9 +101,11 @@ def count_ngrams(
     count = partial(_count_ngrams, order=checked_order(order, "order"))
     vocab = training_vocabulary(vocabulary, unk_cutoff, unk_label)
     check_unk_label(vocab)
-    # Only the sum can tell which words are rare.
+    # Only the sum can tell which words are rare, so `unk_cutoff` is applied after the counting.
     counted_over = vocab or Vocabulary(unk_label=vocab.unk_label)
-    total: NgramCounts | None = _summed(sents, count, _add_ngrams, _shared(counted_over))
+    total: NgramCounts | None = _sum_over_partitions(
+        sents, count, _add_ngrams, _broadcast(counted_over)
+    )
     if total is None or not total.text_size()[1]:
         raise InvalidValueError("there is no training data: the bag has no words")
     if vocab or vocab.cutoff == 1:
@@ -113,22 +115,22 @@ def count_ngrams(
 
 def tag(tagger: Any, sents: Bag) -> Bag:
     """A bag with `tagger.tag` of each list of words. Any of NLTK's taggers will do as well."""
-    return _mapped(tagger, "tag_sents", sents)
+    return _map_partitions(tagger, "tag_sents", sents)
 
 
 def classify(classifier: Any, documents: Bag) -> Bag:
     """A bag with the label of each document. Any of NLTK's classifiers will do as well."""
-    return _mapped(classifier, "classify_many", documents)
+    return _map_partitions(classifier, "classify_many", documents)
 
 
 def prob_classify(classifier: Any, documents: Bag) -> Bag:
     """A bag with P(label | document) for each document."""
-    return _mapped(classifier, "prob_classify_many", documents)
+    return _map_partitions(classifier, "prob_classify_many", documents)
 
 
 def score(model: Any, sents: Bag) -> Bag:
     """A bag with log₂ P of each list of words, as a language model's `logscore_sents` has it."""
-    return _mapped(model, "logscore_sents", sents)
+    return _map_partitions(model, "logscore_sents", sents)
 
 
 def _count_ngrams(sents: Sentences, vocab: Vocabulary, order: int) -> NgramCounts | None:
@@ -137,40 +139,46 @@ def _count_ngrams(sents: Sentences, vocab: Vocabulary, order: int) -> NgramCount
 
 
 def _add_ngrams(counts: NgramCounts, more: NgramCounts) -> NgramCounts:
-    (total := counts + more).current()  # or the adding would be left to the calling process
+    (total := counts + more).current()  # `+` is lazy, and the worker must do the adding
     return total
 
 
-def _summed(bag: Bag, count: Callable[..., Any], add: Callable[..., Any], beside: Any) -> Any:
-    """The sum of `count(partition, beside)`, up a tree. None stands for no data."""
+def _sum_over_partitions(
+    bag: Bag, count: Callable[..., Any], add: Callable[..., Any], argument: Any
+) -> Any:
+    """Call `count(partition, argument)` on each partition, and add the results up a tree.
+
+    If `argument` is a bag, each call gets the matching partition of it. An empty partition counts
+    as None, and so does an empty bag.
+    """
 
     def total(parts: Iterable[Any]) -> Any:
         found = [part for part in parts if part is not None]
         return reduce(add, found) if found else None
 
-    def counted(partition: Iterable[Any], own: Any) -> list[Any]:
-        return [count(partition, own)]
+    def counted(partition: Iterable[Any], its_argument: Any) -> list[Any]:
+        return [count(partition, its_argument)]
 
     _allow_unguarded_script()
-    parts = bag.map_partitions(counted, beside)
-    return parts.reduction(total, total, split_every=_ADDED_AT_ONCE, name="sum").compute()
+    parts = bag.map_partitions(counted, argument)
+    return parts.reduction(total, total, split_every=_TREE_WIDTH, name="sum").compute()
 
 
-def _mapped(model: Any, method: str, bag: Bag) -> Bag:
+def _map_partitions(model: Any, method: str, bag: Bag) -> Bag:
     _check_bag(bag)
     if isinstance(model, type) or not hasattr(model, method):
         raise InvalidTypeError(f"expected a trained model with {method}, not {describe(model)}")
 
-    def answers(partition: Iterable[Any], model: Any) -> list[Any]:
+    def predict(partition: Iterable[Any], model: Any) -> list[Any]:
         items = list(partition)
         return list(getattr(model, method)(items)) if items else []
 
     _allow_unguarded_script()
-    return bag.map_partitions(answers, _shared(model), token=method)
+    return bag.map_partitions(predict, _broadcast(model), token=method)
 
 
-def _shared(value: Any) -> Any:
-    """`value` as it is now, as one task, whose result each worker fetches once.
+def _broadcast(value: Any) -> Any:
+    """A Dask task that gives a snapshot of `value`, and that each worker fetches only once.
 
     Unlike data that is scattered, a task can be run again if the workers that had it are lost.
     """
@@ -178,6 +186,7 @@ def _shared(value: Any) -> Any:
 
 
 def _partitioned_like(bag: Bag, weights: Any) -> Bag:
+    """`weights` as a bag whose partitions match those of `bag`."""
     bags, delayed = _extra("dask.bag"), _extra("dask").delayed
     if isinstance(weights, bags.Bag):
         if weights.npartitions != bag.npartitions:

@@ -1,8 +1,8 @@
 """Experiments: splits, reports, cross-validation, significance and plots, for NLTK's models too."""
 
 from nltk_ext.evaluate.ambiguity import recall_against_ambiguity
+from nltk_ext.evaluate.calibration import calibration_curve
 from nltk_ext.evaluate.comparison import Comparison, compare
-from nltk_ext.evaluate.confidence import calibration_curve
 from nltk_ext.evaluate.cross_validation import CrossValidation, cross_validate
 from nltk_ext.evaluate.frequencies import counts_of_counts
 from nltk_ext.evaluate.intervals import Interval

@@ -1,4 +1,7 @@
-"""The price of keeping the right tag: how many others stay with it."""
+"""Recall against ambiguity, the measure of a tagger that may leave a word several tags.
+
+The more tags it leaves, the likelier the right one is among them, so the two are shown together.
+"""
 
 from collections.abc import Iterator
 from itertools import chain, compress
@@ -25,7 +28,7 @@ _RATIOS = (1.0, 0.5, 0.2, 0.1, 0.03, 0.01, 0.003, 0.001)
 
 class Point(NamedTuple):
     tagger: str
-    ratio: float | None  # a tag stays if its posterior is at least so much of the best one's
+    ratio: float | None  # a tag stays if its posterior is at least this share of the best
     recall: float
     tags_per_word: float
 
@@ -57,20 +60,20 @@ def recall_against_ambiguity(taggers: Named, tagged_sents: TaggedSents) -> Recal
     """
     is_one = hasattr(taggers, "lookup") or hasattr(taggers, "tag")
     text = read_tagged(tagged_sents)
-    scored_words(text)
     rows = [
-        Point(name, ratio, *found)
-        for name, own in by_name([taggers] if is_one else taggers, "taggers").items()
-        for tagger in (own if isinstance(own, list | tuple) else [own])
-        for ratio, found in _points(tagger, text)
+        Point(name, ratio, *ambiguity)
+        for name, series in by_name([taggers] if is_one else taggers, "taggers").items()
+        for tagger in (series if isinstance(series, list | tuple) else [series])
+        for ratio, ambiguity in _points(tagger, text)
     ]
     return RecallAgainstAmbiguity(rows, Point._fields)
 
 
 def _points(tagger: Any, text: Any) -> Iterator[tuple[float | None, Ambiguity]]:
-    from nltk_ext.lexicon import Lexicon  # which brings Numba
+    """The tagger's one point, with no ratio; or a point for each ratio, if it has posteriors."""
+    from nltk_ext.lexicon import Lexicon  # imported late, since it loads Numba
 
-    scored, sentences = scored_words(text).tolist(), text.split(text.words)
+    scored, sentences = scored_words(text.tags).tolist(), text.split(text.words)
     gold = [*compress(text.tags, scored)]
     if isinstance(tagger, Lexicon):
         readings: Memo[str, set[str]] = Memo(
@@ -86,7 +89,7 @@ def _points(tagger: Any, text: Any) -> Iterator[tuple[float | None, Ambiguity]]:
     elif hasattr(tagger, "candidates"):
         kept = candidates_of(tagger, sentences)
     else:
-        tags = tag_all(tagger, text.tagged_sents(), ()).tags
+        tags = tag_all(tagger, text.tagged_sents(), ()).predicted
         kept = (() if tag is None else (tag,) for tag in tags)
     yield None, Ambiguity.of(gold, [*compress(kept, scored)])
 
@@ -94,10 +97,11 @@ def _points(tagger: Any, text: Any) -> Iterator[tuple[float | None, Ambiguity]]:
 def _by_ratio(
     gold: list[Any], posteriors: list[dict[Any, float]]
 ) -> Iterator[tuple[float, Ambiguity]]:
+    """Keep each tag whose posterior is at least `ratio` times that of its word's best tag."""
     best = np.array([max(probs.values()) for probs in posteriors])
     right = np.array([probs.get(tag, 0.0) for probs, tag in zip(posteriors, gold, strict=True)])
-    every = np.fromiter(chain.from_iterable(probs.values() for probs in posteriors), float)
-    rivals = best.repeat(list(map(len, posteriors)))
+    all_posteriors = np.fromiter(chain.from_iterable(probs.values() for probs in posteriors), float)
+    best_of_same_word = best.repeat(list(map(len, posteriors)))
     for ratio in _RATIOS:
-        kept = int(np.count_nonzero(every >= ratio * rivals))
+        kept = int(np.count_nonzero(all_posteriors >= ratio * best_of_same_word))
         yield ratio, Ambiguity(float(np.mean(right >= ratio * best)), kept / len(gold))

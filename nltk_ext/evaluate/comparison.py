@@ -9,21 +9,23 @@ from nltk_ext.core.errors import InvalidTypeError, InvalidValueError
 from nltk_ext.core.plotting import Axes, axes, name_ticks
 from nltk_ext.core.table import Figures
 from nltk_ext.evaluate.cross_validation import CrossValidation, cross_validate
-from nltk_ext.evaluate.partition import Split, listed
+from nltk_ext.evaluate.partition import Split, as_list
 from nltk_ext.evaluate.report import Report
 from nltk_ext.evaluate.significance import holm, p_value, report_of
 from nltk_ext.evaluate.tagging import known_words
 from nltk_ext.evaluate.tasks import Named, by_name, evaluate, is_trainer
 
-_FOR_TRAINERS = ("folds", "test", "stratify", "groups")
-_FOR_MODELS = ("known", "groups")
-_MOST_IN_ALL_PAIRS = 6  # models; to spare the time of more tests can only raise p
+_TRAINER_OPTIONS = ("folds", "test", "stratify", "groups")
+_MODEL_OPTIONS = ("known", "groups")
+# With more models, only the pairs with the best one are tested, to save time. The other pairs count
+# as p = 1, which can only raise the corrected p-values.
+_MAX_IN_ALL_PAIRS = 6
 
 
 class Comparison(Figures[tuple[Any, ...]]):
     """A row for each model, the best first: its name, score and interval, other figures, and p.
 
-    p is of the paired test against the best model, raised by Holm's rule for all pairs of models.
+    p comes from the paired test against the best model, with Holm's correction for all pairs.
 
     :ivar results: for each name, what `evaluate` or `cross_validate` returned.
     :ivar best: the name in the first row.
@@ -36,13 +38,13 @@ class Comparison(Figures[tuple[Any, ...]]):
         first = next(iter(reports.values()))
         for report in reports.values():
             first._check_paired(report, same_items)
-        self.results, self.metric = results, first._metric(metric)
+        self.results, self.metric = results, first._checked_metric(metric)
         scores = {name: report.score(metric) for name, report in reports.items()}
         self.best, *others = sorted(scores, key=scores.__getitem__, reverse=first.higher_is_better)
         tested = {n: reports[n] for n in (self.best, *others) if math.isfinite(scores[n])}
-        p = _against_the_first(tested, self.metric, seed)
-        figures = {name: report._columns() for name, report in reports.items()}
-        more = [*{column: 0 for own in figures.values() for column in own if column != self.metric}]
+        p = _p_values_against_first(tested, self.metric, seed)
+        figures = {name: report._summary() for name, report in reports.items()}
+        more = [*{column: 0 for row in figures.values() for column in row if column != self.metric}]
         rows = [
             (
                 name,
@@ -63,21 +65,24 @@ class Comparison(Figures[tuple[Any, ...]]):
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw each score with its interval. Returns the matplotlib Axes."""
         ax = axes(ax, (6.4, 1.2 + 0.4 * len(self)))
-        for place, (_, score, interval, *_) in enumerate(self):
-            ax.plot(interval, [place, place], color="C0")
-            ax.plot(score, place, "o", color="C0")
+        for y, (_, score, interval, *_) in enumerate(self):
+            ax.plot(interval, [y, y], color="C0")
+            ax.plot(score, y, "o", color="C0")
         name_ticks(ax.yaxis, (row[0] for row in self))
         ax.set(xlabel=f"{self.metric}, with 95% interval", ylim=(len(self) - 0.5, -0.5))
         ax.grid(axis="x", color="0.9")
         return ax
 
 
-def _against_the_first(reports: dict[str, Report], metric: str, seed: int) -> dict[str, float]:
-    """Any pair could have come out best and worst, so all pairs count as tests."""
+def _p_values_against_first(reports: dict[str, Report], metric: str, seed: int) -> dict[str, float]:
+    """The corrected p-value of each other model against the first.
+
+    The data chose which model is the best, so the correction must allow for all pairs of models.
+    """
     names = list(reports)
     raw = [
         p_value(reports[one], reports[other], metric, seed)[0]
-        if one == names[0] or len(names) <= _MOST_IN_ALL_PAIRS
+        if one == names[0] or len(names) <= _MAX_IN_ALL_PAIRS
         else 1.0
         for one, other in combinations(names, 2)
     ]
@@ -108,10 +113,10 @@ def compare(
     if len(kinds := set(map(is_trainer, named.values()))) > 1:
         raise InvalidTypeError("models must be all trained, all trainers or all results")
     are_trainers = kinds.pop()
-    if unknown := options.keys() - (_FOR_TRAINERS if are_trainers else _FOR_MODELS):
+    if unknown := options.keys() - (_TRAINER_OPTIONS if are_trainers else _MODEL_OPTIONS):
         kind = "trainers" if are_trainers else "trained models"
         raise InvalidTypeError(f"for {kind}, compare has no option {min(unknown)!r}")
-    items = data if isinstance(data, Split) and are_trainers else listed(data)
+    items = data if isinstance(data, Split) and are_trainers else as_list(data)
     # Each model reads the options anew, which an iterator would not survive.
     options = {k: list(v) if isinstance(v, Iterator) else v for k, v in options.items()}
     if options.get("known") is not None:

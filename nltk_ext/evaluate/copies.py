@@ -1,4 +1,8 @@
-"""Copies of one text. To test on a copy of a training text is to test on the training text."""
+"""Finding copies of a text.
+
+A model that is tested on a copy of a training text gets a score that is too high. So random splits
+keep the copies of a text in one part, and reports count those that a user's own split has parted.
+"""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
@@ -6,14 +10,14 @@ from typing import Any
 
 from nltk_ext.core.tokenizer import tokenize
 
-_START = 200  # characters that are enough to tell most texts apart
-_FIRST_TOKENS = 8
+_FIRST_TOKENS = 8  # enough to tell most texts apart
+_FIRST_CHARACTERS = 200  # enough to hold those tokens, in most texts
 
 
 def copy_keys(items: list[Any]) -> list[Hashable] | None:
-    """For (text, label) pairs, a key that is equal where the texts have the same tokens.
+    """For (text, label) pairs, keys that are equal where the texts have the same tokens.
 
-    Other items have none. Featuresets in particular are often equal without being copies.
+    For other data it returns None. Featuresets in particular are often equal without being copies.
 
     >>> keys = copy_keys([("Great fun!", "pos"), ("great fun", "neg"), ("No fun", "neg")])
     >>> keys[0] == keys[1] != keys[2]
@@ -21,6 +25,7 @@ def copy_keys(items: list[Any]) -> list[Hashable] | None:
     """
     if not all(map(_is_labeled_text, items)):
         return None
+    # Tokenizing is the slow part, so a whole text is tokenized only if another starts as it does.
     starts = [_first_tokens(text) for text, _ in items]
     counts = Counter(starts)
     return [
@@ -34,14 +39,15 @@ def _is_labeled_text(item: Any) -> bool:
 
 
 def _first_tokens(text: str) -> str:
-    tokens = tokenize(text[:_START])
-    if len(tokens) <= _FIRST_TOKENS and len(text) > _START:  # the last one may have been cut
+    tokens = tokenize(text[:_FIRST_CHARACTERS])
+    if len(tokens) <= _FIRST_TOKENS and len(text) > _FIRST_CHARACTERS:  # a token may have been cut
         tokens = tokenize(text)
     return " ".join(tokens[:_FIRST_TOKENS])
 
 
 def _all_tokens(text: str) -> str:
-    return " ".join(tokenize(text)) or text.strip()  # ":)" is no copy of ":("
+    # A text with no tokens stands for itself, so that ":)" is not a copy of ":(".
+    return " ".join(tokenize(text)) or text.strip()
 
 
 def count_copies(training: Iterable[Any], test: list[Any]) -> int:
@@ -52,7 +58,7 @@ def count_copies(training: Iterable[Any], test: list[Any]) -> int:
 
 
 def item_keys(items: list[Any]) -> list[Hashable] | None:
-    """`copy_keys`, or for sentences their words."""
+    """Keys that are equal for copies, of labelled texts or of sentences. Tags are ignored."""
     if (keys := copy_keys(items)) is not None:
         return keys
     if not all(isinstance(item, list) and item for item in items):
@@ -61,8 +67,3 @@ def item_keys(items: list[Any]) -> list[Hashable] | None:
         return [tuple(pair[0] for pair in item) for item in items]
     is_words = all(isinstance(word, str) for item in items for word in item)
     return [*map(tuple, items)] if is_words else None
-
-
-def copies_note(count: int, total: int) -> str:
-    """The line of a report that tells of them."""
-    return f"{count:,} of the {total:,} test items ({count / total:.1%}) were in training too"

@@ -1,4 +1,7 @@
-"""Cross-validation, with the final test part taken away first."""
+"""K-fold cross-validation: test on each fold a model that was trained on the others.
+
+A test part is set aside first, so that the choices made by cross-validation cannot leak into it.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -18,23 +21,31 @@ from nltk_ext.core.progress import progress_bar
 from nltk_ext.core.table import Figures, Table
 from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.evaluate.copies import count_copies, item_keys
-from nltk_ext.evaluate.partition import Deck, Keys, Split, listed, numbered, pick
+from nltk_ext.evaluate.partition import (
+    Keys,
+    Split,
+    StratifiedSampler,
+    as_list,
+    group_ids,
+    key_ids,
+    select,
+)
 from nltk_ext.evaluate.perplexity import sum_bits
-from nltk_ext.evaluate.report import Printed
+from nltk_ext.evaluate.report import PrintedResult
 from nltk_ext.evaluate.tasks import (
-    CLASSIFYING,
-    PREDICTING,
+    CLASSIFICATION,
+    LANGUAGE_MODELING,
     Task,
     Trainer,
-    starting_afresh,
-    trained_answers,
+    refusing_reuse,
+    train_and_predict,
     training_function,
 )
 
-_MOST_PRINTED_FOLDS = 20
+_MAX_PRINTED_FOLDS = 20
 
 
-class CrossValidation(Printed):
+class CrossValidation(PrintedResult):
     """What `cross_validate` found.
 
     :ivar report: on all the folds together, with the items in the order of `data`.
@@ -53,33 +64,29 @@ class CrossValidation(Printed):
     ) -> None:
         self.data, self.fold_of, self._train, self._groups = data, fold_of, train, groups
         self.test, self._test_groups = aside
-        self._names = list(dict.fromkeys(fold_of))
-        if len(self._names) < 2:
+        self._fold_names = list(dict.fromkeys(fold_of))
+        if len(self._fold_names) < 2:
             raise InvalidValueError("folds puts all the items in one, leaving none to train on")
-        with suppress(TypeError):
-            self._names = sorted(self._names)
-        ids = numbered(fold_of, len(data), "folds", Vocabulary.of(self._names))
-        order = np.argsort(ids, kind="stable")
-        self._places = np.split(order, np.cumsum(np.bincount(ids))[:-1])
-        answers: list[Any] = []
-        with progress_bar("cross-validating", total=len(self._places)) as bar:
-            for task, own in _answers_by_fold(train, data, self._places):
+        with suppress(TypeError):  # names that have no order stay as they came
+            self._fold_names = sorted(self._fold_names)
+        fold_ids = key_ids(fold_of, len(data), "folds", Vocabulary.of(self._fold_names))
+        by_fold = np.argsort(fold_ids, kind="stable")
+        self._fold_indices = np.split(by_fold, np.cumsum(np.bincount(fold_ids))[:-1])
+        self._fold_results: list[Any] = []
+        with progress_bar("cross-validating", total=len(self._fold_names)) as bar:
+            for task, results in _test_each_fold(train, data, self._fold_indices):
                 self._task = task
-                answers.append(own)
+                self._fold_results.append(results)
                 bar.update()
-        self._answers = task.take(task.join(answers), np.argsort(order))
-        self.report: Any = self._task.report(data, self._answers, groups)
+        pooled = task.pool(self._fold_results, np.argsort(by_fold))
+        self.report: Any = task.report(data, pooled, groups)
 
     @cached_property
     def folds(self) -> list[Any]:
         """A report on each fold, in the order of their numbers or names."""
         return [
-            self._task.report(
-                pick(self.data, places),
-                self._task.take(self._answers, places),
-                None if self._groups is None else self._groups[places],
-            )
-            for places in self._places
+            self._task.report(select(self.data, fold), results, _groups_of(self._groups, fold))
+            for fold, results in zip(self._fold_indices, self._fold_results, strict=True)
         ]
 
     def scores(self, metric: str | None = None) -> list[float]:
@@ -87,13 +94,13 @@ class CrossValidation(Printed):
         return [report.score(metric) for report in self.folds]
 
     def final_report(self) -> Any:
-        """Train on all the folds, and report on the test part. Do it once, when all is chosen."""
+        """Train on all the folds, and report on the test part. Call it once, at the very end."""
         if not self.test:
             raise InvalidValueError(
                 "no test part was set aside; give cross_validate a test above 0"
             )
-        task, answers = trained_answers(self._train, self.data, self.test)
-        report = task.report(self.test, answers, self._test_groups)
+        task, results = train_and_predict(self._train, self.data, self.test)
+        report = task.report(self.test, results, self._test_groups)
         report.copies = count_copies(self.data, self.test), len(self.test)
         return report
 
@@ -114,13 +121,12 @@ class CrossValidation(Printed):
         return self.report._notes()  # type: ignore[no-any-return]
 
     def _tables(self) -> list[Table[Any]]:
-        if len(self._places) > _MOST_PRINTED_FOLDS:
+        if len(self._fold_names) > _MAX_PRINTED_FOLDS:
             return []
-        figures = [report._columns() for report in self.folds]
-        names = list(self.report._columns())
-        folds = zip(self._names, self._places, figures, strict=True)
-        rows = [(name, len(places), *map(own.get, names)) for name, places, own in folds]
-        return [Figures(rows, ("fold", "items", *names))]
+        columns = list(self.report._summary())
+        folds = zip(self._fold_names, self._fold_indices, self.folds, strict=True)
+        rows = [(name, len(fold), *map(r._summary().get, columns)) for name, fold, r in folds]
+        return [Figures(rows, ("fold", "items", *columns))]
 
 
 def cross_validate(
@@ -136,7 +142,8 @@ def cross_validate(
     """Set a test part aside, and test on each fold of the rest a model trained on the others.
 
     :param trainer: a model's class or its `train`, a `partial` of that, or any function from
-        training data to a model. But for the last, a counted model reads the data only once.
+        training data to a model. In the first two forms, a model that is made of counts reads
+        the data only once.
     :param data: as for `evaluate`. Of a `Split`, `train` and `dev` are folded.
     :param folds: how many, or a list with each item's fold.
     :param test: the share or number to set aside, which is the part that `split_data` would. The
@@ -144,88 +151,100 @@ def cross_validate(
 
     The other parameters are `split_data`'s.
     """
-    train, aside = training_function(trainer), None
+    train, given_test = training_function(trainer), None
     if isinstance(data, Split):
         if test is not None:
             raise InvalidValueError("a Split has its own test part, so give no test")
-        aside, test = list(data.test), 0
+        given_test, test = list(data.test), 0
         data = [*data.train, *data.dev]
-    items = listed(data)
-    group_of = None if groups is None else numbered(groups, len(items), "groups")
-    is_count = isinstance(folds, Real)
-    count = whole_number(folds, "folds", minimum=2) if is_count else 2
-    share = 0.1 * is_count if test is None else test
-    deck = Deck(items, stratify, group_of, seed)
-    if groups is None and (is_count or share):
-        deck = deck.with_copies_together(
-            items, seed, lambda own: own.size_of(share, "test") + count <= len(own)
-        )
-    size = deck.size_of(share, "test")
-    if size + count > len(deck):
+    items = as_list(data)
+    group_of = None if groups is None else group_ids(groups, len(items))
+    random_folds = isinstance(folds, Real)
+    k = whole_number(folds, "folds", minimum=2) if random_folds else 2  # given folds: at least 2
+    test_size = (0.1 if random_folds else 0) if test is None else test
+
+    def has_enough_groups(sampler: StratifiedSampler) -> bool:
+        return sampler.sample_size(test_size, "test") + k <= len(sampler)
+
+    sampler = StratifiedSampler(items, stratify, group_of, seed)
+    if groups is None and (random_folds or test_size):
+        sampler = sampler.with_copies_grouped(has_enough_groups)
+    size = sampler.sample_size(test_size, "test")
+    if not has_enough_groups(sampler):
         raise InvalidValueError(
-            f"{len(deck)} {deck.unit} are too few for {count} folds and a test part of {size}"
+            f"{len(sampler)} {sampler.noun} are too few for {k} folds and a test part of {size}"
         )
-    in_test = deck.draw(size)
-    kept, drawn = np.flatnonzero(~in_test), np.flatnonzero(in_test)
-    fold_of = deck.deal(count).tolist() if is_count else _given_folds(folds, len(items))
-    if group_of is not None and not is_count:
-        _check_whole_groups(group_of, fold_of)
-    test_groups = None if group_of is None or aside else group_of[drawn]
-    result = CrossValidation(
-        train,
-        pick(items, kept),
-        pick(fold_of, kept),
-        None if group_of is None else group_of[kept],
-        (aside or pick(items, drawn), test_groups),
+    in_test = sampler.sample(size)
+    folded, set_aside = np.flatnonzero(~in_test), np.flatnonzero(in_test)
+    fold_of = (
+        sampler.assign_folds(k).tolist() if random_folds else _given_folds(folds, items, group_of)
     )
-    result.report._places = kept
-    if not is_count or groups is not None:  # the user's own division may part copies
-        result.report.copies = _copies_in_other_folds(result.data, result.fold_of)
+    aside = (
+        (given_test, None)
+        if given_test
+        else (select(items, set_aside), _groups_of(group_of, set_aside))
+    )
+    result = CrossValidation(
+        train, select(items, folded), select(fold_of, folded), _groups_of(group_of, folded), aside
+    )
+    result.report._data_indices = folded
+    if not random_folds or groups is not None:  # the user's own division may part copies
+        result.report.copies = _copies_in_other_folds(result.data, result.fold_of), len(folded)
     return result
 
 
-def _copies_in_other_folds(items: list[Any], fold_of: list[Any]) -> tuple[int, int]:
-    keys = item_keys(items) or []
-    folds_with = Counter(key for key, _ in set(zip(keys, fold_of, strict=False)))
-    return sum(folds_with[key] > 1 for key in keys), len(items)
-
-
-def _given_folds(folds: Any, count: int) -> list[Any]:
-    names: Vocabulary[Any] = Vocabulary()
-    ids = numbered(folds, count, "folds", names)
-    return pick(list(names), ids)
-
-
-def _check_whole_groups(group_of: Ints, fold_of: list[Any]) -> None:
-    firsts: dict[int, int] = {}
-    for i, group in enumerate(group_of.tolist()):
-        if fold_of[first := firsts.setdefault(group, i)] != fold_of[i]:
-            raise InvalidValueError(
-                f"items {first} and {i} are in one group, but folds puts them in different folds"
-            )
-
-
-def _answers_by_fold(
+def _test_each_fold(
     train: Trainer, data: list[Any], folds: list[Ints]
 ) -> Iterator[tuple[Task, Any]]:
+    """For each fold, the task and the results of a model that was trained on the other folds.
+
+    A model that is made of counts takes a short cut with the same results: the data is counted
+    once, and each fold's model is made from the counts of the others.
+    """
     is_partial = isinstance(train, partial) and not train.args
     function, options = (train.func, train.keywords) if is_partial else (train, {})  # type: ignore[attr-defined]
     if (like := classifier_folds.sample_model(function, options, data)) is not None:
         for labels in classifier_folds.labels_by_fold(like, data, folds):
-            yield CLASSIFYING, labels
+            yield CLASSIFICATION, labels
         return
     if hasattr(getattr(function, "__self__", None), "logscore"):
         from nltk_ext.lm import folds as lm_folds  # the language models bring Numba
 
         if lm_folds.is_counted(function, options):
             scored = lm_folds.bits_by_fold(function, options, data, folds)
-            for own, places in zip(scored, folds, strict=True):
-                yield (PREDICTING, sum_bits(*own)) if own else _anew(train, data, places)
+            for bits, fold in zip(scored, folds, strict=True):  # None if there is no short cut
+                yield (LANGUAGE_MODELING, sum_bits(*bits)) if bits else _hold_out(train, data, fold)
             return
-    train = starting_afresh(train)
-    yield from (_anew(train, data, places) for places in folds)
+    train = refusing_reuse(train)
+    yield from (_hold_out(train, data, fold) for fold in folds)
 
 
-def _anew(train: Trainer, data: list[Any], fold: Ints) -> tuple[Task, Any]:
+def _hold_out(train: Trainer, data: list[Any], fold: Ints) -> tuple[Task, Any]:
+    """Train on everything but `fold`, and test on `fold`."""
     rest = np.delete(np.arange(len(data)), fold)
-    return trained_answers(train, pick(data, rest), pick(data, fold))
+    return train_and_predict(train, select(data, rest), select(data, fold))
+
+
+def _given_folds(folds: Any, items: list[Any], group_of: Ints | None) -> list[Any]:
+    """The name of each item's fold, checked: a group must lie within one fold."""
+    names: Vocabulary[Any] = Vocabulary()
+    fold_ids = key_ids(folds, len(items), "folds", names)
+    if group_of is not None:
+        first_of_group = np.unique(group_of, return_index=True)[1][group_of]
+        if len(strays := np.flatnonzero(fold_ids != fold_ids[first_of_group])):
+            raise InvalidValueError(
+                f"items {first_of_group[strays[0]]} and {strays[0]} are in one group, but folds "
+                "puts them in different folds"
+            )
+    return select(list(names), fold_ids)
+
+
+def _groups_of(group_of: Ints | None, indices: Ints) -> Ints | None:
+    return None if group_of is None else group_of[indices]
+
+
+def _copies_in_other_folds(items: list[Any], fold_of: list[Any]) -> int:
+    """How many items have a copy in another fold, and so in their model's training data."""
+    keys = item_keys(items) or []
+    folds_with = Counter(key for key, _ in set(zip(keys, fold_of, strict=False)))
+    return sum(folds_with[key] > 1 for key in keys)

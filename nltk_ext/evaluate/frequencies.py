@@ -15,8 +15,8 @@ from nltk_ext.probability.formulas import averaged_counts, log_log_slope
 class Row(NamedTuple):
     c: int
     n_c: int
-    averaged: float  # N_c spread over the gap around c
-    fitted: float
+    averaged: float  # N_c spread over the gap between c's neighbouring counts
+    fitted: float  # N_c on the line
 
 
 class CountsOfCounts(Figures[Row]):
@@ -30,7 +30,7 @@ class CountsOfCounts(Figures[Row]):
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw N_c, its averages and the line, on log scales. Returns the matplotlib Axes."""
         ax = axes(ax)
-        c, n_c, averaged, fitted = (list(map(float, own)) for own in zip(*self, strict=True))
+        c, n_c, averaged, fitted = (list(map(float, column)) for column in zip(*self, strict=True))
         ax.loglog(c, n_c, "o", color="0.65", fillstyle="none", markersize=5, label="$N_c$")
         ax.loglog(c, averaged, ".", label="$N_c$ averaged over the gap around c")
         ax.loglog(c, fitted, color="C3", label=f"the fitted line, of slope {self.slope:.3f}")

@@ -8,11 +8,11 @@ from nltk_ext.core.arrays import Ints
 from nltk_ext.core.extras import import_extra
 from nltk_ext.core.plotting import Axes, axes, name_ticks
 
-_MOST_WRITTEN = 30  # with more labels, the counts would not fit in their cells
+_MAX_LABELS_WITH_COUNTS = 30  # with more labels, the counts would not fit in their cells
 
 
 def draw_confusions(ax: Axes, names: list[Any], counts: Ints, support: Ints, title: str) -> Axes:
-    """Each cell's count, shaded by its share of the row. A root scale lets rare errors show."""
+    """Shade each cell by its share of the row, on a square-root scale so that rare errors show."""
     side = min(max(0.42 * len(names) + 1.6, 4.0), 14.0)
     ax = axes(ax, (side + 1.2, side))
     shares = counts / np.maximum(support, 1)[:, np.newaxis]
@@ -20,7 +20,7 @@ def draw_confusions(ax: Axes, names: list[Any], counts: Ints, support: Ints, tit
     image = ax.imshow(shares, cmap="Blues", norm=scale)
     ticks = [0, 0.01, 0.1, 0.25, 0.5, 1]
     ax.figure.colorbar(image, ax=ax, label="share of the row", ticks=ticks, shrink=0.8)
-    if len(names) <= _MOST_WRITTEN:
+    if len(names) <= _MAX_LABELS_WITH_COUNTS:
         size = 10 if len(names) <= 5 else 7
         for (row, column), count in np.ndenumerate(counts):
             if count:

@@ -1,4 +1,4 @@
-"""How a score grows with the training data."""
+"""Learning curves: how a score grows with the training data."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -11,20 +11,21 @@ from nltk_ext.core.plotting import Axes, axes, legend
 from nltk_ext.core.progress import progress_bar
 from nltk_ext.core.table import Figures
 from nltk_ext.evaluate.intervals import Interval
-from nltk_ext.evaluate.partition import Deck, listed, pick
+from nltk_ext.evaluate.partition import StratifiedSampler, as_list, select
 from nltk_ext.evaluate.report import Report
 from nltk_ext.evaluate.tasks import (
     Named,
     Trainer,
     by_name,
     is_trainer,
-    starting_afresh,
-    trained_answers,
+    refusing_reuse,
+    train_and_predict,
     training_function,
 )
 
+# The default sizes are all the data, and up to 6 halvings of it that have at least 10 items.
 _HALVINGS = 6
-_FEWEST = 10  # items, by default
+_MIN_SIZE = 10
 
 
 class Point(NamedTuple):
@@ -71,32 +72,39 @@ def learning_curve(
         trainers if isinstance(trainers, Iterable) and not is_trainer(trainers) else [trainers]
     )
     trainers = by_name(several, "trainers")
-    named = {name: starting_afresh(training_function(own)) for name, own in trainers.items()}
-    items, test = listed(train, "train"), listed(dev, "dev")
-    deck = Deck(items, None, None, seed)
-    order, counts = deck.interleaved(), _counts(sizes, deck)
+    named = {name: refusing_reuse(training_function(t)) for name, t in trainers.items()}
+    items, test = as_list(train, "train"), as_list(dev, "dev")
+    sampler = StratifiedSampler(items, None, None, seed)
+    order, counts = sampler.stratified_order(), _training_sizes(sizes, sampler)
     rows: list[Point] = []
     first: Report | None = None
     with progress_bar("training", total=len(named) * sum(counts)) as bar:
         for name, function in named.items():
             for count in counts:
-                task, answers = trained_answers(function, pick(items, np.sort(order[:count])), test)
-                report = task.report(test, answers, None)
+                task, results = train_and_predict(
+                    function, select(items, np.sort(order[:count])), test
+                )
+                report = task.report(test, results, None)
+                # Perplexities compare only if every size of model knows the same words.
                 (first := first or report)._check_paired(report)
                 interval = report.interval(metric, seed=seed)
                 rows.append(Point(name, count, report.score(metric), interval))
                 bar.update(count)
-    return LearningCurve(rows, ("model", "size", report._metric(metric), "95% interval"))
+    return LearningCurve(rows, ("model", "size", report._checked_metric(metric), "95% interval"))
 
 
-def _counts(sizes: Iterable[float] | None, deck: Deck) -> list[int]:
+def _training_sizes(sizes: Iterable[float] | None, sampler: StratifiedSampler) -> list[int]:
+    """The numbers of items to train on, smallest first."""
     if sizes is None:
-        halves = (len(deck) >> i for i in range(1, _HALVINGS + 1))
-        return sorted([len(deck), *(count for count in halves if count >= _FEWEST)])
+        halves = (len(sampler) >> i for i in range(1, _HALVINGS + 1))
+        return sorted([len(sampler), *(count for count in halves if count >= _MIN_SIZE)])
     check_iterable(sizes, "sizes must be a list, such as [100, 1000] or [0.1, 0.5, 1.0]")
     counts = sorted(
-        {len(deck) if isinstance(s, float) and s == 1 else deck.size_of(s, "a size") for s in sizes}
+        {
+            len(sampler) if isinstance(s, float) and s == 1 else sampler.sample_size(s, "a size")
+            for s in sizes
+        }
     )
-    if not counts or counts[0] < 1 or counts[-1] > len(deck):
-        raise InvalidValueError(f"sizes must be from 1 to the {len(deck):,} items, not {counts}")
+    if not counts or counts[0] < 1 or counts[-1] > len(sampler):
+        raise InvalidValueError(f"sizes must be from 1 to the {len(sampler):,} items, not {counts}")
     return counts

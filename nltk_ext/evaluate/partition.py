@@ -1,4 +1,7 @@
-"""Dividing data at random, but the same way for the same seed on every machine."""
+"""Dividing data into training, development and test parts, by stratified random sampling.
+
+A seed gives the same parts on every machine.
+"""
 
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set
@@ -13,7 +16,7 @@ from nltk_ext.core.errors import InvalidTypeError, InvalidValueError
 from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.evaluate.copies import copy_keys, count_copies
 
-Keys = Iterable[Hashable]  # one for each item
+Keys = Iterable[Hashable]  # one for each item, such as its label, genre, author or fold
 
 
 class Split(NamedTuple):
@@ -40,7 +43,7 @@ def split_data(
     groups: Keys | None = None,
     seed: int = 0,
 ) -> Split:
-    """Training, dev-test and test parts, each in the data's own order.
+    """Divide data at random into training, development and test parts, each in the data's order.
 
     :param dev: a share below 1, or a number of items. So is `test`, which `dev` has no effect on.
     :param stratify: give each part its share of each label. By default that is done if the data
@@ -51,95 +54,131 @@ def split_data(
     >>> split_data(range(20), dev=0.25, test=2)
     <Split: 13 train, 5 dev, 2 test>
     """
-    items = listed(data)
-    deck = Deck(items, stratify, groups, seed)
+
+    def sizes(sampler: StratifiedSampler) -> tuple[int, int]:
+        return sampler.sample_size(test, "test"), sampler.sample_size(dev, "dev")
+
+    items = as_list(data)
+    sampler = StratifiedSampler(items, stratify, groups, seed)
     if groups is None:
-        deck = deck.with_copies_together(
-            items, seed, lambda own: own.size_of(test, "test") + own.size_of(dev, "dev") < len(own)
-        )
-    sizes = deck.size_of(test, "test"), deck.size_of(dev, "dev")
-    if sum(sizes) >= len(deck):
+        sampler = sampler.with_copies_grouped(lambda grouped: sum(sizes(grouped)) < len(grouped))
+    if (held_out := sum(sizes(sampler))) >= len(sampler):
         raise InvalidValueError(
-            f"dev and test take {sum(sizes)} of {len(deck)} {deck.unit}, leaving none to train on"
+            f"dev and test take {held_out} of {len(sampler)} {sampler.noun}, "
+            "leaving none to train on"
         )
-    in_test, in_dev = map(deck.draw, sizes)
+    in_test, in_dev = map(sampler.sample, sizes(sampler))
     parts = ~(in_test | in_dev), in_dev, in_test
-    return Split(*(pick(items, np.flatnonzero(part)) for part in parts))
+    return Split(*(select(items, np.flatnonzero(part)) for part in parts))
 
 
-class Deck:
-    """The groups, shuffled and then sorted by label, so that even steps meet each label fairly."""
+class StratifiedSampler:
+    """Takes samples and makes folds, so that each has its share of every stratum.
+
+    A stratum is the items with one label, or with one key of `stratify`. What is sampled is whole
+    groups; without `groups`, each item is a group. The groups are shuffled and then sorted by
+    stratum, so evenly spaced positions in that order meet each stratum in proportion to its size.
+    Sampling is without replacement, and `len` is the number of groups that remain.
+    """
 
     def __init__(
         self, items: list[Any], stratify: bool | Keys | None, groups: Keys | None, seed: int
     ) -> None:
-        self.unit = "items" if groups is None else "groups"
-        self._group_of = units_of(groups, len(items))
-        self._count = int(self._group_of.max()) + 1
-        strata = _strata(items, stratify)
-        self._strata = strata if groups is None else _commonest(strata, self._group_of)
-        shuffled = random_state(seed).permutation(self._count)
-        self._cards: Ints = shuffled[np.argsort(self._strata[shuffled], kind="stable")]
+        self.noun = "items" if groups is None else "groups"  # for error messages
+        self._items, self._seed = items, seed
+        self._group_of = group_ids(groups, len(items))
+        self._group_count = int(self._group_of.max()) + 1
+        strata = _stratum_ids(items, stratify)
+        self._strata = strata if groups is None else _commonest_strata(strata, self._group_of)
+        shuffled = random_state(seed).permutation(self._group_count)
+        self._remaining: Ints = shuffled[np.argsort(self._strata[shuffled], kind="stable")]
 
-    def with_copies_together(
-        self, items: list[Any], seed: int, fits: Callable[["Deck"], bool]
-    ) -> "Deck":
-        """The deck in which texts with the same tokens are a group, if that `fits` the job."""
-        keys = copy_keys(items)
-        if keys is None or len(set(keys)) == len(items):
+    def __len__(self) -> int:
+        return len(self._remaining)
+
+    def sample(self, size: int) -> Bools:
+        """Remove a sample of `size` groups, and tell for each item whether it is in the sample."""
+        # Cut the order into `size` equal stretches, and take the middle of each.
+        positions = (2 * np.arange(size) + 1) * len(self) // (2 * size or 1)
+        is_sampled = np.zeros(self._group_count, bool)
+        is_sampled[self._remaining[positions]] = True
+        self._remaining = np.delete(self._remaining, positions)
+        return is_sampled[self._group_of]
+
+    def assign_folds(self, k: int) -> Ints:
+        """Each item's fold, from 0 to k − 1. An item that is already in a sample gets −1."""
+        fold_of = np.full(self._group_count, -1)
+        fold_of[self._remaining] = np.arange(len(self)) % k
+        return fold_of[self._group_of]
+
+    def stratified_order(self) -> Ints:
+        """The groups in such an order that the first n are a stratified sample, for every n."""
+        strata = self._strata[self._remaining]
+        ranks = np.arange(len(self)) - strata.searchsorted(strata)  # within each stratum
+        return self._remaining[np.argsort(ranks / np.bincount(strata)[strata], kind="stable")]
+
+    def sample_size(self, size: float, name: str) -> int:
+        """The number of groups that a user's share or number asks for. A share gets at least 1."""
+        if 0 < non_negative(size, name) < 1:
+            return max(round(size * self._group_count), 1)
+        if isinstance(size, float) and size:
+            raise InvalidValueError(
+                f"{name} is a share below 1 or a whole number of {self.noun}, not {size!r}"
+            )
+        return whole_number(size, name)
+
+    def with_copies_grouped(
+        self, has_enough_groups: Callable[["StratifiedSampler"], bool]
+    ) -> "StratifiedSampler":
+        """A sampler that keeps the copies of a text together, unless that leaves too few groups."""
+        keys = copy_keys(self._items)
+        if keys is None or len(set(keys)) == len(keys):
             return self
-        if fits(deck := Deck(items, self._strata, keys, seed)):
-            return deck
+        grouped = StratifiedSampler(self._items, self._strata, keys, self._seed)
+        if has_enough_groups(grouped):
+            return grouped
         warnings.warn(
-            f"the {len(items):,} texts are copies of only {len(deck)}, which are too few to keep "
+            f"the {len(keys):,} texts are copies of only {len(grouped)}, which are too few to keep "
             "apart, so models will be tested on copies of their training texts",
             stacklevel=3,
         )
         return self
 
-    def __len__(self) -> int:
-        return len(self._cards)
 
-    def size_of(self, size: float, name: str) -> int:
-        """A share of all the groups or a number of them, as a number. A share gets at least 1."""
-        if 0 < non_negative(size, name) < 1:
-            return max(round(size * self._count), 1)
-        if isinstance(size, float) and size:
-            raise InvalidValueError(
-                f"{name} is a share below 1 or a whole number of {self.unit}, not {size!r}"
-            )
-        return whole_number(size, name)
+def _stratum_ids(items: list[Any], stratify: bool | Keys | None) -> Ints:
+    """Each item's stratum. Unless keys are given, that is its label if it has one, or else 0."""
+    if not isinstance(stratify, bool | None):
+        return key_ids(stratify, len(items), "stratify")
+    if stratify is not False and all(issubclass(t, tuple | list) for t in set(map(type, items))):
+        labels = list(map(itemgetter(1), items)) if set(map(len, items)) == {2} else []
+        if labels and all(issubclass(t, Hashable) for t in set(map(type, labels))):
+            return key_ids(labels, len(items), "the labels")
+    if stratify:
+        raise InvalidTypeError(
+            "stratify=True needs (document, label) pairs; for other data, give a key for each item"
+        )
+    return np.zeros(len(items), np.int64)
 
-    def draw(self, count: int) -> Bools:
-        """Take `count` groups out of the deck. Tells for each item whether it was taken."""
-        places = (2 * np.arange(count) + 1) * len(self) // (2 * count or 1)
-        taken = np.zeros(self._count, bool)
-        taken[self._cards[places]] = True
-        self._cards = np.delete(self._cards, places)
-        return taken[self._group_of]
 
-    def deal(self, folds: int) -> Ints:
-        """Each item's fold, or −1 if it was drawn."""
-        fold_of = np.full(self._count, -1)
-        fold_of[self._cards] = np.arange(len(self)) % folds
-        return fold_of[self._group_of]
-
-    def interleaved(self) -> Ints:
-        """The groups in an order of which every beginning has its share of each label."""
-        strata = self._strata[self._cards]
-        ranks = np.arange(len(self)) - strata.searchsorted(strata)
-        return self._cards[np.argsort(ranks / np.bincount(strata)[strata], kind="stable")]
+def _commonest_strata(strata: Ints, group_of: Ints) -> Ints:
+    """For each group, the stratum that most of its items are in."""
+    width = int(strata.max()) + 1
+    pairs, counts = np.unique(group_of * width + strata, return_counts=True)
+    # Sort the (group, stratum) pairs by group and then by falling count; keep each group's first.
+    groups, ranked = np.divmod(pairs[np.lexsort((-counts, pairs // width))], width)
+    commonest: Ints = ranked[np.unique(groups, return_index=True)[1]]
+    return commonest
 
 
 def random_state(seed: int) -> np.random.RandomState:
-    """The one generator of NumPy's whose numbers will never change."""
+    """NumPy's legacy generator, the only one whose numbers will stay the same in every version."""
     if (checked := whole_number(seed, "seed")) >= 2**32:
         raise InvalidValueError(f"seed must be below 2**32, not {seed}")
     return np.random.RandomState(checked)
 
 
-def listed(data: Any, name: str = "the data") -> list[Any]:
-    """The items of `data`, read once. There must be some."""
+def as_list(data: Any, name: str = "the data") -> list[Any]:
+    """Read a user's data once, into a list that is not empty. `name` is for error messages."""
     if isinstance(data, Split):
         raise InvalidTypeError(f"{name} is a Split; pass one of its parts, such as its dev")
     if hasattr(data, "columns"):
@@ -152,46 +191,23 @@ def listed(data: Any, name: str = "the data") -> list[Any]:
     return items
 
 
-def pick(items: list[Any], places: Ints) -> list[Any]:
-    """The items at `places`."""
-    return [*map(items.__getitem__, places.tolist())]
+def select(items: list[Any], indices: Ints) -> list[Any]:
+    """The items at `indices`."""
+    return [*map(items.__getitem__, indices.tolist())]
 
 
-def units_of(groups: Keys | None, count: int) -> Ints:
-    """Each item's group as a number. Without `groups`, each item is one."""
-    return np.arange(count) if groups is None else numbered(groups, count, "groups")
+def group_ids(groups: Keys | None, count: int) -> Ints:
+    """The id of the group of each of `count` items. Without `groups`, each item is a group."""
+    return np.arange(count) if groups is None else key_ids(groups, count, "groups")
 
 
-def numbered(keys: Keys, count: int, name: str, ids: Vocabulary[Any] | None = None) -> Ints:
-    """`count` keys, numbered as first met."""
-    if len(own := listed(keys, name)) != count:
+def key_ids(keys: Keys, count: int, name: str, vocabulary: Vocabulary[Any] | None = None) -> Ints:
+    """Check that there is a key for each of `count` items, and give the keys ids from 0."""
+    if len(keys := as_list(keys, name)) != count:
         raise InvalidValueError(
-            f"{name} must have one entry for each of {count:,} items, not {len(own):,}"
+            f"{name} must have one entry for each of {count:,} items, not {len(keys):,}"
         )
     try:
-        return int_array([*(Vocabulary() if ids is None else ids).ids(own)])
+        return int_array([*(Vocabulary() if vocabulary is None else vocabulary).ids(keys)])
     except TypeError as error:
         raise InvalidTypeError(f"{name} must hold strings, numbers or the like ({error})") from None
-
-
-def _strata(items: list[Any], stratify: bool | Keys | None) -> Ints:
-    if not isinstance(stratify, bool | None):
-        return numbered(stratify, len(items), "stratify")
-    if stratify is not False and all(issubclass(t, tuple | list) for t in set(map(type, items))):
-        labels = list(map(itemgetter(1), items)) if set(map(len, items)) == {2} else []
-        if labels and all(issubclass(t, Hashable) for t in set(map(type, labels))):
-            return numbered(labels, len(items), "the labels")
-    if stratify:
-        raise InvalidTypeError(
-            "stratify=True needs (document, label) pairs; for other data, give a key for each item"
-        )
-    return np.zeros(len(items), np.int64)
-
-
-def _commonest(strata: Ints, group_of: Ints) -> Ints:
-    """Each group's commonest stratum."""
-    width = int(strata.max()) + 1
-    cells, counts = np.unique(group_of * width + strata, return_counts=True)
-    groups, own = np.divmod(cells[np.lexsort((-counts, cells // width))], width)
-    commonest: Ints = own[np.unique(groups, return_index=True)[1]]
-    return commonest

@@ -1,4 +1,8 @@
-"""The report on a language model."""
+"""The report on a language model.
+
+The entropy is the mean of −log₂ P(word | context) over all predictions, and the perplexity is 2 to
+the power of the entropy.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -9,16 +13,16 @@ import numpy as np
 
 from nltk_ext.core.arrays import Bools, Floats, Ints
 from nltk_ext.core.errors import InvalidValueError
-from nltk_ext.evaluate.intervals import Interval, Statistic, normal_interval, z_of
-from nltk_ext.evaluate.partition import Keys, units_of
+from nltk_ext.evaluate.intervals import Interval, Statistic, normal_interval, z_score
+from nltk_ext.evaluate.partition import Keys, group_ids
 from nltk_ext.evaluate.report import Report
 
 
 class SentenceScore(NamedTuple):
     """Sums over a sentence's predictions: its words and one </s>."""
 
-    bits: float  # of −log₂ P
-    bits_of_known: float
+    bits: float  # Σ −log₂ P
+    bits_of_known: float  # the same, without the unknown words
     predictions: int
     unknown: int
 
@@ -34,8 +38,8 @@ class LanguageModelReport(Report):
     higher_is_better: ClassVar = False
 
     def __init__(self, scores: Floats, groups: Keys | None = None) -> None:
-        self._units = units_of(groups, len(scores))
-        self._bits, bits_of_known, self._sizes, self._unknown = map(self._by_unit, scores.T)
+        self._units = group_ids(groups, len(scores))
+        self._bits, bits_of_known, self._sizes, self._unknown = map(self._sum_by_unit, scores.T)
         self.predictions, self.unknown = int(self._sizes.sum()), int(self._unknown.sum())
         if not self.predictions:
             raise InvalidValueError("there is nothing to predict: all the sentences are empty")
@@ -46,7 +50,7 @@ class LanguageModelReport(Report):
 
     def interval(self, metric: str | None = None, level: float = 0.95, seed: int = 0) -> Interval:
         """2 to the power of the normal interval of the entropy."""
-        self._metric(metric), z_of(level)
+        self._checked_metric(metric), z_score(level)  # both only check their arguments
         if math.isinf(self.entropy):
             return Interval(math.inf, math.inf)
         low, high = normal_interval(self._bits, self._sizes, level)
@@ -54,20 +58,23 @@ class LanguageModelReport(Report):
 
     def as_dict(self) -> dict[str, Any]:
         """The main figures, as plain data for JSON."""
-        figures = {"predictions": self.predictions, "entropy": self.entropy, **self._columns()}
-        return {**figures, "interval": list(self.interval()), **self._copies_figure()}
+        figures = {"predictions": self.predictions, "entropy": self.entropy, **self._summary()}
+        return {**figures, "interval": list(self.interval()), **self._copies_as_dict()}
 
     def _statistic(self, metric: str) -> Statistic:
         return lambda weights: _power_of_2(
             float(weights @ self._bits / (weights @ self._sizes or 1))
         )
 
-    def _swapped_gap(self, other: "LanguageModelReport", metric: str) -> Callable[[Bools], float]:
-        gaps = self._bits - other._bits
-        total = gaps.sum()
-        return lambda traded: float(total - 2 * (gaps @ traded.astype(float)))
+    def _difference_after_swaps(
+        self, other: "LanguageModelReport", metric: str
+    ) -> Callable[[Bools], float]:
+        # The difference is measured in bits, so a swap only changes the sign of a unit's part.
+        differences = self._bits - other._bits
+        total = differences.sum()
+        return lambda is_swapped: float(total - 2 * (differences @ is_swapped.astype(float)))
 
-    def _difference_from(self, other: "LanguageModelReport") -> str | None:
+    def _why_not_paired(self, other: "LanguageModelReport") -> str | None:
         if not np.array_equal(self._sizes, other._sizes):
             return "they are not of the same sentences, or only one model predicts </s>"
         if not np.array_equal(self._unknown, other._unknown):
@@ -77,7 +84,7 @@ class LanguageModelReport(Report):
             )
         return None
 
-    def _columns(self) -> dict[str, Any]:
+    def _summary(self) -> dict[str, Any]:
         return {
             name: getattr(self, name) for name in ("perplexity", "perplexity_of_known", "unknown")
         }
@@ -105,33 +112,31 @@ def _rows(scorer: Any, bits: Floats, sentences: Any) -> Floats:
     from nltk_ext.lm.counting.sentences import UNK
 
     predicted, (ids, offsets) = scorer.predicted(sentences), sentences
-    for extra in range(1, scorer.padding.right):  # after one </s>, the others come free
+    for extra in range(1, scorer.padding.right):  # only the first </s> is a real prediction
         predicted[offsets[1:] - 1 - extra] = False
     return sum_bits(bits, predicted, ids != UNK, offsets)
 
 
 def sum_bits(bits: Floats, predicted: Bools, is_known: Bools, offsets: Ints) -> Floats:
-    """Those rows, from the log₂ P at each place of padded sentences."""
+    """A row of `SentenceScore` for each padded sentence, from the log₂ P at each position."""
     known = predicted & is_known
     columns = np.where(predicted, -bits, 0), np.where(known, -bits, 0), predicted, predicted ^ known
-    return np.column_stack([np.add.reduceat(own, offsets[:-1], dtype=float) for own in columns])
+    return np.column_stack([np.add.reduceat(c, offsets[:-1], dtype=float) for c in columns])
 
 
 def _by_logscore(model: Any, sents: list[Any]) -> Iterator[SentenceScore]:
-    """For NLTK's models, padded as `padded_everygram_pipeline` pads if they know its marks."""
+    """Score with one of NLTK's models. Sentences get <s> and </s> if the model knows those."""
     from nltk_ext.lm.counting.sentences import END, START, batches_of
 
-    vocab, longest = model.vocab, model.order - 1
-    left, right = [START] * longest * (START in vocab), [END] * (END in vocab)
+    vocab, context_size = model.vocab, model.order - 1
+    left, right = [START] * context_size * (START in vocab), [END] * (END in vocab)
     for sentence in chain.from_iterable(batches_of(sents)):
         words = [*left, *sentence, *right]
-        places = range(len(left), len(words))
-        bits = [-model.logscore(words[i], tuple(words[max(i - longest, 0) : i])) for i in places]
-        known = [
-            b
-            for b, i in zip(bits, places, strict=True)
-            if vocab.lookup(words[i]) != vocab.unk_label
-        ]
+        bits, known = [], []
+        for i in range(len(left), len(words)):
+            bits.append(-model.logscore(words[i], tuple(words[max(i - context_size, 0) : i])))
+            if vocab.lookup(words[i]) != vocab.unk_label:
+                known.append(bits[-1])
         yield SentenceScore(sum(bits), sum(known), len(bits), len(bits) - len(known))
 
 

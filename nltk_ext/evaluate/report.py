@@ -1,4 +1,9 @@
-"""What the reports on classifiers, taggers and language models have in common."""
+"""What the reports on classifiers, taggers and language models have in common.
+
+A model makes decisions: a label for each document, or a tag for each word. A unit is what is taken
+to be sampled independently: a document, a sentence, or one of the user's groups. Intervals and
+significance tests resample whole units, because the errors within one tend to go together.
+"""
 
 from collections.abc import Callable
 from html import escape
@@ -10,11 +15,10 @@ from numpy.typing import NDArray
 from nltk_ext.core.arrays import Bools, Floats, Ints, sums_by
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.table import Table
-from nltk_ext.evaluate.copies import copies_note
 from nltk_ext.evaluate.intervals import Interval, Statistic
 
 
-class Printed:
+class PrintedResult:
     """A result that shows as a line and some tables, in a terminal and in a notebook."""
 
     def _headline(self) -> str:
@@ -24,7 +28,7 @@ class Printed:
         return []
 
     def _notes(self) -> list[str]:
-        """What must be known to trust the figures."""
+        """Warnings that a reader needs in order to judge the figures."""
         return []
 
     def __repr__(self) -> str:
@@ -36,7 +40,7 @@ class Printed:
         return "\n".join([f'<p class="tex2jax_ignore mathjax_ignore">{headline}</p>', *tables])
 
 
-class Report(Printed):
+class Report(PrintedResult):
     """How one model did on each item of some data.
 
     :cvar metrics: the names that `score` and `interval` take. The first is the default.
@@ -47,15 +51,15 @@ class Report(Printed):
     metrics: ClassVar[tuple[str, ...]]
     higher_is_better: ClassVar[bool] = True
 
-    _units: Ints  # for each decision, the document, sentence or group that it belongs to
-    _places: Ints | None = None  # of the items in the data, if cross-validation chose them
+    _units: Ints  # the id of each decision's unit
+    _data_indices: Ints | None = None  # which items of the data cross-validation kept for folds
 
     def score(self, metric: str | None = None) -> float:
         """The figure called `metric`."""
-        return self._statistic(self._metric(metric))(np.ones(self._unit_count))
+        return self._statistic(self._checked_metric(metric))(np.ones(self._unit_count))
 
     def interval(self, metric: str | None = None, level: float = 0.95, seed: int = 0) -> Interval:
-        """Where the score would lie on endless data of the same kind."""
+        """A confidence interval: where the score would lie on endless data of the same kind."""
         raise NotImplementedError
 
     def as_dict(self) -> dict[str, Any]:
@@ -63,12 +67,14 @@ class Report(Printed):
         raise NotImplementedError
 
     def _notes(self) -> list[str]:
-        return [copies_note(*self.copies)] if self.copies and self.copies[0] else []
+        count, total = self.copies or (0, 1)
+        note = f"{count:,} of the {total:,} test items ({count / total:.1%}) were in training too"
+        return [note] if count else []
 
-    def _copies_figure(self) -> dict[str, int]:
+    def _copies_as_dict(self) -> dict[str, int]:
         return {"also_in_training": self.copies[0]} if self.copies else {}
 
-    def _metric(self, metric: str | None) -> str:
+    def _checked_metric(self, metric: str | None) -> str:
         if metric is not None and metric not in self.metrics:
             raise InvalidValueError(f"metric is one of {', '.join(self.metrics)}, not {metric!r}")
         return metric or self.metrics[0]
@@ -77,42 +83,47 @@ class Report(Printed):
     def _unit_count(self) -> int:
         return int(self._units.max()) + 1
 
-    def _by_unit(self, values: NDArray[Any]) -> Floats:
+    def _sum_by_unit(self, values: NDArray[Any]) -> Floats:
         return sums_by(self._units, values, self._unit_count)
 
     def _statistic(self, metric: str) -> Statistic:
+        """The metric as a function of how many times each unit counts, for the bootstrap."""
         raise NotImplementedError
 
-    def _swapped_gap(self, other: Any, metric: str) -> Callable[[Bools], float]:
-        """How far this report is from `other`, once they have traded answers on some units."""
+    def _difference_after_swaps(self, other: Any, metric: str) -> Callable[[Bools], float]:
+        """A function for the permutation test, whose argument marks some of the units.
+
+        It returns the difference between the two models, had they swapped their predictions there.
+        """
         raise NotImplementedError
 
-    def _columns(self) -> dict[str, Any]:
+    def _summary(self) -> dict[str, Any]:
         """The figures that a table of several reports shows beside the score."""
         raise NotImplementedError
 
-    def _difference_from(self, other: Any) -> str | None:
-        """Why `other`, a report of the same class, is not about the same items."""
+    def _why_not_paired(self, other: Any) -> str | None:
+        """Why `other`, a report of the same class, is not about the same items; else None."""
         raise NotImplementedError
 
     def _has_other_documents(self, other: Any) -> bool:
         return False
 
     def _check_paired(self, other: "Report", same_items: bool = False) -> None:
+        """Refuse to compare two reports unless they are about the same items in the same order."""
+        indices: list[Any] = [r._data_indices for r in (self, other) if r._data_indices is not None]
         if type(other) is not type(self):
-            why: str | None = f"one is a {type(self).__name__}, the other a {type(other).__name__}"
-        elif not (
-            self._places is None
-            or other._places is None
-            or np.array_equal(self._places, other._places)
-        ):
+            why = f"one is a {type(self).__name__}, the other a {type(other).__name__}"
+        elif len(indices) == 2 and not np.array_equal(*indices):
             why = "they set different test parts aside; give both the same seed"
-        elif not (why := self._difference_from(other)):
-            why = None if np.array_equal(self._units, other._units) else "their groups differ"
-        if not (why or same_items) and self._has_other_documents(other):
+        elif reason := self._why_not_paired(other):
+            why = reason
+        elif not np.array_equal(self._units, other._units):
+            why = "their groups differ"
+        elif not same_items and self._has_other_documents(other):
             why = (
                 "their documents differ; if those are other features of the same items in one "
                 "order, pass same_items=True"
             )
-        if why:
-            raise InvalidValueError(f"the results cannot be compared: {why}")
+        else:
+            return
+        raise InvalidValueError(f"the results cannot be compared: {why}")

@@ -1,4 +1,9 @@
-"""Whether two models really differ, judged by their answers on the same items."""
+"""Whether two models really differ, judged by their predictions on the same items.
+
+This is the paired permutation test. If the models were equally good, it would be mere chance which
+of them made which prediction. So the p-value is the share of all the ways to swap their predictions
+that leave the two at least as far apart as they really are.
+"""
 
 import math
 from dataclasses import dataclass
@@ -12,14 +17,14 @@ from nltk_ext.evaluate.cross_validation import CrossValidation
 from nltk_ext.evaluate.intervals import Interval, bootstrap, normal_interval
 from nltk_ext.evaluate.labels import LabelReport
 from nltk_ext.evaluate.partition import random_state
-from nltk_ext.evaluate.report import Printed, Report
+from nltk_ext.evaluate.report import PrintedResult, Report
 
 SHUFFLES = 9999
-_MOST_EXACT = 30_000  # disagreements; the time to count all outcomes grows as the square
+_MAX_EXACT = 30_000  # disagreements; the time to count all outcomes grows as the square
 
 
 @dataclass(frozen=True, repr=False)
-class PairedTest(Printed):
+class PairedTest(PrintedResult):
     """`p_value` is the chance of so large a difference, either way, between equally good models."""
 
     metric: str
@@ -50,25 +55,25 @@ def paired_test(
 ) -> PairedTest:
     """Test two results of `evaluate` or `cross_validate` on the same items against each other.
 
-    If the models were equally good, they could trade their answers on any document, sentence or
-    group. The p-value is the share of such trades that leave them at least as far apart.
+    If the models were equally good, they could swap their predictions on any document, sentence or
+    group. The p-value is the share of such swaps that leave them at least as far apart.
 
     :param same_items: the classifiers' documents differ, but only as two sets of features do.
     """
     one, other = report_of(first), report_of(second)
     one._check_paired(other, same_items)
-    metric = one._metric(metric)
+    metric = one._checked_metric(metric)
     scores = one.score(metric), other.score(metric)
     if not all(map(math.isfinite, scores)):
         raise InvalidValueError("a model gives some word the probability 0, so it cannot be tested")
     if metric == "accuracy":
         # One more win for each model keeps the interval honest on few items (Bonett and Price).
-        sizes = np.append(one._by_unit(np.ones(len(one._units))), [1, 1])
+        sizes = np.append(one._sum_by_unit(np.ones(len(one._units))), [1, 1])
         low, high = normal_interval(np.append(_wins(one, other), [1, -1]), sizes, level)
         interval = Interval(max(low, -1.0), min(high, 1.0))
     else:
         ours, theirs = one._statistic(metric), other._statistic(metric)
-        interval = bootstrap(lambda own: ours(own) - theirs(own), one._unit_count, level, seed)
+        interval = bootstrap(lambda w: ours(w) - theirs(w), one._unit_count, level, seed)
     p, method = p_value(one, other, metric, seed)
     return PairedTest(metric, *scores, scores[0] - scores[1], interval, level, p, method)
 
@@ -87,19 +92,22 @@ def p_value(one: Report, other: Report, metric: str, seed: int) -> tuple[float, 
     """The two-sided p-value, and the name of the method."""
     if metric == "accuracy":
         wins = _wins(one, other)
-        if len(wins) == len(one._units):
-            return _exact(wins), "McNemar's exact test"
-        if np.abs(wins).sum() <= _MOST_EXACT:
-            return _exact(wins), "exact permutation test"
-    gap, count, random = one._swapped_gap(other, metric), one._unit_count, random_state(seed)
-    observed = abs(gap(np.zeros(count, bool))) * (1 - 1e-9)  # a tie counts, whatever the rounding
-    coins = (np.frombuffer(random.bytes(count // 8 + 1), np.uint8) for _ in range(SHUFFLES))
-    as_far = sum(abs(gap(np.unpackbits(own, count=count).view(bool))) >= observed for own in coins)
-    return (as_far + 1) / (SHUFFLES + 1), f"permutation test, {SHUFFLES:,} shuffles"
+        if len(wins) == len(one._units):  # each unit is one decision
+            return _exact_p_value(wins), "McNemar's exact test"
+        if np.abs(wins).sum() <= _MAX_EXACT:
+            return _exact_p_value(wins), "exact permutation test"
+    difference = one._difference_after_swaps(other, metric)
+    units, random = one._unit_count, random_state(seed)
+    observed = abs(difference(np.zeros(units, bool))) * (1 - 1e-9)  # rounding must not lose a tie
+    as_large = 0
+    for _ in range(SHUFFLES):
+        coins = np.unpackbits(np.frombuffer(random.bytes(units // 8 + 1), np.uint8), count=units)
+        as_large += abs(difference(coins.view(bool))) >= observed
+    return (as_large + 1) / (SHUFFLES + 1), f"permutation test, {SHUFFLES:,} shuffles"
 
 
 def holm(p_values: list[float]) -> list[float]:
-    """The p-values, raised to allow for how many tests were made.
+    """The Holm-Bonferroni correction: the p-values, raised to allow for the number of tests.
 
     >>> holm([0.04, 0.01, 0.03])
     [0.06, 0.03, 0.06]
@@ -110,14 +118,18 @@ def holm(p_values: list[float]) -> list[float]:
 
 
 def _wins(one: Report, other: Report) -> Floats:
-    """For each unit, how many more decisions the one has right."""
+    """For each unit, how many more decisions the first model has right than the other."""
     assert isinstance(one, LabelReport)
     assert isinstance(other, LabelReport)
-    return one._by_unit(one._right) - other._by_unit(other._right)
+    return one._sum_by_unit(one._is_right) - other._sum_by_unit(other._is_right)
 
 
-def _exact(wins: Floats) -> float:
-    """Each unit's margin goes to either model by the toss of a coin: a sum of binomials."""
+def _exact_p_value(wins: Floats) -> float:
+    """The permutation test's exact p-value for accuracy.
+
+    Swapping at random gives each unit's margin to either model by the toss of a coin. The units
+    with one margin then make a binomial distribution, and the total is the convolution of those.
+    """
     margins, counts = np.unique(np.abs(wins[wins != 0]).astype(int), return_counts=True)
     chances = np.ones(1)  # of each total that the first model may get
     for margin, count in zip(margins.tolist(), counts.tolist(), strict=True):

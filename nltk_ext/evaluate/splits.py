@@ -6,13 +6,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any, NamedTuple
 
-from nltk.corpus import (
-    movie_reviews,
-    names,
-    senseval,
-    sentence_polarity,
-    subjectivity,
-)
+from nltk.corpus import movie_reviews, names
 from nltk.tokenize import wordpunct_tokenize
 
 from nltk_ext.corpus.readers.named import NamedCorpus
@@ -66,53 +60,19 @@ def for_language_models(tagged: Split) -> Split:
 def reviews() -> list[Review]:
     """The movie reviews, in the ten folds of their file names."""
     texts = {name: movie_reviews.raw(name) for name in movie_reviews.fileids()}
-    # The reader's own words, in a fraction of its time. A name is like "neg/cv123_12165.txt".
+    # This gives the words that the corpus reader would, and is much quicker. A file's name, such as
+    # "neg/cv123_12165.txt", holds its label and, after "cv", its fold.
     return [Review(t, wordpunct_tokenize(t), name[:3], int(name[6])) for name, t in texts.items()]
 
 
 def gendered_names() -> Split:
     """The names with their genders, shuffled and split as in chapter 6 of the NLTK book."""
-    labeled = _shuffled((n, sex) for sex in ("male", "female") for n in names.words(f"{sex}.txt"))
+    labeled = shuffled((n, sex) for sex in ("male", "female") for n in names.words(f"{sex}.txt"))
     return Split(train=labeled[1500:], dev=labeled[500:1500], test=labeled[:500])
 
 
-def sentence_sets() -> dict[str, list[tuple[list[str], str]]]:
-    """Pang and Lee's two sets of labelled sentences, shuffled."""
-    return {
-        name: _shuffled(
-            (sentence, label)
-            for label in corpus.categories()
-            for sentence in corpus.sents(categories=label)
-        )
-        for name, corpus in (
-            ("subjectivity", subjectivity),
-            ("sentence_polarity", sentence_polarity),
-        )
-    }
-
-
-def word_senses() -> dict[str, list[tuple[list[str], str]]]:
-    """For each of senseval's four words, its contexts and senses, shuffled.
-
-    A context is its words, and the two on each side of the ambiguous one again with their places.
-    """
-
-    def context(instance: Any) -> list[str]:
-        words = [
-            (token if isinstance(token, str) else token[0]).lower() for token in instance.context
-        ]
-        near = range(max(instance.position - 2, 0), min(instance.position + 3, len(words)))
-        return words + [f"{i - instance.position:+}:{words[i]}" for i in near]
-
-    return {
-        name.removesuffix(".pos"): _shuffled(
-            (context(i), i.senses[0]) for i in senseval.instances(name)
-        )
-        for name in senseval.fileids()
-    }
-
-
-def _shuffled(items: Iterable[Any]) -> list[Any]:
-    shuffled = list(items)
-    random.Random(12345).shuffle(shuffled)
-    return shuffled
+def shuffled(items: Iterable[Any]) -> list[Any]:
+    """The items in a random order that is the same in every run."""
+    result = list(items)
+    random.Random(12345).shuffle(result)
+    return result

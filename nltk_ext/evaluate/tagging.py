@@ -17,7 +17,7 @@ from nltk_ext.core.memo import Memo
 from nltk_ext.core.table import Figures, Table
 from nltk_ext.evaluate.intervals import Interval
 from nltk_ext.evaluate.labels import LabelReport
-from nltk_ext.evaluate.partition import Keys, pick, units_of
+from nltk_ext.evaluate.partition import Keys, group_ids, select
 
 if TYPE_CHECKING:
     from nltk_ext.tag.brill.gold import Gold
@@ -38,44 +38,27 @@ class Subset(NamedTuple):
 
 
 class Ambiguity(NamedTuple):
-    """How often the right tag is among a word's candidates, and how many those are."""
+    """How often the right tag is among a word's candidates, and how tag_sents those are."""
 
     recall: float
     tags_per_word: float
 
     @classmethod
     def of(cls, gold: list[Any], candidates: list[Collection[Any]]) -> "Ambiguity":
-        """For one gold tag and one set of candidates a word."""
+        """Measure it, given each word's gold tag and its candidates."""
         right = sum(map(contains, candidates, gold))
         return cls(right / len(gold), sum(map(len, candidates)) / len(gold))
 
 
 class Tagging(NamedTuple):
-    """What a tagger made of a text. Each list has one entry for each word."""
+    """A text with its gold tags, and a tagger's output. Each list has an entry for each word."""
 
-    text: "Gold"
-    tags: list[Any]
-    is_known: list[bool] | None = None
-    candidates: list[Collection[Any]] | None = None
-
-    def take(self, sentences: Ints) -> "Tagging":
-        """The part about some of the sentences."""
-        places, lengths = gather_rows(self.text.offsets, sentences)
-        return self._with([own and pick(own, places) for own in self._lists()], lengths)
-
-    @staticmethod
-    def join(parts: list["Tagging"]) -> "Tagging":
-        """One after another."""
-        columns = zip(*map(Tagging._lists, parts), strict=True)
-        lengths = np.concatenate([np.diff(part.text.offsets) for part in parts])
-        return parts[0]._with([None if None in own else [*chain(*own)] for own in columns], lengths)
-
-    def _lists(self) -> tuple[Any, ...]:
-        return self.text.words, self.text.tags, *self[1:]
-
-    def _with(self, lists: list[Any], lengths: Ints) -> "Tagging":
-        words, gold, *rest = lists
-        return Tagging(type(self.text)(words, gold, offsets_of(lengths.tolist())), *rest)
+    offsets: Ints  # where each sentence starts
+    words: list[str]
+    gold: list[Any]
+    predicted: list[Any]
+    is_known: list[bool] | None = None  # None if the words of training cannot be told
+    candidates: list[Collection[Any]] | None = None  # None unless it is a constraint tagger
 
 
 class TaggerReport(LabelReport):
@@ -100,59 +83,52 @@ class TaggerReport(LabelReport):
         known: Known | None = None,
         groups: Keys | None = None,
     ) -> None:
-        text, found = read_tagged(gold), read_tagged(tagged)
-        _check_same_words(text, found)
-        words = None if known is None else known_words(known)
-        self._set_up(Tagging(text, found.tags, _are_known(text, words)), groups)
-
-    @classmethod
-    def _of(cls, tagging: Tagging, groups: Keys | None) -> "TaggerReport":
-        report = cls.__new__(cls)
-        report._set_up(tagging, groups)
-        return report
+        text, output = read_tagged(gold), read_tagged(tagged)
+        _check_same_words(text, output)
+        is_known = _are_known(text, None if known is None else known_words(known))
+        self._set_up(Tagging(text.offsets, text.words, text.tags, output.tags, is_known), groups)
 
     def _set_up(self, tagging: Tagging, groups: Keys | None) -> None:
-        self._text, tags, is_known, candidates = tagging
-        self._scored = np.flatnonzero(scored_words(self._text))
-        self._sentences = row_numbers(self._text.offsets)[self._scored]
-        units = units_of(groups, len(self._text.offsets) - 1)[self._sentences]
-        units = (np.cumsum(np.bincount(units) > 0) - 1)[units]  # an empty sentence is no unit
-        self._count(self._only_scored(self._text.tags), self._only_scored(tags), units)
-        self._is_known = None if is_known is None else np.array(is_known)[self._scored]
-        self.ambiguity: Ambiguity | None = None
-        if candidates is not None:
-            self.ambiguity = Ambiguity.of(self.gold, self._only_scored(candidates))
-
-    def _only_scored(self, values: list[Any]) -> list[Any]:
-        return values if len(self._scored) == len(values) else pick(values, self._scored)
+        self._offsets, self._words = tagging.offsets, tagging.words
+        self._scored = np.flatnonzero(scored_words(tagging.gold))  # these words are the decisions
+        per_word: Iterable[Any] = tagging[2:]
+        if len(self._scored) < len(self._words):
+            per_word = (field and select(field, self._scored) for field in per_word)
+        gold, predicted, is_known, candidates = per_word
+        self._sentences = row_numbers(self._offsets)[self._scored]
+        units = group_ids(groups, len(self._offsets) - 1)[self._sentences]
+        units = (np.cumsum(np.bincount(units) > 0) - 1)[units]  # renumber, without the empty ones
+        self._count(gold, predicted, units)
+        self._is_known = None if is_known is None else np.array(is_known)
+        self.ambiguity = None if candidates is None else Ambiguity.of(gold, candidates)
 
     @cached_property
     def known(self) -> Subset | None:
-        """The words that training had, in the same case; None if those were not given or found."""
+        """The accuracy on the words that training had; None if those cannot be told."""
         return None if self._is_known is None else self._subset(self._is_known)
 
     @cached_property
     def unknown(self) -> Subset | None:
-        """The other words."""
+        """The accuracy on the words that training did not have."""
         return None if self._is_known is None else self._subset(~self._is_known)
 
     @property
     def untagged(self) -> int:
-        """How many words the tagger gave None."""
+        """How tag_sents words the tagger gave None."""
         return int(np.count_nonzero(self._predicted == len(self.labels)))
 
     @property
     def sentence_accuracy(self) -> float:
         """The share of the sentences that have no error."""
-        wrong, every = np.bincount(self._sentences, ~self._right), np.bincount(self._sentences)
+        wrong, every = np.bincount(self._sentences, ~self._is_right), np.bincount(self._sentences)
         return float(1 - np.count_nonzero(wrong) / np.count_nonzero(every))
 
     def errors(self) -> Table[tuple[int, int, str, Any, Any, str]]:
-        """Each wrong tag: its sentence and place in that, the word, both tags, and the context."""
+        """Each wrong tag: its sentence and position, the word, both tags, and the context."""
         rows = []
-        for i in np.flatnonzero(~self._right).tolist():
-            sentence, position, context = self._find(i)
-            word = self._text.words[self._scored[i]]
+        for i in np.flatnonzero(~self._is_right).tolist():
+            sentence, position, context = self._locate(i)
+            word = self._words[self._scored[i]]
             rows.append((sentence, position, word, self.gold[i], self.predicted[i], context))
         return Table(rows, ("sentence", "position", "word", "gold", "predicted", "context"))
 
@@ -169,30 +145,32 @@ class TaggerReport(LabelReport):
     def _subset(self, among: Bools) -> Subset:
         if not (size := int(np.count_nonzero(among))):
             return Subset(0, None, None)
-        return Subset(size, float(self._right[among].mean()), self._share_interval(among, 0.95))
+        return Subset(
+            size, float(self._is_right[among].mean()), self._accuracy_interval(among, 0.95)
+        )
 
-    def _find(self, i: int) -> tuple[int, int, str]:
+    def _locate(self, i: int) -> tuple[int, int, str]:
         """A decision's sentence, its position there, and the words around it."""
-        words, _, offsets = self._text
-        place = int(self._scored[i])
-        sentence = int(offsets.searchsorted(place, side="right")) - 1
+        words, offsets = self._words, self._offsets
+        index = int(self._scored[i])
+        sentence = int(offsets.searchsorted(index, side="right")) - 1
         start, end = offsets[sentence : sentence + 2].tolist()
-        before = words[max(place - _CONTEXT, start) : place]
-        after = words[place + 1 : min(place + 1 + _CONTEXT, end)]
-        return sentence, place - start, " ".join([*before, f"[{words[place]}]", *after])
+        before = words[max(index - _CONTEXT, start) : index]
+        after = words[index + 1 : min(index + 1 + _CONTEXT, end)]
+        return sentence, index - start, " ".join([*before, f"[{words[index]}]", *after])
 
-    def _examples(self, places: Ints) -> str:
-        words = pick(self._text.words, self._scored[places])
+    def _examples(self, decisions: Ints) -> str:
+        words = select(self._words, self._scored[decisions])
         (first, _), *others = Counter(words).most_common(_EXAMPLES)
-        context = self._find(int(places[words.index(first)]))[2]
+        context = self._locate(int(decisions[words.index(first)]))[2]
         return context + (f" (also {', '.join(map(itemgetter(0), others))})" if others else "")
 
-    def _difference_from(self, other: Any) -> str | None:
-        if self._text.words != other._text.words:
+    def _why_not_paired(self, other: Any) -> str | None:
+        if self._words != other._words:
             return "they are not of the same words in one order"
-        return super()._difference_from(other)
+        return super()._why_not_paired(other)
 
-    def _columns(self) -> dict[str, Any]:
+    def _summary(self) -> dict[str, Any]:
         columns: dict[str, Any] = {"accuracy": self.accuracy}
         if self.known and self.unknown:
             columns |= {"known": self.known.accuracy, "unknown": self.unknown.accuracy}
@@ -213,41 +191,58 @@ class TaggerReport(LabelReport):
         if self.known and self.unknown:
             rows = [("known", *self.known), ("unknown", *self.unknown)]
             tables.insert(0, Figures(rows, ("words", "count", "accuracy", "95% interval")))
-        return tables if self._right.all() else [*tables, self.confusions()]
+        return tables if self._is_right.all() else [*tables, self.confusions()]
+
+
+def tagger_report(_: object, tagging: Tagging, groups: Keys | None) -> TaggerReport:
+    """A report on the result of `tag_all`, which holds more than the constructor takes."""
+    report = TaggerReport.__new__(TaggerReport)
+    report._set_up(tagging, groups)
+    return report
+
+
+def pool_taggings(parts: list[Tagging], order: Ints) -> Tagging:
+    """Join the results on several texts, and put all their sentences in the given order."""
+    offsets, *fields = zip(*parts, strict=True)
+    indices, lengths = gather_rows(offsets_of(chain(*map(np.diff, offsets))), order)
+    pooled: list[Any] = [None if None in f else select([*chain(*f)], indices) for f in fields]
+    return Tagging(offsets_of(lengths), *pooled)
 
 
 def read_tagged(tagged_sents: TaggedSents) -> "Gold":
-    """The words and tags, checked."""
-    from nltk_ext.tag.brill.gold import read_gold  # the taggers bring Numba
+    """Check tagged sentences, and read them into one list of words and one of tags."""
+    from nltk_ext.tag.brill.gold import read_gold  # imported late, since it loads Numba
 
     return read_gold(tagged_sents)
 
 
-def scored_words(text: "Gold") -> Bools:
-    """Which words have a gold tag. Some must."""
-    if None not in text.tags:
-        return np.ones(len(text.tags), bool)
-    if not (scored := np.array([tag is not None for tag in text.tags])).any():
+def scored_words(gold: list[Any]) -> Bools:
+    """Which words have a gold tag, and so can be scored. At least one must."""
+    if None not in gold:
+        return np.ones(len(gold), bool)
+    if not (scored := np.array([tag is not None for tag in gold])).any():
         raise InvalidValueError("no word has a gold tag: all are None")
     return scored
 
 
 def tag_all(tagger: Any, tagged_sents: TaggedSents, known: Container[str] | None) -> Tagging:
-    """Let `tagger` tag the words of `tagged_sents`."""
+    """Let `tagger` tag the words of `tagged_sents`, without showing it their gold tags."""
     from nltk_ext.tag.brill.initial import by_word_alone
 
     text = read_tagged(tagged_sents)
-    # First, since NLTK's HMM learns words as it tags. It also fails on an empty sentence.
+    # Find the known words before tagging, since NLTK's HMM learns words as it tags.
     is_known = _are_known(text, _words_known_to(tagger) if known is None else known)
-    if tag_word := by_word_alone(tagger):  # so each different word need be asked only once
-        return Tagging(text, [*map(Memo(tag_word).__getitem__, text.words)], is_known)
-    sentences = list(filter(None, text.split(text.words)))
+    if tag_word := by_word_alone(tagger):  # it ignores context, so tag each word type once
+        predicted = [*map(Memo(tag_word).__getitem__, text.words)]
+        return Tagging(text.offsets, text.words, text.tags, predicted, is_known)
+    sentences = list(filter(None, text.split(text.words)))  # NLTK's HMM fails on an empty one
     candidates = candidates_of(tagger, sentences) if hasattr(tagger, "candidates") else None
-    many = getattr(tagger, "tag_sents", None)
-    tagged = list(many(sentences) if many else map(tagger.tag, sentences))
+    tag_sents = getattr(tagger, "tag_sents", None)
+    tagged = list(tag_sents(sentences) if tag_sents else map(tagger.tag, sentences))
     if list(map(len, tagged)) != list(filter(None, np.diff(text.offsets).tolist())):
         raise InvalidValueError(f"the {type(tagger).__name__} did not give one tag to each word")
-    return Tagging(text, [*map(itemgetter(1), chain.from_iterable(tagged))], is_known, candidates)
+    predicted = [*map(itemgetter(1), chain.from_iterable(tagged))]
+    return Tagging(text.offsets, text.words, text.tags, predicted, is_known, candidates)
 
 
 def candidates_of(tagger: Any, sentences: list[list[str]]) -> list[Collection[Any]]:
@@ -265,9 +260,9 @@ def _are_known(text: "Gold", known: Container[str] | None) -> list[bool] | None:
 
 def known_words(known: Any) -> Container[str]:
     """A user's `known`, as something to look words up in."""
-    from nltk_ext.lexicon import Lexicon  # which brings Numba
+    from nltk_ext.lexicon import Lexicon  # imported late, since it loads Numba
 
-    if isinstance(known, Lexicon):  # its own test lets the lower-case form stand in
+    if isinstance(known, Lexicon):  # its `in` would also accept a word by its lower-case form
         return frozenset(known) if known.is_trained else known
     if isinstance(known, Set | Mapping):
         return known
@@ -279,7 +274,10 @@ def known_words(known: Any) -> Container[str]:
 
 
 def _words_known_to(tagger: Any) -> Container[str] | None:
-    """NLTK's n-gram taggers cannot tell: they drop each word that their backoff gets right."""
+    """The words that a tagger was trained on, or None if it cannot tell.
+
+    NLTK's n-gram taggers cannot, because they drop each word that their backoff gets right.
+    """
     from nltk_ext.tag.backoff import _vocabulary
 
     if isinstance(tagger, nltk.BrillTagger):
@@ -288,10 +286,10 @@ def _words_known_to(tagger: Any) -> Container[str] | None:
     return None if words is None else known_words(words)
 
 
-def _check_same_words(text: "Gold", found: "Gold") -> None:
-    if text.words == found.words and np.array_equal(text.offsets, found.offsets):
+def _check_same_words(text: "Gold", output: "Gold") -> None:
+    if text.words == output.words and np.array_equal(text.offsets, output.offsets):
         return
-    ours, theirs = text.split(text.words), found.split(found.words)
+    ours, theirs = text.split(text.words), output.split(output.words)
     for i, (one, other) in enumerate(zip(ours, theirs, strict=False)):
         if one != other:
             raise InvalidValueError(

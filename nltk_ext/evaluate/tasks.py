@@ -1,10 +1,9 @@
-"""Running a model of any kind on test data, and reporting on its answers."""
+"""Running a model of any kind on test data, and reporting on the results."""
 
 from collections.abc import Callable, Container, Iterable, Mapping
 from functools import partial
 from inspect import getattr_static, ismethod, isroutine, signature
 from itertools import chain
-from operator import getitem
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,26 +12,30 @@ from nltk.lm.preprocessing import padded_everygram_pipeline
 from nltk.tag import PerceptronTagger, TnT
 
 from nltk_ext.classify.features.documents import split_pair
-from nltk_ext.core.arrays import Floats, Ints
+from nltk_ext.core.arrays import Ints
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.evaluate.labels import ClassifierReport
-from nltk_ext.evaluate.partition import Keys, listed, pick
+from nltk_ext.evaluate.partition import Keys, as_list, select
 from nltk_ext.evaluate.perplexity import LanguageModelReport, score_sentences
 from nltk_ext.evaluate.report import Report
-from nltk_ext.evaluate.tagging import Known, TaggerReport, Tagging, known_words, tag_all
+from nltk_ext.evaluate.tagging import Known, known_words, pool_taggings, tag_all, tagger_report
 
 Trainer = Callable[..., Any]  # from training data to a model; or a model's class
-Named = Mapping[Any, Any] | Iterable[Any]
+Named = Mapping[Any, Any] | Iterable[Any]  # several models or trainers, with or without names
 
 
 class Task(NamedTuple):
-    """What one kind of model does. Cross-validation gathers answers from several for one report."""
+    """How one kind of model is tested: a classifier, a tagger or a language model.
 
-    answer: Callable[[Any, list[Any], Container[str] | None], Any]  # of a model, on some items
-    report: Callable[[list[Any], Any, Keys | None], Report]  # on items and their answers
-    join: Callable[[list[Any]], Any]  # the answers on several lists of items
-    take: Callable[[Any, Ints], Any]  # those on some of the items
+    `predict(model, items, known_words)` gives the model's results, and
+    `report(items, results, groups)` scores them. Between the two steps, cross-validation calls
+    `pool(results_of_each_fold, order)` to join the results and put them in the data's order.
+    """
+
+    predict: Callable[[Any, list[Any], Container[str] | None], Any]
+    report: Callable[[list[Any], Any, Keys | None], Report]
+    pool: Callable[[list[Any], Ints], Any]
 
 
 def evaluate(
@@ -45,11 +48,11 @@ def evaluate(
     :param groups: for each item its source, if the items of one source are not independent.
     :return: a `ClassifierReport`, `TaggerReport` or `LanguageModelReport`.
     """
-    task, items = task_of(model), listed(data)
+    task, items = task_of(model), as_list(data)
     if known is not None and task is not TAGGING:
         raise InvalidValueError(f"known is for taggers, not for a {type(model).__name__}")
-    answers = task.answer(model, items, None if known is None else known_words(known))
-    return task.report(items, answers, groups)
+    results = task.predict(model, items, None if known is None else known_words(known))
+    return task.report(items, results, groups)
 
 
 def documents_and_labels(labeled: list[Any]) -> tuple[list[Any], list[Any]]:
@@ -71,30 +74,20 @@ def _classifier_report(labeled: list[Any], labels: list[Any], groups: Keys | Non
     return ClassifierReport(gold, labels, documents=documents, groups=groups)
 
 
-def _joined(parts: list[list[Any]]) -> list[Any]:
-    return [*chain(*parts)]
-
-
-def _tagger_report(_: object, tagging: Tagging, groups: Keys | None) -> Report:
-    return TaggerReport._of(tagging, groups)
-
-
-def _predict(model: Any, sents: list[Any], _: object) -> Floats:
-    return score_sentences(model, sents)
-
-
-def _language_model_report(_: object, scores: Floats, groups: Keys | None) -> Report:
-    return LanguageModelReport(scores, groups)
-
-
-CLASSIFYING = Task(_classify, _classifier_report, _joined, pick)
-TAGGING = Task(tag_all, _tagger_report, Tagging.join, Tagging.take)
-PREDICTING = Task(_predict, _language_model_report, np.vstack, getitem)
-_TASK_OF_METHOD = {"tag": TAGGING, "classify": CLASSIFYING, "logscore": PREDICTING}
+CLASSIFICATION = Task(
+    _classify, _classifier_report, lambda parts, order: select([*chain(*parts)], order)
+)
+TAGGING = Task(tag_all, tagger_report, pool_taggings)
+LANGUAGE_MODELING = Task(
+    lambda model, sents, _: score_sentences(model, sents),
+    lambda _, scores, groups: LanguageModelReport(scores, groups),
+    lambda parts, order: np.vstack(parts)[order],
+)
+_TASK_OF_METHOD = {"tag": TAGGING, "classify": CLASSIFICATION, "logscore": LANGUAGE_MODELING}
 
 
 def task_of(model: Any, demand: str = "expected") -> Task:
-    """What `model` can do."""
+    """Tell by its methods what kind of model `model` is. `demand` starts the error message."""
     for method, task in _TASK_OF_METHOD.items():
         if not isinstance(model, type) and callable(getattr(model, method, None)):
             return task
@@ -110,22 +103,22 @@ def is_trainer(thing: Any) -> bool:
 
 
 def training_function(trainer: Any) -> Trainer:
-    """`trainer` as a function from data to a model."""
+    """Turn a trainer of any form, such as a class, into a function from data to a model."""
     cls = trainer.func if isinstance(trainer, partial) else trainer
     if isinstance(cls, type):
         train = getattr_static(cls, "train", None)
         if isinstance(train, classmethod | staticmethod):
-            own = cls.train  # type: ignore[attr-defined]
-            return own if trainer is cls else partial(own, *trainer.args, **trainer.keywords)
+            method = cls.train  # type: ignore[attr-defined]
+            return method if trainer is cls else partial(method, *trainer.args, **trainer.keywords)
         if train is not None:  # as in NLTK's TnT, whose constructor takes no data
             raise InvalidTypeError(
                 f"{cls.__name__} cannot be made from data alone; pass a function that takes "
                 "the data, makes one, trains it and returns it"
             )
         if issubclass(cls, LanguageModel):
-            return partial(_fit, trainer)
+            return partial(_fit_language_model, trainer)
         if "train" in signature(trainer).parameters:  # as in NLTK's n-gram taggers
-            return partial(_construct, trainer)
+            return partial(_construct_tagger, trainer)
     if not is_trainer(trainer):
         raise InvalidTypeError(
             "expected something that trains a model, such as MultinomialNBClassifier.train or a "
@@ -134,12 +127,12 @@ def training_function(trainer: Any) -> Trainer:
     return trainer  # type: ignore[no-any-return]
 
 
-def _construct(cls: Any, data: list[Any]) -> Any:
+def _construct_tagger(cls: Any, data: list[Any]) -> Any:
     return cls(train=data)
 
 
-def _fit(cls: Any, sents: list[Any]) -> Any:
-    """One of NLTK's language models, made in its way. As with ours, the default order is 3."""
+def _fit_language_model(cls: Any, sents: list[Any]) -> Any:
+    """Fit one of NLTK's language models through NLTK's pipeline. The default order is 3."""
     try:
         model = cls()
     except TypeError:  # their signatures hide whether a partial has given the order
@@ -148,8 +141,12 @@ def _fit(cls: Any, sents: list[Any]) -> Any:
     return model
 
 
-def starting_afresh(train: Trainer) -> Trainer:
-    """`train`, but refusing to go on with a model that keeps what it learnt before."""
+def refusing_reuse(train: Trainer) -> Trainer:
+    """Wrap `train`, so that it is an error to return the same cumulative model twice.
+
+    NLTK's TnT, perceptron and language models add to what they have learnt. One that is trained
+    again for the next fold would already know that fold's test items.
+    """
     last = None
 
     def checked(data: list[Any]) -> Any:
@@ -166,16 +163,16 @@ def starting_afresh(train: Trainer) -> Trainer:
     return checked
 
 
-def trained_answers(train: Trainer, training: list[Any], test: list[Any]) -> tuple[Task, Any]:
-    """Train a model, and let it answer for each item of `test`."""
+def train_and_predict(train: Trainer, training: list[Any], test: list[Any]) -> tuple[Task, Any]:
+    """Train a model, and return its task and its results on `test`."""
     model = train(list(training))  # a trainer may shuffle its list
     task = task_of(model, "the trainer must return")
     known = {word for sentence in training for word, _ in sentence} if task is TAGGING else None
-    return task, task.answer(model, test, known)
+    return task, task.predict(model, test, known)
 
 
 def by_name(things: Named, what: str) -> dict[str, Any]:
-    """A mapping as it is; the items of a list by the names of their classes or functions."""
+    """Name each model or trainer, by its key in a dict or else by its class or function."""
     check_iterable(things, f"{what} must be a list, or a dict with their names", but_not=str)
     pairs = things.items() if isinstance(things, Mapping) else ((_name(t), t) for t in things)
     named: dict[str, Any] = {}

@@ -29,7 +29,6 @@ from nltk_ext.evaluate import (
     learning_curve,
     paired_test,
     recall_against_ambiguity,
-    significance,
     split_data,
 )
 from nltk_ext.lexicon import Lexicon
@@ -66,7 +65,7 @@ def test_a_model_does_not_differ_from_itself(metric):
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "macro_f1"])
-def test_groups_trade_their_answers_whole(metric, monkeypatch):
+def test_groups_swap_their_predictions_whole(metric):
     rng, groups = np.random.default_rng(2), np.arange(42) % 6
     gold = rng.integers(3, size=42)
     a, b = (np.where(rng.random(42) < p, gold, rng.integers(4, size=42)) for p in (0.7, 0.4))
@@ -76,19 +75,22 @@ def test_groups_trade_their_answers_whole(metric, monkeypatch):
         else partial(metrics.f1_score, average="macro")
     )
     gaps = [
-        abs(score(gold, np.where(traded, b, a)) - score(gold, np.where(traded, a, b)))
-        for traded in np.array(list(itertools.product([False, True], repeat=6)))[:32, groups]
+        abs(score(gold, np.where(swapped, b, a)) - score(gold, np.where(swapped, a, b)))
+        for swapped in np.array(list(itertools.product([False, True], repeat=6)))[:32, groups]
     ]
     expected = np.mean(np.array(gaps) >= gaps[0] - 1e-12)
     reports = [ClassifierReport(gold, own, groups=groups) for own in (a, b)]
     assert 0.03 < expected < 0.9
     if metric == "accuracy":
         assert paired_test(*reports).p_value == pytest.approx(expected)
-        monkeypatch.setattr(significance, "_MOST_EXACT", 0)
+        # Repeating every item changes no accuracy, but makes too many outcomes to count exactly.
+        gold, a, b, groups = (np.tile(column, 4000) for column in (gold, a, b, groups))
+        reports = [ClassifierReport(gold, predicted, groups=groups) for predicted in (a, b)]
+        assert "shuffles" in paired_test(*reports).method
     assert paired_test(*reports, metric).p_value == pytest.approx(expected, abs=0.015)
 
 
-def test_language_models_trade_sentences():
+def test_language_models_swap_sentences():
     models = lm.Laplace.train(SENTS), lm.KneserNeyInterpolated.train(SENTS)
     gaps = np.subtract(*(model.logscore_sents(SENTS + NEW) for model in models))
     expected = stats.permutation_test([gaps], np.sum, permutation_type="samples").pvalue

@@ -18,6 +18,7 @@ from nltk_ext.classify import (
     tokenize,
 )
 from nltk_ext.evaluate import cross_validate, evaluate, split_data
+from nltk_ext.lm.counting.counts import NgramCounts
 from nltk_ext.probability import KatzProbDist
 
 COUNTED = [
@@ -224,9 +225,9 @@ def test_a_language_models_folds_are_those_of_training_anew(name, options):
 
 
 def test_a_language_model_counts_the_text_once(monkeypatch):
-    counted, count = [], lm.counts.NgramCounts.of_text
+    counted, count = [], NgramCounts.of_text
     monkeypatch.setattr(
-        lm.counts.NgramCounts,
+        NgramCounts,
         "of_text",
         lambda sents, *rest: counted.append(len(sents)) or count(sents, *rest),
     )

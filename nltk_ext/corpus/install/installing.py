@@ -17,7 +17,7 @@ from nltk.downloader import Downloader
 from nltk_ext.core.errors import CorpusError, InvalidValueError
 from nltk_ext.core.files import StrPath, remove_abandoned_drafts, scratch_folder
 from nltk_ext.core.progress import progress_bar
-from nltk_ext.corpus.install.sources import Report, from_conda_forge, from_downloader
+from nltk_ext.corpus.install.sources import LogFunction, from_conda_forge, from_downloader
 
 DEFAULT_CORPORA = ("brown", "names", "movie_reviews", "senseval", "treebank", "universal_tagset")
 SOURCES = ("auto", "nltk", "conda-forge")
@@ -29,13 +29,13 @@ _CATEGORIES = (
     *("help", "misc", "models", "sentiment", "stemmers"),
 )
 _SCRATCH = "nltk-ext"
-_NEW_FOLDER = "Or set the NLTK_DATA environment variable to a new folder, and install there"
+_NEW_FOLDER_ADVICE = "Or set the NLTK_DATA environment variable to a new folder, and install there"
 
 
 def is_installed(name: str, directory: StrPath | None = None) -> bool:
     """Whether NLTK can read the data package `name`, in `directory` or else where it looks."""
-    first = next(_copies(name, _roots(directory)), None)  # NLTK tries no other
-    return first is not None and _link_in(first) is None
+    first = next(_copies(name, _roots(directory)), None)  # NLTK reads only the first copy
+    return first is not None and _forbidden_link(first) is None
 
 
 def install_corpora(
@@ -44,7 +44,7 @@ def install_corpora(
     source: str | None = None,
     directory: StrPath | None = None,
     index_url: str | None = None,
-    report: Report = lambda line: None,
+    report: LogFunction = lambda line: None,
 ) -> list[str]:
     """Install those of the NLTK data packages `names` that are missing, and return their names.
 
@@ -61,13 +61,14 @@ def install_corpora(
     for name in wanted:
         if not re.fullmatch(r"\w[\w.-]*", name):
             raise InvalidValueError(f"{name!r} is not the name of an NLTK data package")
-    for folder in [directory] if directory else nltk.data.path:  # a kill may have come last of all
+    # Clean up even if nothing is missing: a run may have been killed after its last package.
+    for folder in [directory] if directory else nltk.data.path:
         remove_abandoned_drafts(Path(str(folder), _SCRATCH))
     missing = [name for name in wanted if not is_installed(name, directory)]
     if missing:
         root = Path(directory or _default_directory()).expanduser().resolve()
         for name in missing:  # refuse before the download
-            _check_nothing_in_the_way(name, root, _roots(directory))
+            _check_no_unreadable_copy(name, root, _roots(directory))
         sources = SOURCES[1:] if source == "auto" else (source,)
         _install(missing, root, sources, index_url or os.environ.get(INDEX_VARIABLE), report)
     return missing
@@ -88,7 +89,7 @@ def _copies(name: str, roots: list[Path]) -> Iterator[Path]:
                 yield root / resource
 
 
-def _link_in(copy: Path) -> str | None:
+def _forbidden_link(copy: Path) -> str | None:
     """Describe a link that NLTK would find in a copy of a package, and then refuse to open."""
     if (real := copy.resolve()) != copy:
         try:
@@ -105,18 +106,18 @@ def _link_in(copy: Path) -> str | None:
     return None
 
 
-def _check_nothing_in_the_way(name: str, root: Path, roots: list[Path]) -> None:
-    """Refuse if NLTK will not read a copy that has the new one's place, or would be found first."""
+def _check_no_unreadable_copy(name: str, root: Path, roots: list[Path]) -> None:
+    """Stop if an unreadable copy is in the new one's place, or would be found before it."""
     earlier = roots[: roots.index(root)] if root in roots else roots
     folders = [copy for copy in _copies(name, earlier) if copy.is_dir()]
     for copy in (*folders, *(root / category / name for category in _CATEGORIES)):
         if _has_content(copy) and not is_installed(name, copy.parent.parent):
-            raise _in_the_way(copy)
+            raise _unreadable_copy_error(copy)
 
 
-def _in_the_way(copy: Path) -> CorpusError:
+def _unreadable_copy_error(copy: Path) -> CorpusError:
     """The error for a copy that NLTK refuses. It may hold the user's work, so it is left alone."""
-    if link := _link_in(copy):
+    if link := _forbidden_link(copy):
         cause = link
         is_below_link = copy.parent.is_symlink()
         remedy = f"Move {copy.parent if is_below_link else copy} away and run this again"
@@ -125,13 +126,14 @@ def _in_the_way(copy: Path) -> CorpusError:
         root = shlex.quote(str(copy.parent.parent))
         remedy = f"If it is yours and you trust its content, run `chmod -R go-w {root}`"
     return CorpusError(
-        f"{copy} is in the way and NLTK will not read it: {cause}. {remedy}. {_NEW_FOLDER}"
+        f"{copy} is in the way and NLTK will not read it: {cause}. {remedy}. {_NEW_FOLDER_ADVICE}"
     )
 
 
 def _install(
-    names: list[str], root: Path, sources: Iterable[str], index_url: str | None, report: Report
+    names: list[str], root: Path, sources: Iterable[str], index_url: str | None, report: LogFunction
 ) -> None:
+    """Try each source in turn, until all the packages are installed."""
     failures = []
     for source in sources:
         try:
@@ -142,8 +144,8 @@ def _install(
                 else:
                     fetched = from_conda_forge(scratch, report)
                 for name in list(names):
-                    report(f"Installed {_place(name, fetched, scratch, root)}")
-                    names = names[1:]
+                    report(f"Installed {_move_into_place(name, fetched, scratch, root)}")
+                    names = names[1:]  # the next source need fetch only the rest
             return
         except (CorpusError, OSError) as error:
             failures.append(f"{source}: {error}")
@@ -156,7 +158,7 @@ def _install(
     )
 
 
-def _place(name: str, fetched: Path, scratch: Path, root: Path) -> Path:
+def _move_into_place(name: str, fetched: Path, scratch: Path, root: Path) -> Path:
     """Copy a package beside its place, then rename it, so NLTK never sees a part of it."""
     category = next((c for c in _CATEGORIES if (fetched / c / name).is_dir()), None)
     if category is None:
@@ -170,7 +172,7 @@ def _place(name: str, fetched: Path, scratch: Path, root: Path) -> Path:
         if not target.exists():
             raise
         if not is_installed(name, root):  # or else another process has just installed it
-            raise _in_the_way(target) from error
+            raise _unreadable_copy_error(target) from error
         shutil.rmtree(copy)
     return target
 
@@ -195,7 +197,7 @@ def _make_private_folder(folder: Path) -> None:
     if not pathsec.is_private_dir(str(folder)):
         raise CorpusError(
             f"NLTK will not read from {folder}, because other accounts own it or can write to it. "
-            f"If it is yours, run `chmod go-w {shlex.quote(str(folder))}`. {_NEW_FOLDER}"
+            f"If it is yours, run `chmod go-w {shlex.quote(str(folder))}`. {_NEW_FOLDER_ADVICE}"
         )
 
 

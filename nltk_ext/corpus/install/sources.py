@@ -12,7 +12,7 @@ from nltk import downloader
 from nltk_ext.core.errors import CorpusError
 from nltk_ext.core.progress import progress_bar
 
-Report = Callable[[str], None]
+LogFunction = Callable[[str], None]  # gets a line of text at each step
 
 # NLTK calls each of these a "Security Violation". The keys are words from its messages.
 _REFUSALS = {
@@ -27,7 +27,7 @@ _REFUSALS = {
 
 
 def from_downloader(
-    names: Sequence[str], scratch: Path, index_url: str | None, report: Report
+    names: Sequence[str], scratch: Path, index_url: str | None, report: LogFunction
 ) -> Path:
     """Fetch and unpack `names` with NLTK's downloader; returns the folder that holds them."""
     client = downloader.Downloader(index_url, str(scratch))
@@ -54,7 +54,7 @@ def _explained(message: object) -> str:
     return next((cause for sign, cause in _REFUSALS.items() if sign in text), text)
 
 
-def from_conda_forge(scratch: Path, report: Report) -> Path:
+def from_conda_forge(scratch: Path, report: LogFunction) -> Path:
     """Unpack conda-forge's `nltk_data` package; returns the folder that holds its corpora."""
     program = shutil.which("micromamba") or shutil.which("conda")
     if program is None:

@@ -11,8 +11,8 @@ from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.table import Figures
 from nltk_ext.core.vocabulary import Vocabulary
 
-_HIGHEST_ORDER = 20
-_DEMAND = "expected a list of words, or of sentences that are lists of words"
+_MAX_ORDER = 20
+_EXPECTED = "expected a list of words, or of sentences that are lists of words"
 
 
 class SparsityRow(NamedTuple):
@@ -39,16 +39,18 @@ def ngram_sparsity(
     >>> ngram_sparsity("to be or not to be".split(), 2)[1].once
     3
     """
-    if (order := whole_number(order, "order", minimum=1)) > _HIGHEST_ORDER:
-        raise InvalidValueError(f"order can be at most {_HIGHEST_ORDER}, not {order}")
+    if (order := whole_number(order, "order", minimum=1)) > _MAX_ORDER:
+        raise InvalidValueError(f"order can be at most {_MAX_ORDER}, not {order}")
     words, V = _word_ids(text)
+    # `ngrams` has the id of each n-gram in the text, and `ends` the position of its last word.
     ends = np.flatnonzero(words >= 0)
     ngrams, rows, tokens = words[ends], [], len(ends)
     for n in range(1, order + 1):
         if n > 1:  # an n-gram's id and the next word make the id of the longer one
-            goes_on = words[ends + 1] >= 0
-            ends = ends[goes_on] + 1
-            ngrams = np.unique(ngrams[goes_on] * V + words[ends], return_inverse=True)[1]
+            has_next_word = words[ends + 1] >= 0
+            ends = ends[has_next_word] + 1
+            ngrams = np.unique(ngrams[has_next_word] * V + words[ends], return_inverse=True)[1]
+        # N₁, N₂, N₃, and the number seen 4 times or more.
         N = np.bincount(np.minimum(np.bincount(ngrams), 4), minlength=5)[1:].tolist()
         mass = N[0] / len(ngrams) if len(ngrams) else None
         rows.append(SparsityRow._make((n, *N, sum(N), V**n, sum(N) / V**n, mass)))
@@ -58,22 +60,22 @@ def ngram_sparsity(
 
 def _word_ids(text: Any) -> tuple[Ints, int]:
     """The ids, with −1 after each sentence, and the number of different words."""
-    check_iterable(text, _DEMAND, but_not=str)
+    check_iterable(text, _EXPECTED, but_not=str)
     items = [*iter(text)]
     words: Vocabulary[Any] = Vocabulary()
     ids: list[int] = []
     for sentence in [items] if items and isinstance(items[0], str) else items:
-        check_iterable(sentence, _DEMAND, but_not=str)
+        check_iterable(sentence, _EXPECTED, but_not=str)
         try:
             ids += words.ids(sentence)
         except TypeError as error:
-            raise InvalidTypeError(f"{_DEMAND} ({error})") from None
+            raise InvalidTypeError(f"{_EXPECTED} ({error})") from None
         ids.append(-1)
     if not words:
         raise InvalidValueError("there are no words: the text is empty, or a used-up iterator")
     for word in words:
         if not isinstance(word, str):
-            raise InvalidTypeError(f"{_DEMAND}, but found {describe(word)}")
+            raise InvalidTypeError(f"{_EXPECTED}, but found {describe(word)}")
     if type(items[0]) is tuple and {*map(type, items)} == {tuple} and {*map(len, items)} == {2}:
-        raise InvalidTypeError(f"{_DEMAND}, not (word, tag) pairs")
+        raise InvalidTypeError(f"{_EXPECTED}, not (word, tag) pairs")
     return int_array(ids), len(words)

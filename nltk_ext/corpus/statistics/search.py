@@ -1,27 +1,33 @@
-"""Finding sequences of tags, with patterns like those of NLTK's chunker."""
+"""Finding sequences of tags, with patterns like those of NLTK's chunker.
+
+The search is done by a regular expression. The text is encoded as a string with one character for
+each word and a line for each sentence, and each <token> of the pattern becomes a character class.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, repeat
+from itertools import chain
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 import regex
 
-from nltk_ext.core.arrays import Bools, Ints, int_array
+from nltk_ext.core.arrays import Ints, int_array
 from nltk_ext.core.checks import check_iterable, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.table import Figures, Table
-from nltk_ext.corpus.statistics.tags import NO_WORDS, PAIRS_DEMAND, Tagged, sentences_of
+from nltk_ext.corpus.statistics.tags import Tagged, sentences_of
 
+_EXPECTED = "a tagged sentence is a list of (word, tag) pairs"
 _TOKEN = regex.compile(r"<([^<>]+)>")
 _BETWEEN_TOKENS = regex.compile(r"(?:[\s()|?*+^$]|\(\?[=!]|\{\d{0,3},?\d{0,3}\})*")
-_FIRST_LETTER = 0x10000  # far from the line feed, the surrogates and all that means something
-_NONE = "(?:(?!))"  # matches no letter
-_MOST_TOKENS = 60  # each takes a bit of an int64
-_MOST_PRINTED = 20
+_FIRST_CODE = 0x10000  # above the surrogates, and every character that is special in a pattern
+_NOTHING = "(?:(?!))"  # a regular expression that matches nothing
+_MAX_TOKENS = 60  # each takes a bit of an int64
+_MAX_PRINTED = 20
 _CONTEXT = 4  # words on each side
-_SECONDS = 30
+_TIMEOUT_SECONDS = 30
 
 
 class Match(NamedTuple):
@@ -42,7 +48,7 @@ class Matches(Table[Match]):
         return Figures(counts.most_common(whole_number(n, "n")), ("words", "count"))
 
     def _cells(self) -> list[tuple[str, ...]]:
-        return Table(self[:_MOST_PRINTED], self.columns)._cells()
+        return Table(self[:_MAX_PRINTED], self.columns)._cells()
 
 
 def search_tags(pattern: str, tagged: Tagged, *, overlapping: bool = False) -> Matches:
@@ -59,24 +65,20 @@ def search_tags(pattern: str, tagged: Tagged, *, overlapping: bool = False) -> M
     """
     between, tokens = _parse(pattern)
     text = _read(tagged)
-    letters, classes = _spell(text, tokens)
+    encoded, classes = _encode(text, tokens)
     expression = "".join(map("".join, zip(between, [*classes, ""], strict=True)))
     compiled = _compile(expression, regex.MULTILINE | regex.VERBOSE, pattern)
     try:
-        found = compiled.finditer(letters, overlapped=overlapping, timeout=_SECONDS)
+        found = compiled.finditer(encoded, overlapped=overlapping, timeout=_TIMEOUT_SECONDS)
         spans = int_array([*chain.from_iterable([match.span() for match in found])])
     except TimeoutError:
         raise InvalidValueError(f"{pattern!r} takes too long: it repeats a repetition") from None
     rows = list(_rows(text, spans.reshape(-1, 2)))
-    shown = f", of which the first {_MOST_PRINTED}" if len(rows) > _MOST_PRINTED else ""
+    shown = f", of which the first {_MAX_PRINTED}" if len(rows) > _MAX_PRINTED else ""
     unmet = "".join(
-        f"; no token is <{t}>" for t, c in zip(tokens, classes, strict=True) if c == _NONE
+        f"; no token is <{t}>" for t, c in zip(tokens, classes, strict=True) if c == _NOTHING
     )
     return Matches(rows, Match._fields, f"Matches of {pattern!r}: {len(rows):,}{shown}{unmet}")
-
-
-def _any_of(kinds: Any) -> str:
-    return f"[{''.join(chr(_FIRST_LETTER + kind) for kind in kinds)}]" if len(kinds) else _NONE
 
 
 def _parse(pattern: str) -> tuple[list[str], list[str]]:
@@ -89,18 +91,18 @@ def _parse(pattern: str) -> tuple[list[str], list[str]]:
         raise InvalidValueError(
             f"each token of a pattern stands in angle brackets, as in '<DET> <VERB>': {pattern!r}"
         )
-    if len(tokens) > _MOST_TOKENS:
-        raise InvalidValueError(f"a pattern can have {_MOST_TOKENS} tokens, not {len(tokens)}")
+    if len(tokens) > _MAX_TOKENS:
+        raise InvalidValueError(f"a pattern can have {_MAX_TOKENS} tokens, not {len(tokens)}")
     return between, tokens
 
 
 class _Text(NamedTuple):
     """All the sentences in a row, with an empty word and tag at each one's end.
 
-    None, for no tag, is empty too.
+    A word whose tag is None gets an empty tag too.
     """
 
-    words: list[Any]
+    pairs: list[Any]
     tags: list[Any]
     ends: Ints
 
@@ -110,62 +112,58 @@ def _read(tagged: Tagged) -> _Text:
     ends = []
     for sentence in sentences_of(tagged):
         if type(sentence) is not list:
-            check_iterable(sentence, PAIRS_DEMAND, but_not=str)
+            check_iterable(sentence, _EXPECTED, but_not=str)
         pairs += sentence
         ends.append(len(pairs))
         pairs.append(("", ""))
     if len(pairs) == len(ends):
-        raise InvalidValueError(NO_WORDS)
+        raise InvalidValueError("there are no tagged words: it is empty, or a used-up iterator")
     try:
-        return _Text([word for word, _ in pairs], [tag or "" for _, tag in pairs], int_array(ends))
+        return _Text(pairs, [tag or "" for _, tag in pairs], int_array(ends))
     except (TypeError, ValueError) as error:
-        raise InvalidTypeError(f"{PAIRS_DEMAND} ({error})") from None
+        raise InvalidTypeError(f"{_EXPECTED} ({error})") from None
 
 
-def _spell(text: _Text, tokens: list[str]) -> tuple[str, list[str]]:
-    """The text as a line of letters for each sentence, and each token as a class of letters.
+def _encode(text: _Text, tokens: list[str]) -> tuple[str, list[str]]:
+    """The text as a string, and the character class of each of the pattern's tokens.
 
-    Words that pass the same tests, and whose tags do too, get the same letter.
+    Each word gets a bit mask of the tokens that it matches, and equal masks share a character.
     """
-    tags = _different(text.tags)
+    tags = _distinct(text.tags)
+    # A token is "word/tag" or only a tag, but a tag of the text may itself have a slash.
     halves = [("", "", token) if token in tags else token.rpartition("/") for token in tokens]
-    passes, codes = _kinds([tag for _, _, tag in halves], text.tags, tags, 0)
-    if any(tests := [word for word, _, _ in halves]):
-        by_word, kinds = _kinds(tests, text.words, _different(text.words), regex.IGNORECASE)
-        codes = codes * len(by_word) + kinds
-        pairs = np.flatnonzero(occurring := np.bincount(codes))
-        codes = (np.cumsum(occurring > 0) - 1)[codes]
-        passes = passes[pairs // len(by_word)] & by_word[pairs % len(by_word)]
-    letters = codes.astype("<u4") + _FIRST_LETTER
-    letters[text.ends] = ord("\n")
-    return letters.tobytes().decode("utf-32-le"), [_any_of(np.flatnonzero(own)) for own in passes.T]
+    masks = _masks([tag for _, _, tag in halves], text.tags, tags, 0)
+    if any(word_tests := [word for word, _, _ in halves]):
+        words = [word for word, _ in text.pairs]
+        masks = masks & _masks(word_tests, words, _distinct(words), regex.IGNORECASE)
+    distinct_masks = np.unique(masks)
+    codes = distinct_masks.searchsorted(masks).astype("<u4") + _FIRST_CODE
+    codes[text.ends] = ord("\n")
+    matching = (np.flatnonzero(distinct_masks >> i & 1) + _FIRST_CODE for i in range(len(tokens)))
+    classes = [f"[{''.join(map(chr, some))}]" if len(some) else _NOTHING for some in matching]
+    return codes.tobytes().decode("utf-32-le"), classes
 
 
-def _different(column: list[Any]) -> list[str]:
+def _distinct(column: list[Any]) -> list[str]:
     """The different words or tags, which must be strings."""
     try:
-        names = list(set(column))
-        "".join(names)
+        distinct = list(set(column))
+        "".join(distinct)  # the quickest way to check that all are strings
     except TypeError as error:
-        raise InvalidTypeError(f"{PAIRS_DEMAND} ({error})") from None
-    return names
+        raise InvalidTypeError(f"{_EXPECTED} ({error})") from None
+    return distinct
 
 
-def _kinds(tests: list[str], column: list[str], names: list[str], flags: int) -> tuple[Bools, Ints]:
-    """A row for each different way of passing the tests, and each token's row."""
-    passed = sum(_fits(test, names, flags).astype(np.int64) << i for i, test in enumerate(tests))
-    ways, kinds = np.unique(passed, return_inverse=True)
-    others = {names[i]: int(kinds[i]) for i in np.flatnonzero(kinds)}  # most names are of kind 0
-    rows = ways[:, np.newaxis] >> np.arange(len(tests)) & 1 > 0
-    return rows, int_array([*map(others.get, column, repeat(0))])
-
-
-def _fits(test: str, names: list[str], flags: int) -> Bools:
-    if not test:
-        return np.ones(len(names), bool)
-    source = "|".join(regex.escape(own) if own in names else own for own in test.split("|"))
-    matches = _compile(source, flags, test).fullmatch
-    return np.fromiter(map(bool, map(matches, names)), bool)
+def _masks(tests: list[str], column: list[str], distinct: list[str], flags: int) -> Ints:
+    """For each word or tag of `column`, a mask whose bit i is set if it passes `tests[i]`."""
+    masks = dict.fromkeys(distinct, 0)
+    for i, test in enumerate(tests):
+        # An alternative that spells a word or tag of the text, such as "PP$", stands for itself.
+        source = "|".join(regex.escape(s) if s in masks else s for s in test.split("|"))
+        passes = _compile(source, flags, test).fullmatch
+        for name in filter(passes, distinct) if test else distinct:
+            masks[name] |= 1 << i
+    return int_array([*map(masks.__getitem__, column)])
 
 
 def _compile(source: str, flags: int, shown: str) -> Any:
@@ -177,18 +175,20 @@ def _compile(source: str, flags: int, shown: str) -> Any:
 
 
 def _rows(text: _Text, spans: Ints) -> Iterator[Match]:
+    """A row for each span that is not empty, with the words around it in its sentence."""
     starts, stops = spans[spans[:, 0] < spans[:, 1]].T
     sentences = text.ends.searchsorted(starts)
     firsts, ends = np.append(0, text.ends + 1)[sentences], text.ends[sentences]
-    edges = np.maximum(starts - _CONTEXT, firsts), starts, stops, np.minimum(stops + _CONTEXT, ends)
+    lefts, rights = np.maximum(starts - _CONTEXT, firsts), np.minimum(stops + _CONTEXT, ends)
 
-    def joined(column: list[Any], part: int) -> list[str]:
-        pieces = zip(edges[part].tolist(), edges[part + 1].tolist(), strict=True)
-        return [" ".join(column[start:stop]) for start, stop in pieces]
+    def words(begins: Ints, ends: Ints) -> list[str]:
+        word, slices = itemgetter(0), map(slice, begins.tolist(), ends.tolist())
+        return [" ".join(map(word, text.pairs[span])) for span in slices]
 
     try:
-        texts = [joined(text.words, part) for part in range(3)]
+        texts = words(lefts, starts), words(starts, stops), words(stops, rights)
     except TypeError as error:
-        raise InvalidTypeError(f"{PAIRS_DEMAND} ({error})") from None
-    places = sentences.tolist(), (starts - firsts).tolist()
-    return map(Match._make, zip(*places, *texts, joined(text.tags, 1), strict=True))
+        raise InvalidTypeError(f"{_EXPECTED} ({error})") from None
+    tags = (" ".join(text.tags[span]) for span in map(slice, starts.tolist(), stops.tolist()))
+    positions = sentences.tolist(), (starts - firsts).tolist()
+    return map(Match._make, zip(*positions, *texts, tags, strict=True))

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 Token = tuple[str, str | None]
 Tagged = Iterable[Iterable[Token]] | Iterable[Token]  # sentences, or one run of words
 
-PAIRS_DEMAND = "a tagged sentence is a list of (word, tag) pairs"
-NO_WORDS = "there are no tagged words: it is empty, or a used-up iterator"
 _EXAMPLES = 3
 
 
@@ -75,13 +73,13 @@ class TagAmbiguity(Figures[AmbiguityRow]):
 def tag_distribution(tagged: Tagged) -> TagDistribution:
     """How many tokens and different words each tag has, in tagged sentences or tagged words."""
     text = _read(tagged)
-    counts = np.bincount(text.tokens)
+    counts = np.bincount(text.tokens)  # of each different (word, tag) pair
     tokens = sums_by(text.pair_tags, counts, len(text.tags))
     rows = []
     for tag in np.argsort(-tokens, kind="stable"):
-        own, size = np.flatnonzero(text.pair_tags == tag), int(tokens[tag])
-        examples = _commonest(text.words, text.pair_words[own], counts[own])
-        rows.append(TagRow(text.tags[tag], size, size / len(text.tokens), len(own), examples))
+        pairs, size = np.flatnonzero(text.pair_tags == tag), int(tokens[tag])
+        examples = _commonest(text.words, text.pair_words[pairs], counts[pairs])
+        rows.append(TagRow(text.tags[tag], size, size / len(text.tokens), len(pairs), examples))
     return TagDistribution(rows, TagRow._fields, f"{len(rows)} tags in {len(text.tokens):,} tokens")
 
 
@@ -92,13 +90,14 @@ def tag_ambiguity(tagged: Tagged, *, ignore_case: bool = False) -> TagAmbiguity:
     spellings = map(str.lower, text.words) if ignore_case else text.words
     type_of = int_array([*types.ids(spellings)])[text.pair_words]
     tokens = np.bincount(type_of[text.tokens])
+    # Count the different (type, tag) pairs of each type.
     tags = np.bincount(np.unique(type_of * len(text.tags) + text.pair_tags) // len(text.tags))
     rows, words = [], list(types)
     for count in np.unique(tags).tolist():
-        own = np.flatnonzero(tags == count)
-        size, examples = int(tokens[own].sum()), _commonest(words, own, tokens[own])
-        shares = len(own) / len(words), size / len(text.tokens)
-        rows.append(AmbiguityRow(count, len(own), shares[0], size, shares[1], examples))
+        type_ids = np.flatnonzero(tags == count)
+        size, examples = int(tokens[type_ids].sum()), _commonest(words, type_ids, tokens[type_ids])
+        shares = len(type_ids) / len(words), size / len(text.tokens)
+        rows.append(AmbiguityRow(count, len(type_ids), shares[0], size, shares[1], examples))
     table = TagAmbiguity(rows, ("tags", "types", "share", "tokens", "share", "examples"))
     table.title = (
         f"Ambiguous: {table.ambiguous_types:.1%} of {len(words):,} types, "
@@ -119,31 +118,21 @@ def tags_by_genre(
         raise InvalidTypeError(f"word must be a string, not {describe(word)}")
     counts, sizes = {}, {}
     for genre, tagged in _genres(corpus, tagset).items():
-        counts[genre], sizes[genre] = _tags_of(word, tagged, ignore_case)
+        text = _read(tagged)
+        counts[genre], sizes[genre] = _tags_of(word, text, ignore_case), len(text.tokens)
     tags = [tag for tag, _ in sum(counts.values(), Counter()).most_common()]
     rows = [
-        (str(genre), *(own[tag] for tag in tags), round(1e6 * own.total() / sizes[genre]))
-        for genre, own in counts.items()
+        (str(genre), *(found[tag] for tag in tags), round(1e6 * found.total() / sizes[genre]))
+        for genre, found in counts.items()
     ]
     return Figures(rows, ("genre", *tags, "per million"), f"The tags of {word!r}")
 
 
-def _tags_of(wanted: str, tagged: Tagged, ignore_case: bool) -> tuple[Counter[str], int]:
-    """The tags of one word, and the number of all the tagged words."""
+def _tags_of(word: str, text: "TaggedText", ignore_case: bool) -> Counter[str]:
     spelling: Callable[[str], str] = str.lower if ignore_case else str
-    wanted, found, size = spelling(wanted), [], 0
-    for sentence in sentences_of(tagged):
-        try:
-            for word, tag in sentence:
-                if tag is not None:
-                    size += 1
-                    if spelling(word) == wanted:
-                        found.append(tag)
-        except (TypeError, ValueError) as error:
-            raise InvalidTypeError(f"{PAIRS_DEMAND} ({error})") from None
-    if not size:
-        raise InvalidValueError(NO_WORDS)
-    return Counter(found), size
+    is_word = np.array([spelling(other) == spelling(word) for other in text.words])
+    tokens = text.tokens[is_word[text.pair_words[text.tokens]]]
+    return Counter(text.tags[tag] for tag in text.pair_tags[tokens])
 
 
 def sentences_of(tagged: Any) -> Iterable[Any]:
@@ -159,7 +148,7 @@ def sentences_of(tagged: Any) -> Iterable[Any]:
 
 
 def _read(tagged: Tagged) -> "TaggedText":
-    from nltk_ext.lexicon.tagged import TaggedText  # the lexicon brings Numba
+    from nltk_ext.lexicon.tagged import TaggedText  # imported late, since it loads Numba
 
     return TaggedText.read(sentences_of(tagged))
 

@@ -1,4 +1,4 @@
-"""Whether a model is as sure as it is right."""
+"""Calibration: whether a model that says it is 80% sure is right 80% of the time."""
 
 from collections.abc import Iterable
 from itertools import chain
@@ -11,18 +11,18 @@ from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.plotting import Axes, axes
 from nltk_ext.core.table import Figures
 from nltk_ext.evaluate.intervals import Interval, wilson
-from nltk_ext.evaluate.partition import listed
+from nltk_ext.evaluate.partition import as_list
 from nltk_ext.evaluate.tagging import read_tagged, scored_words
 from nltk_ext.evaluate.tasks import documents_and_labels
 
-_MOST_BINS = 1000
+_MAX_BINS = 1000
 
 
 class Bin(NamedTuple):
-    """The decisions of about one confidence."""
+    """The decisions whose confidence falls in one range."""
 
     decisions: int
-    confidence: float  # their mean
+    confidence: float  # the mean probability of the chosen labels
     accuracy: float
     interval: Interval
 
@@ -57,16 +57,16 @@ def calibration_curve(model: Any, data: Iterable[Any], bins: int = 10) -> Calibr
 
     :param model: a classifier with `prob_classify`, or a tagger with `posteriors`.
     """
-    if (bins := whole_number(bins, "bins", minimum=1)) > _MOST_BINS:
-        raise InvalidValueError(f"bins can be at most {_MOST_BINS}, not {bins}")
-    confidence, right = np.array(_decisions(model, listed(data)), float).T
+    if (bins := whole_number(bins, "bins", minimum=1)) > _MAX_BINS:
+        raise InvalidValueError(f"bins can be at most {_MAX_BINS}, not {bins}")
+    confidence, right = np.array(_decisions(model, as_list(data)), float).T
     bin_of = np.minimum(confidence * bins, bins - 1).astype(int)
     rows = []
     for number in np.unique(bin_of):
-        own = bin_of == number
-        size, accuracy = int(own.sum()), float(right[own].mean())
+        in_bin = bin_of == number
+        size, accuracy = int(in_bin.sum()), float(right[in_bin].mean())
         rows.append(
-            Bin(size, float(confidence[own].mean()), accuracy, wilson(accuracy, size, 0.95))
+            Bin(size, float(confidence[in_bin].mean()), accuracy, wilson(accuracy, size, 0.95))
         )
     curve = CalibrationCurve(rows, (*Bin._fields[:3], "95% interval"))
     curve.title = f"Calibration error {curve.error:.4f}"
@@ -77,7 +77,7 @@ def _decisions(model: Any, items: list[Any]) -> list[tuple[float, bool]]:
     """For each decision, how sure the model is and whether it is right."""
     if not isinstance(model, type) and hasattr(model, "posteriors"):
         text = read_tagged(items)
-        scored_words(text)
+        scored_words(text.tags)  # there must be some
         posteriors = chain.from_iterable(map(model.posteriors, text.split(text.words)))
         return [
             (max(probs.values()), max(probs, key=probs.get) == tag)
