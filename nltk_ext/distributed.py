@@ -58,7 +58,7 @@ def train_classifier(model: type[_Classifier], labeled: Bag, **options: Any) -> 
 
     def summed(count: Callable[..., Any], weights: Any) -> Any:
         argument = None if weights is None else _partitioned_like(labeled, weights)
-        return _sum_over_partitions(labeled, count, operator.add, argument)
+        return _tree_sum(labeled, count, operator.add, argument)
 
     return model.train(InParts(summed), **options)  # type: ignore[attr-defined, no-any-return]
 
@@ -103,9 +103,7 @@ def count_ngrams(
     check_unk_label(vocab)
     # Only the sum can tell which words are rare, so `unk_cutoff` is applied after the counting.
     counted_over = vocab or Vocabulary(unk_label=vocab.unk_label)
-    total: NgramCounts | None = _sum_over_partitions(
-        sents, count, _add_ngrams, _broadcast(counted_over)
-    )
+    total: NgramCounts | None = _tree_sum(sents, count, _add_ngrams, _broadcast(counted_over))
     if total is None or not total.text_size()[1]:
         raise InvalidValueError("there is no training data: the bag has no words")
     if vocab or vocab.cutoff == 1:
@@ -143,9 +141,7 @@ def _add_ngrams(counts: NgramCounts, more: NgramCounts) -> NgramCounts:
     return total
 
 
-def _sum_over_partitions(
-    bag: Bag, count: Callable[..., Any], add: Callable[..., Any], argument: Any
-) -> Any:
+def _tree_sum(bag: Bag, count: Callable[..., Any], add: Callable[..., Any], argument: Any) -> Any:
     """Call `count(partition, argument)` on each partition, and add the results up a tree.
 
     If `argument` is a bag, each call gets the matching partition of it. An empty partition counts

@@ -210,8 +210,8 @@ def pool_taggings(parts: list[Tagging], order: Ints) -> Tagging:
 
 
 def read_tagged(tagged_sents: TaggedSents) -> "Gold":
-    """Check tagged sentences, and read them into one list of words and one of tags."""
-    from nltk_ext.tag.brill.gold import read_gold  # imported late, since it loads Numba
+    """The words and tags, checked."""
+    from nltk_ext.tag.brill.gold import read_gold  # the taggers bring Numba
 
     return read_gold(tagged_sents)
 
@@ -274,10 +274,7 @@ def known_words(known: Any) -> Container[str]:
 
 
 def _words_known_to(tagger: Any) -> Container[str] | None:
-    """The words that a tagger was trained on, or None if it cannot tell.
-
-    NLTK's n-gram taggers cannot, because they drop each word that their backoff gets right.
-    """
+    """NLTK's n-gram taggers cannot tell: they drop each word that their backoff gets right."""
     from nltk_ext.tag.backoff import _vocabulary
 
     if isinstance(tagger, nltk.BrillTagger):

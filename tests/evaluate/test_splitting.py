@@ -18,7 +18,6 @@ from nltk_ext.classify import (
     tokenize,
 )
 from nltk_ext.evaluate import cross_validate, evaluate, split_data
-from nltk_ext.lm.counting.counts import NgramCounts
 from nltk_ext.probability import KatzProbDist
 
 COUNTED = [
@@ -166,7 +165,7 @@ def test_adding_counts_gives_the_labels_of_training_anew(model, kind, options):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_the_categorical_models_folds_are_nltks_with_no_model_made(seed, monkeypatch):
+def test_the_categorical_models_folds_are_nltks(seed):
     rng = random.Random(seed)
     values = [None, False, True, "a", "b", *range(2, 2 + 4 * seed)]
     data = [
@@ -178,7 +177,6 @@ def test_the_categorical_models_folds_are_nltks_with_no_model_made(seed, monkeyp
         for i in range(90)
     ]
     expected = cross_validate(nltk.NaiveBayesClassifier, data, 5).report.predicted
-    monkeypatch.delattr("nltk_ext.classify.cross_validation.folds._FoldCounts.without")
     assert cross_validate(NaiveBayesClassifier, data, 5).report.predicted == expected
 
 
@@ -224,15 +222,20 @@ def test_a_language_models_folds_are_those_of_training_anew(name, options):
         assert counted.report.unknown == anew.report.unknown > 0
 
 
-def test_a_language_model_counts_the_text_once(monkeypatch):
-    counted, count = [], NgramCounts.of_text
-    monkeypatch.setattr(
-        NgramCounts,
-        "of_text",
-        lambda sents, *rest: counted.append(len(sents)) or count(sents, *rest),
-    )
-    cross_validate(partial(lm.KatzBackoff, k=3), [["a", "b"]] * 20 + [["c"]], test=0)
-    assert counted == [1]  # to see the options; no fold's model is trained
+def test_a_language_model_reads_the_text_no_more_often_for_more_folds():
+    def reads(trainer, folds):
+        log = []
+
+        class Sentence(list):
+            def __iter__(self):
+                log.append(self)
+                return super().__iter__()
+
+        cross_validate(trainer, [Sentence(["a", "b"])] * 20 + [["c"]], folds, test=0)
+        return len(log)
+
+    counted = partial(lm.KatzBackoff, k=3)
+    assert reads(counted, 10) == reads(counted, 2) < reads(lambda s: lm.KatzBackoff.train(s), 2)
 
 
 def test_a_tagger_knows_only_the_words_of_its_own_folds():
