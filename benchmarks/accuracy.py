@@ -1,8 +1,9 @@
-"""The classifiers' ten-fold accuracy, and how well they are calibrated."""
+"""The classifiers' ten-fold accuracy, their calibration, and what unlabelled text adds."""
 
 from functools import partial
 
 import numpy as np
+from nltk.corpus import senseval, sentence_polarity, subjectivity
 
 from nltk_ext.classify import (
     BernoulliNBClassifier,
@@ -25,13 +26,49 @@ TRAINERS = {
 }
 
 
+def sentence_sets():
+    """Pang and Lee's two sets of labelled sentences, shuffled."""
+    return {
+        name: splits.shuffled(
+            (sentence, label)
+            for label in corpus.categories()
+            for sentence in corpus.sents(categories=label)
+        )
+        for name, corpus in (
+            ("subjectivity", subjectivity),
+            ("sentence_polarity", sentence_polarity),
+        )
+    }
+
+
+def word_senses():
+    """For each of senseval's four words, its contexts and senses, shuffled.
+
+    A context is its words, and the two on each side of the ambiguous one again with their places.
+    """
+
+    def context(instance):
+        words = [
+            (token if isinstance(token, str) else token[0]).lower() for token in instance.context
+        ]
+        near = range(max(instance.position - 2, 0), min(instance.position + 3, len(words)))
+        return words + [f"{i - instance.position:+}:{words[i]}" for i in near]
+
+    return {
+        name.removesuffix(".pos"): splits.shuffled(
+            (context(i), i.senses[0]) for i in senseval.instances(name)
+        )
+        for name in senseval.fileids()
+    }
+
+
 def data_sets():
     """Each as ten folds of (tokens, label) pairs."""
     reviews = splits.reviews()
     names = [
         (list(f"^{name.lower()}$"), sex) for part in splits.gendered_names() for name, sex in part
     ]
-    others = {"names": names, **splits.sentence_sets(), **splits.word_senses()}
+    others = {"names": names, **sentence_sets(), **word_senses()}
     return {
         "movie_reviews": [[(r.words, r.label) for r in reviews if r.fold == k] for k in range(10)],
         **{name: [labeled[k::10] for k in range(10)] for name, labeled in others.items()},
@@ -59,6 +96,19 @@ def calibration_error(answered):
     return np.abs(np.bincount(bins, confidence - right)).sum() / len(right)
 
 
+def with_few_labels(folds, labeled=200):
+    """A table of the ten-fold accuracy when most of the training documents lose their labels."""
+    alone, with_em = [], []
+    for test, following, rest in rotations(folds):
+        training = following + rest
+        few, unlabeled = training[:labeled], [document for document, _ in training[labeled:]]
+        alone += answers(MultinomialNBClassifier.train(few), test)
+        with_em += answers(MultinomialNBClassifier.train(few, unlabeled=unlabeled), test)
+    cells = [f"{100 * np.mean([right for _, right in run]):.2f}" for run in (alone, with_em)]
+    yield "| Model | Labelled | Unlabelled | Without them | With them |\n|---|--:|--:|--:|--:|"
+    yield f"| Multinomial | {labeled} | {len(unlabeled):,} | {' | '.join(cells)} |"
+
+
 def report():
     sets = data_sets()
     yield f"| Model | {' | '.join(sets)} | Calibration error |\n|---|{'--:|' * (len(sets) + 1)}"
@@ -76,3 +126,5 @@ def report():
             after += answers(classifier.calibrate(held_out), test)
         errors = f"{calibration_error(before):.3f} to {calibration_error(after):.3f}"
         yield f"| {name} | {' | '.join(cells)} | {errors} |"
+    yield ""
+    yield from with_few_labels(sets["subjectivity"])
