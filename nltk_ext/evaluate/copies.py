@@ -6,43 +6,59 @@ keep the copies of a text in one part, and reports count those that a user's own
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
+from functools import partial
 from typing import Any
+from unicodedata import normalize
 
+from nltk_ext.core.preparation import Sentence
 from nltk_ext.core.tokenizer import tokenize
 
-_FIRST_TOKENS = 8  # enough to tell most texts apart
-_FIRST_CHARACTERS = 200  # enough to hold those tokens, in most texts
+_LETTERS = 20  # at the start of a text; enough to tell most texts apart
+_NATURAL_REPEATS = 0.05  # the share of sentences that recur in any text, such as "Yes."
+_NOT_LETTERS = bytes(byte for byte in range(256) if not bytes([byte]).isalnum())
 
 
 def copy_keys(items: list[Any]) -> list[Hashable] | None:
-    """For (text, label) pairs, keys that are equal where the texts have the same tokens.
+    """Keys that are equal for the copies of a text, or None if the items are not texts.
 
-    For other data it returns None. Featuresets in particular are often equal without being copies.
+    Texts are the strings of (text, label) pairs, and a reader's sentences if many of them recur.
+    Featuresets and bare lists of tokens are often equal without being copies.
 
     >>> keys = copy_keys([("Great fun!", "pos"), ("great fun", "neg"), ("No fun", "neg")])
     >>> keys[0] == keys[1] != keys[2]
     True
     """
-    if not all(map(_is_labeled_text, items)):
+    are_pairs = set(map(type, items)) == {tuple} and set(map(len, items)) == {2}
+    texts = [text for text, _ in items] if are_pairs else items
+    kinds = set(map(type, texts))
+    if kinds == {Sentence}:
+        sentences = _sentence_keys(texts)
+        repeats = len(sentences) - len(set(sentences))
+        return sentences if repeats > _NATURAL_REPEATS * len(sentences) else None
+    if not (are_pairs and all(issubclass(kind, str) for kind in kinds)):
         return None
-    # Tokenizing is the slow part, so a whole text is tokenized only if another starts as it does.
-    starts = [_first_tokens(text) for text, _ in items]
-    counts = Counter(starts)
-    return [
-        (start, counts[start] > 1 and _all_tokens(text))
-        for start, (text, _) in zip(starts, items, strict=True)
-    ]
+    # Tokenizing is the slow part, so a text is tokenized only if another starts as it does.
+    keys: list[Hashable] = [*map(_first_letters, texts)]
+    for finer_key in (partial(_first_letters, count=10 * _LETTERS), _all_tokens):
+        counts = Counter(keys)
+        keys = [
+            key if counts[key] == 1 else finer_key(text)
+            for key, text in zip(keys, texts, strict=True)
+        ]
+    return keys
 
 
-def _is_labeled_text(item: Any) -> bool:
-    return type(item) is tuple and len(item) == 2 and isinstance(item[0], str)
+def _first_letters(text: str, count: int = _LETTERS) -> bytes:
+    """The first ASCII letters and digits, which are the same if the tokens are."""
+    for part in (text[: 2 * count], text):
+        letters = normalize("NFD", part).lower().encode("ascii", "ignore")
+        if len(letters := letters.translate(None, _NOT_LETTERS)) >= count:
+            break
+    return letters[:count]
 
 
-def _first_tokens(text: str) -> str:
-    tokens = tokenize(text[:_FIRST_CHARACTERS])
-    if len(tokens) <= _FIRST_TOKENS and len(text) > _FIRST_CHARACTERS:  # a token may have been cut
-        tokens = tokenize(text)
-    return " ".join(tokens[:_FIRST_TOKENS])
+def _sentence_keys(sents: list[Any]) -> list[Hashable]:
+    return [tuple(item[0] if type(item) is tuple else item for item in sent) for sent in sents]
 
 
 def _all_tokens(text: str) -> str:
@@ -63,7 +79,5 @@ def item_keys(items: list[Any]) -> list[Hashable] | None:
         return keys
     if not all(isinstance(item, list) and item for item in items):
         return None
-    if all(type(item[0]) is tuple for item in items):
-        return [tuple(pair[0] for pair in item) for item in items]
-    is_words = all(isinstance(word, str) for item in items for word in item)
-    return [*map(tuple, items)] if is_words else None
+    is_text = all(isinstance(word, str | tuple) for item in items for word in item)
+    return _sentence_keys(items) if is_text else None

@@ -242,6 +242,12 @@ def test_copies_of_a_text_stay_together():
     assert len(split_data(featuresets, test=7).test) == 7
 
 
+def test_copies_of_a_sentence_stay_together():
+    rng = random.Random(0)
+    lines = [" ".join(f"w{rng.random()}/{rng.choice('ABCD')}" for _ in range(5)) for _ in range(90)]
+    assert figures("--method hmm --folds 3", "\n".join(lines * 2))["accuracy"] < 0.35
+
+
 def test_a_division_that_the_user_chose_reports_its_copies():
     labeled = [(f"w{i % 15}", "a") for i in range(20)]  # only the last text has an earlier copy
     write("in.csv", "text,label\n" + "".join(f"{text},{label}\n" for text, label in labeled))
