@@ -1,4 +1,4 @@
-"""Making posteriors as sure as the classifier is right, without changing a label."""
+"""Calibration: scaling the log-odds so that a posterior of 0.9 is right about 9 times in 10."""
 
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from nltk_ext.core.errors import InvalidValueError
 RULED_OUT = -1e300  # NLTK's log of 0
 
 _EXPONENTS = (0.0, 0.25, 0.5, 0.75, 1.0)
-_SCALES = (1e-9, 1e6)
+_SCALES = (1e-9, 1e6)  # the range to search
 
 
 class Calibration(NamedTuple):
@@ -27,28 +27,33 @@ class Calibration(NamedTuple):
         return (n == 0) + (n > 0) * self.scale / (n + (n == 0)) ** self.exponent
 
     def blended(self, other: "Calibration", share: float) -> "Calibration":
-        """The one whose factor is the geometric mean of both, in which `other` has that `share`."""
+        """The calibration whose factor is a geometric mean of both, with `share` for `other`."""
         scale = self.scale ** (1 - share) * other.scale**share
         return Calibration(scale, self.exponent + share * (other.exponent - self.exponent))
 
 
 def fit_calibration(scores: Floats, sizes: Ints, gold: Ints) -> Calibration:
-    """The calibration under which the `gold` labels are likeliest."""
+    """The calibration under which the `gold` labels are likeliest.
+
+    :param scores: a row for each held-out document, and a column for each label.
+    :param sizes: how many known features each document has.
+    """
     gaps = scores - scores.max(axis=1, keepdims=True)
     documents = np.arange(len(gold))
     right = gaps[documents, gold]
     gaps[documents, gold] = RULED_OUT
     rival = gaps.max(axis=1)
     gaps[documents, gold] = right
-    telling = (sizes > 0) & (np.minimum(right, rival) > RULED_OUT / 2)
-    if not telling.any():
+    usable = (sizes > 0) & (np.minimum(right, rival) > RULED_OUT / 2)
+    if not usable.any():
         raise InvalidValueError(
             "held_out has no document on which the model weighs the right label against another"
         )
-    # As in Platt scaling, each label is doubted a little, or data with no error would ask for ∞.
-    doubt = 1 / (telling.sum() + 2)
-    target = ((1 - doubt) * right + doubt * rival)[telling]
-    gaps, sizes = gaps[telling], sizes[telling]
+    # As in Platt scaling, a little of each gold label's probability goes to its best rival.
+    # Otherwise the best scale for data with no errors would be infinite.
+    smoothing = 1 / (usable.sum() + 2)
+    target = ((1 - smoothing) * right + smoothing * rival)[usable]
+    gaps, sizes = gaps[usable], sizes[usable]
     fits = []
     for exponent in _EXPONENTS:
         shrink = sizes**-exponent

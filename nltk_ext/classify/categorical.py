@@ -1,49 +1,50 @@
-"""NLTK's Naive Bayes, in which each feature has one of several values."""
+"""NLTK's Naive Bayes, in which each feature has a name and one of several values.
+
+score(c) = log P(c) + Σ log P(name = value | c), over the items of a featureset
+
+NLTK asks a distribution for each term. This class looks the terms up in a table, which
+`value_tables.py` makes, and asks the distributions only where a table might answer otherwise.
+"""
 
 import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
+from nltk import probability
 from nltk.classify import naivebayes
-from nltk.probability import (
-    DictionaryProbDist,
-    ELEProbDist,
-    LaplaceProbDist,
-    LidstoneProbDist,
-    ProbDistI,
-)
+from nltk.probability import DictionaryProbDist, LidstoneProbDist, ProbDistI
 from nltk.termsec import safe_print
 
 from nltk_ext.classify.calibration import RULED_OUT
-from nltk_ext.classify.counted import CountedClassifier, Options, Settings
-from nltk_ext.classify.estimators import Estimator, EstimatorFunction, weighted_freqdist
+from nltk_ext.classify.counted import CountedClassifier, TrainingOptions, alpha_or_default
+from nltk_ext.classify.estimators import CheckedEstimator, EstimatorFunction, weighted_freqdist
 from nltk_ext.classify.features.counts import FeatureCounts
-from nltk_ext.classify.features.documents import FEATURESET, Document, Extractor, Labeled
-from nltk_ext.classify.features.reader import Ids, Reader
-from nltk_ext.classify.linear.weights import Weights
-from nltk_ext.classify.naive_bayes import ALL_ABSENT, presence_weights
-from nltk_ext.classify.scoring import PRIOR, ScoringClassifier, log2, prior_shares
+from nltk_ext.classify.features.documents import Document, Labeled
+from nltk_ext.classify.features.encoder import DocumentEncoder, FeatureIds
+from nltk_ext.classify.features.extractor import FEATURESET, FeatureExtractor, Tokenizer
+from nltk_ext.classify.linear.weights import WeightMatrix
+from nltk_ext.classify.priors import Priors, prior_probabilities
+from nltk_ext.classify.scoring import ALL_ABSENT, LOG_OF_ZERO, PRIOR, ScoringClassifier, log2
 from nltk_ext.classify.value_tables import (
     CountedDistributions,
     Distributions,
     ValueTable,
     WordDistributions,
-    is_plain,
+    can_tabulate,
     logprob_of,
     tabulate,
 )
 from nltk_ext.core.arrays import Floats, Ints, int_array
-from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, UnsavableError, describe
+from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.memo import Memo
 from nltk_ext.core.saving import State
 from nltk_ext.core.vocabulary import UNKNOWN
 
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
 _DISTRIBUTIONS = ("_label_probdist", "_feature_probdist")
-_ALPHA_OF = {ELEProbDist: 0.5, LaplaceProbDist: 1.0}
+_PAIRS = FeatureExtractor(FEATURESET, binary=True, categorical=True)
+_ALPHA_OF = {probability.ELEProbDist: 0.5, probability.LaplaceProbDist: 1.0}
 
 
 class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
@@ -71,35 +72,35 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         if not (labels := self._labels):
             raise InvalidValueError("label_probdist has no labels")
         log_priors = np.array(list(map(label_probdist.logprob, labels)), float).clip(RULED_OUT)
-        constants = {PRIOR: log_priors}
+        biases = {PRIOR: log_priors}
+        self._is_tabulated = True  # False if each document needs the distributions themselves
         self._made_table: ValueTable | None = None
-        self._probabilities: Weights | None = None
-        self._rankings: dict[int | None, list[tuple[Any, Any]]] = {}
+        self._probabilities: WeightMatrix | None = None
         self._absence_is_evidence = isinstance(feature_probdist, WordDistributions)
         if isinstance(words := feature_probdist, WordDistributions):
-            # NLTK skips the names that a featureset lacks, but a text lacks no name. To count only
-            # the words that it has would favour the rarest label, for which smoothing is strongest.
-            reader, self._is_tabulated = Reader(words.extractor, words.counts.features), True
-            _, weights, constants[ALL_ABSENT] = presence_weights(
-                words.counts, words.settings, words.bins()
-            )
+            # A text is scored as in the Bernoulli model. To count only the words that it has would
+            # favour the rarest label, whose unseen words get the most from smoothing.
+            encoder = DocumentEncoder(words.extractor, words.counts.features)
+            present, absent = (log2(P, LOG_OF_ZERO) for P in words.presence_probabilities())
+            weights, biases[ALL_ABSENT] = present - absent, absent.sum_over_features()
         else:
-            reader = Reader(Extractor(FEATURESET, binary=True, categorical=True), self._table.ids)
-            self._is_tabulated = self._table.is_complete and is_plain(label_probdist)
-            weights = self._table.probabilities.map(lambda p, _: log2(p))
-        self._set_up(labels, reader, Weights(weights), constants, log_priors)
+            encoder = DocumentEncoder(_PAIRS, self._table.ids)
+            self._is_tabulated = self._table.is_complete and can_tabulate(label_probdist)
+            weights = log2(self._table.probabilities)
+        self._set_up(labels, encoder, weights, biases, log_priors)
 
     def __setattr__(self, name: str, value: Any) -> None:
         """Programs written for NLTK's classifier change it by assigning to its distributions."""
         if name in _DISTRIBUTIONS and name in vars(self) and "_weights" in vars(self):
-            given = (value if own == name else getattr(self, own) for own in _DISTRIBUTIONS)
+            given = (value if each == name else getattr(self, each) for each in _DISTRIBUTIONS)
             self._adopt(NaiveBayesClassifier(*given))
-            self._counts, self._settings = None, Settings()  # they describe another model now
+            self._counts = self._estimator = None  # they no longer describe this model
         else:
             super().__setattr__(name, value)
 
     @property
     def _table(self) -> ValueTable:
+        """The probabilities as a table. A model of texts needs it only to rank its features."""
         self._made_table = self._made_table or tabulate(self._labels, self._feature_probdist)
         return self._made_table
 
@@ -111,10 +112,14 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         *,
         alpha: float | None = None,
         ngrams: int = 1,
-        **options: "Unpack[Options]",
+        tokenizer: Tokenizer | None = None,
+        priors: Priors | None = None,
+        weights: Iterable[float] | None = None,
+        min_count: float = 0,
+        max_features: int | None = None,
+        select_by: str = "frequency",
     ) -> "NaiveBayesClassifier":
-        """Learn from (document, label) pairs. The options are `MultinomialNBClassifier.train`'s,
-        except for `unlabeled`.
+        """Learn from (document, label) pairs. `MultinomialNBClassifier.train` explains the options.
 
         :param estimator: smooths the labels' counts, and each feature's for each label. The
             default is NLTK's: `ELEProbDist`, which adds 0.5.
@@ -122,105 +127,99 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         """
         if alpha is None and isinstance(estimator, type) and estimator in _ALPHA_OF:
             alpha, estimator = _ALPHA_OF[estimator], None
-        return cls._train(
-            labeled_featuresets,
-            alpha,
-            estimator,
-            options,
-            usual_alpha=0.5,
-            binary=True,
-            ngrams=ngrams,
-        )
+        alpha = alpha_or_default(alpha, estimator, 0.5)
+        options = TrainingOptions(alpha, estimator, priors, min_count, max_features, select_by)
+        return cls._train(labeled_featuresets, weights, options, True, ngrams, tokenizer)
 
     @classmethod
     def _estimate(
-        cls, counts: FeatureCounts, extractor: Extractor, settings: Settings
+        cls,
+        counts: FeatureCounts,
+        extractor: FeatureExtractor,
+        options: TrainingOptions,
+        estimator: CheckedEstimator | None,
     ) -> "NaiveBayesClassifier":
-        shares = prior_shares(settings.priors, counts.labels, counts.documents)
+        """Make the two arguments of NLTK's constructor, and call it."""
+        shares = prior_probabilities(options.priors, counts.labels, counts.documents)
         freqdist = weighted_freqdist(counts.labels, counts.documents.tolist())
-        estimator = settings.estimator and Estimator(settings.estimator)
         labels: ProbDistI
-        if settings.priors is not None:
+        if options.priors is not None:
             labels = DictionaryProbDist(dict(zip(counts.labels, shares.tolist(), strict=True)))
         elif estimator:
-            labels = estimator.of_labels(freqdist)
+            labels = estimator.label_distribution(freqdist)
         else:
-            labels = LidstoneProbDist(freqdist, settings.alpha)
-        if not (occurred := counts.feature_totals() > 0).all():  # only with the weight 0
-            counts = counts.only(occurred)
+            labels = LidstoneProbDist(freqdist, options.alpha)
+        if not (occurred := counts.feature_totals() > 0).all():  # if documents have the weight 0
+            counts = counts.subset(occurred)
         if extractor.categorical:
-            return cls(labels, CountedDistributions(counts, settings))
-        return cls(labels, WordDistributions(counts, extractor, settings))
+            return cls(labels, CountedDistributions(counts, estimator or options.alpha))
+        return cls(labels, WordDistributions(counts, extractor, options, estimator))
 
-    def _settle_tie(self, scores: list[float], ids: Ids) -> list[float]:
+    def _settle_tie(self, scores: list[float], ids: FeatureIds) -> list[float]:
         if self._absence_is_evidence:
             return super()._settle_tie(scores, ids)
-        # NLTK's rounding decides its near ties, so only its arithmetic gives its label.
+        # In NLTK, rounding decides a near tie. To give the same label, we repeat its arithmetic.
         sums = self._log_priors.copy()
-        for bits in self._exact_bits([i for i in ids if i != UNKNOWN]):
+        for bits in self._nltk_logprobs([i for i in ids if i != UNKNOWN]):
             sums += bits
         odds = dict(zip(self._labels, sums.tolist(), strict=True))
         return list(map(DictionaryProbDist(odds, log=True, normalize=True).logprob, self._labels))
 
-    def _exact_bits(self, ids: list[int]) -> Iterator[Floats]:
-        """For each id, what `logprob` says for each label. NumPy's log₂ rounds otherwise."""
+    def _nltk_logprobs(self, ids: list[int]) -> Iterator[Floats]:
+        """For each id, NLTK's `logprob` for each label. NumPy's log₂ may differ in the last bit."""
         is_counted = isinstance(self._feature_probdist, CountedDistributions | WordDistributions)
         if not (is_counted and self._table.is_complete):
-            yield from map(self._asked_bits, map(self._table.ids.features.__getitem__, ids))
+            yield from map(self._ask_distributions, map(self._table.ids.features.__getitem__, ids))
             return
-        self._probabilities = self._probabilities or Weights(self._table.probabilities)
-        for rows in self._probabilities.pieces(int_array(ids)):
+        self._probabilities = self._probabilities or WeightMatrix(self._table.probabilities)
+        for rows in self._probabilities.row_blocks(int_array(ids)):
             bits: Memo[float, float] = Memo(lambda p: math.log(p, 2) if p else RULED_OUT)
             yield from np.reshape([*map(bits.__getitem__, rows.ravel().tolist())], rows.shape)
 
-    def _asked_bits(self, feature: tuple[Hashable, Hashable]) -> Floats:
+    def _ask_distributions(self, feature: tuple[Hashable, Hashable]) -> Floats:
+        """log₂ P(name = value | label) for each label, from the distributions themselves."""
         name, value = feature
         dists = (self._feature_probdist.get((label, name)) for label in self._labels)
-        ask = logprob_of if self._reader.knows_nan else lambda dist, value: dist.logprob(value)
+        ask = logprob_of if self._encoder.knows_nan else lambda dist, value: dist.logprob(value)
         return np.array([RULED_OUT if d is None else ask(d, value) for d in dists], float)
 
     def _score(self, document: Document) -> tuple[list[float], int]:
         if self._is_tabulated:
             return super()._score(document)
-        own = self._reader.afresh()
-        own.read(document)
-        known: list[Any] = [f for f in own.vocabulary if self._table.ids[f] != UNKNOWN]
-        if own.knows_nan:  # NLTK would ask the distributions for that very NaN
+        encoder = self._encoder.with_empty_vocabulary()
+        encoder.encode(document)
+        known: list[Any] = [f for f in encoder.vocabulary if self._table.ids[f] != UNKNOWN]
+        if encoder.knows_nan:  # to NLTK's method, each NaN would be a value of its own
             priors = np.array([*map(self._label_probdist.logprob, self._labels)], float)
-            return sum(map(self._asked_bits, known), priors).tolist(), len(known)
+            return sum(map(self._ask_distributions, known), priors).tolist(), len(known)
         posterior = naivebayes.NaiveBayesClassifier.prob_classify(self, dict(known))
         return list(map(posterior.logprob, self._labels)), len(known)
 
-    def _scores(self, documents: Iterable[Document]) -> Iterator[tuple[Floats, Ints]]:
+    def _batch_scores(self, documents: Iterable[Document]) -> Iterator[tuple[Floats, Ints]]:
         if self._is_tabulated:
-            return super()._scores(documents)
-        return ScoringClassifier._scores(self, documents)
+            return super()._batch_scores(documents)
+        return ScoringClassifier._batch_scores(self, documents)
 
     def _weights_of(self, features: Sequence[Any]) -> Iterable[Floats]:
         if self._is_tabulated:
             return super()._weights_of(features)
-        return [self._asked_bits(feature)[np.newaxis] for feature in features]
+        return [self._ask_distributions(feature)[np.newaxis] for feature in features]
 
     def most_informative_features(self, n: int | None = 100) -> list[tuple[Any, Any]]:
         """The (name, value) pairs whose probability differs most between the labels that had them.
 
         As in NLTK, a value that only one label had comes last, and an `n` of None asks for all.
         """
-        if (ranking := self._rankings.get(n)) is None:
-            self._rankings = {n: (ranking := self._ranking(n))}
-        return ranking.copy()
-
-    def _ranking(self, n: int | None) -> list[tuple[Any, Any]]:
-        lowest, highest = Weights(self._table.seen).extremes()
+        lowest, highest = WeightMatrix(self._table.seen).extremes()
         ids = np.flatnonzero(lowest > 0)
         ratios = lowest[ids] / highest[ids]
-        worst_wanted = np.sort(ratios)[:n].max(initial=-1)
-        wanted, features = ratios <= worst_wanted, self._table.ids.features
+        cutoff = np.sort(ratios)[:n].max(initial=-1)
+        wanted, features = ratios <= cutoff, self._table.ids.features
         found = [
             (r, *features[i]) for r, i in zip(ratios[wanted].tolist(), ids[wanted], strict=True)
         ]
 
-        def order(ratio: float, name: Any, value: Any) -> tuple[Any, ...]:
+        def order(ratio: float, name: Any, value: Any) -> tuple[Any, ...]:  # NLTK's
             return ratio, name, value in (None, False, True), str(value).lower()
 
         try:
@@ -236,8 +235,8 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         """
         features = self.most_informative_features(n)
         ids = list(self._table.ids.ids(features))
-        as_seen = Weights(self._table.seen).rows(tuple(ids))
-        rows = zip(features, as_seen, self._exact_bits(ids), strict=True)
+        as_seen = WeightMatrix(self._table.seen).rows(tuple(ids))
+        rows = zip(features, as_seen, self._nltk_logprobs(ids), strict=True)
         safe_print("Most Informative Features")
         for (name, value), seen, logs in rows:
             had = [i for i in self._greatest_first if seen[i] > 0]
@@ -250,22 +249,25 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
             shown = "INF" if bits > 1023 else f"{ratio:8.1f}"
             safe_print(f"{name!s:>24} = {value!r:<14} {pair} = {shown} : 1.0")
 
-    def _parts(self) -> State:
+    def _uncalibrated_state(self) -> State:
         if self._counts is not None:
-            return super()._parts()
-        if self._absence_is_evidence:
-            raise UnsavableError("this model of texts has no counts to save; use pickle for it")
+            return super()._uncalibrated_state()
+        if isinstance(words := self._feature_probdist, WordDistributions):
+            # These came from a model of texts. A pickle holds them as that model; `save` refuses.
+            given = words.counts, words.extractor, words.options
+            answers = words.estimator.answers.items() if words.estimator else ()
+            model = NaiveBayesClassifier._from_counts(*given, answers)
+            return {"prior": self._label_probdist, "distributions": SimpleNamespace(of=model)}
         return {"prior": self._label_probdist, "distributions": dict(self._feature_probdist)}
 
     @classmethod
-    def _from_parts(cls, state: State) -> "NaiveBayesClassifier":
+    def _from_uncalibrated_state(cls, state: State) -> "NaiveBayesClassifier":
+        if isinstance(state.get("distributions"), SimpleNamespace):
+            return cls(state["prior"], state["distributions"].of._feature_probdist)
         if "distributions" in state:
             return cls(state["prior"], state["distributions"])
-        return super()._from_parts(state)
+        return super()._from_uncalibrated_state(state)
 
-    def __getstate__(self) -> State:
-        state = super().__getstate__()
-        if state.get("_settings", self._settings) is not self._settings:
-            # The estimator may not come back, so the distributions are made while it is here.
-            state["_feature_probdist"] = dict(self._feature_probdist)
-        return state
+    def _estimates(self) -> list[tuple[Any, Any]]:
+        _ = self._table  # making the table asks the estimator for every distribution
+        return super()._estimates()

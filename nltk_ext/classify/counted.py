@@ -1,31 +1,35 @@
-"""The classifiers whose state is counts, so that to learn more is to add counts."""
+"""The base class of the Naive Bayes models: count, select features, and estimate.
+
+Such a model's state is its counts. To update it, to merge two, or to train on several machines is
+to add counts and estimate again.
+"""
 
 import copy
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
 from functools import partial
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from nltk_ext.classify.estimators import Estimator, EstimatorFunction
+from nltk_ext.classify.estimators import CheckedEstimator, EstimatorFunction
 from nltk_ext.classify.features.counts import FeatureCounts, count_features
 from nltk_ext.classify.features.documents import (
     NO_DATA,
-    STRING,
-    TOKENS,
     Document,
-    Extractor,
     Labeled,
-    Tokenizer,
     check_documents,
     check_mostly_labeled,
     peek_kind_if_any,
 )
-from nltk_ext.classify.features.selection import Contingency, checked_score
+from nltk_ext.classify.features.encoder import DocumentEncoder
+from nltk_ext.classify.features.extractor import STRING, TOKENS, FeatureExtractor, Tokenizer
+from nltk_ext.classify.features.nans import with_one_nan
+from nltk_ext.classify.features.selection import ContingencyTables, checked_score
 from nltk_ext.classify.linear.classifier import LinearClassifier
-from nltk_ext.classify.pickling import PackedEstimator, are_copies, packed_if_needed
-from nltk_ext.classify.scoring import Priors, checked_priors
+from nltk_ext.classify.pickling import LostEstimator, are_copies, pack, unpack
+from nltk_ext.classify.priors import checked_priors, prior_probabilities
+from nltk_ext.classify.scoring import log2
 from nltk_ext.classify.semi_supervised import expectation_maximisation
 from nltk_ext.core.checks import check_iterable, non_negative, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
@@ -35,23 +39,13 @@ from nltk_ext.core.table import Table
 
 _Model = TypeVar("_Model", bound="CountedClassifier")
 
-_VANISHING_ALPHA = 1e-100  # stands for 0, so that evidence against every label still ranks them
-
-
-class Options(TypedDict, total=False):
-    """The keyword arguments that every counted model's `train` takes."""
-
-    tokenizer: Tokenizer | None
-    priors: Priors | None
-    weights: Iterable[float] | None
-    min_count: float
-    max_features: int | None
-    select_by: str
+# Stands for α = 0. If each label lacks some word of a document, the labels can still be ranked.
+_VANISHING_ALPHA = 1e-100
 
 
 @dataclass
-class Settings:
-    """How a model follows from its counts."""
+class TrainingOptions:
+    """The options of `train` that say how to get a model from its counts, checked."""
 
     alpha: float = 1.0
     estimator: EstimatorFunction | None = None
@@ -64,7 +58,7 @@ class Settings:
     def __post_init__(self) -> None:
         self.alpha = max(non_negative(self.alpha, "alpha"), _VANISHING_ALPHA)
         if self.estimator is not None:
-            Estimator(self.estimator)
+            CheckedEstimator(self.estimator)
         self.priors = checked_priors(self.priors)
         self.min_count = non_negative(self.min_count, "min_count")
         if self.max_features is not None:
@@ -74,96 +68,127 @@ class Settings:
         checked_score(self.select_by, "select_by")
 
 
+def alpha_or_default(alpha: float | None, estimator: object, default: float = 1.0) -> float:
+    """The α that `train` was given, which it must not be together with an estimator."""
+    if alpha is not None and estimator is not None:
+        raise InvalidValueError("give alpha or estimator, not both")
+    return default if alpha is None else alpha
+
+
 @dataclass
-class _Counted:
-    """The counts of some documents, and how they were read."""
+class _CountedDocuments:
+    """The counts of some documents, and how their features were extracted."""
 
     counts: FeatureCounts
-    extractor: Extractor
+    extractor: FeatureExtractor
     preparation: Preparation
 
-    def __add__(self, other: "_Counted") -> "_Counted":
+    def __add__(self, other: "_CountedDocuments") -> "_CountedDocuments":
         if (ours := self.extractor.kind) != (theirs := other.extractor.kind):
             raise InvalidTypeError(f"the documents are of two kinds: {ours}s and {theirs}s")
-        return _Counted(self.counts + other.counts, self.extractor, self.preparation)
+        return _CountedDocuments(self.counts + other.counts, self.extractor, self.preparation)
 
 
 def _count(
-    extractor_for: Callable[[str], Extractor], labeled: Labeled, weights: Iterable[float] | None
-) -> _Counted | None:
+    extractor_for: Callable[[str], FeatureExtractor],
+    labeled: Labeled,
+    weights: Iterable[float] | None,
+) -> _CountedDocuments | None:
+    """Count the documents, or return None if there are none.
+
+    The extractor is made only now, because it depends on what kind the first document is.
+    """
     labeled, preparation = peek_preparation(labeled)
     kind, pairs = peek_kind_if_any(labeled)
     extractor = extractor_for(kind or STRING)
     counts = count_features(pairs, weights, extractor)
-    return _Counted(counts, extractor, preparation) if kind else None
+    return _CountedDocuments(counts, extractor, preparation) if kind else None
 
 
 @dataclass
 class InParts:
-    """Training data that is elsewhere: `summed(count, weights)` adds up `count` of its parts."""
+    """Training data that is spread over several machines, which `train` takes as `labeled`.
 
-    summed: Callable[[Callable[..., _Counted | None], Any], _Counted | None]
+    `summed(count, weights)` must call `count` on each part of the data, and add up the results.
+    """
+
+    summed: Callable[[Callable[..., _CountedDocuments | None], Any], _CountedDocuments | None]
 
 
 class CountedClassifier(LinearClassifier):
-    """A model supplies `_estimate`, which turns counts into weights."""
+    """A classifier that is estimated from counts. A subclass supplies `_weights_and_biases`."""
 
-    _IS_CATEGORICAL = False
+    _IS_CATEGORICAL = False  # whether every value in a featureset is a category, numbers too
     _counts: FeatureCounts | None = None  # of all features, selected or not
-    _settings = Settings()
+    _options = TrainingOptions()
+    _estimator: CheckedEstimator | None = None
 
-    @classmethod
-    def _estimate(
-        cls: type[_Model], counts: FeatureCounts, extractor: Extractor, settings: Settings
-    ) -> _Model:
-        """The model for the counts of the selected features."""
+    def _weights_and_biases(self, counts: FeatureCounts) -> tuple[Any, dict[str, Any]]:
+        """The model's formula. `naive_bayes.py` has the three for text."""
         raise NotImplementedError
 
     @classmethod
     def _train(
         cls: type[_Model],
         labeled: Labeled,
-        alpha: float | None,
-        estimator: EstimatorFunction | None,
-        options: Options,
-        *,
-        usual_alpha: float = 1.0,
-        norm: bool = False,
+        weights: Iterable[float] | None,
+        options: TrainingOptions,
+        binary: bool,
+        ngrams: int,
+        tokenizer: Tokenizer | None,
         unlabeled: Iterable[Document] | None = None,
-        **extraction: Any,
     ) -> _Model:
-        if unknown := options.keys() - Options.__optional_keys__:
-            hint = "; MultinomialNBClassifier.train has" * (min(unknown) == "unlabeled")
-            raise InvalidTypeError(f"{cls.__name__}.train has no option {min(unknown)!r}{hint}")
-        if alpha is not None and estimator is not None:
-            raise InvalidValueError("give alpha or estimator, not both")
-        rest: dict[str, Any] = {**options, "norm": bool(norm)}
-        tokenizer, weights = rest.pop("tokenizer", None), rest.pop("weights", None)
-        # The settings are checked before a one-shot iterator is used up.
-        settings = Settings(usual_alpha if alpha is None else alpha, estimator, **rest)
+        """Count the features of the documents, and estimate a model from the counts."""
         if unlabeled is not None:
             check_documents(unlabeled)
-        extraction |= {"tokenizer": tokenizer, "categorical": cls._IS_CATEGORICAL}
-        count = partial(_count, partial(Extractor, **extraction))
-        if isinstance(labeled, InParts):
-            counted = labeled.summed(count, weights)
-        else:
+        extractor_for = partial(FeatureExtractor, binary=binary, ngrams=ngrams, tokenizer=tokenizer)
+        count = partial(_count, partial(extractor_for, categorical=cls._IS_CATEGORICAL))
+        if not isinstance(labeled, InParts):
             counted = count(labeled, weights)
+        elif counted := labeled.summed(count, weights):
+            counted.counts = counted.counts.with_one_nan()  # each process had a NaN of its own
         if counted is None:
             raise InvalidValueError(NO_DATA)
         counts, extractor = counted.counts, counted.extractor
         check_mostly_labeled(extractor.kind, counts.labels, counts.documents)
-        estimate = partial(cls._from_counts, extractor=extractor, settings=settings)
+        estimate = partial(cls._from_counts, extractor=extractor, options=options)
         if unlabeled is not None:
             counts = expectation_maximisation(counts, unlabeled, extractor, estimate)
-        return estimate(counts)._prepared_as(counted.preparation)
+        return estimate(counts)._record_preparation(counted.preparation)
 
     @classmethod
     def _from_counts(
-        cls: type[_Model], counts: FeatureCounts, extractor: Extractor, settings: Settings
+        cls: type[_Model],
+        counts: FeatureCounts,
+        extractor: FeatureExtractor,
+        options: TrainingOptions,
+        estimates: Iterable[tuple[Any, Any]] = (),
     ) -> _Model:
-        model = cls._estimate(_selected(counts, extractor, settings), extractor, settings)
-        model._counts, model._settings = counts, settings
+        """Select features, and estimate. `estimates` are the estimator's answers, from a pickle."""
+        selected, function = counts, options.estimator
+        if options.min_count or options.max_features is not None:
+            tables = ContingencyTables.of(counts, extractor)
+            kept = tables.kept(options.min_count, options.max_features, options.select_by)
+            selected = counts.subset(kept)
+        estimator = None if function is None else CheckedEstimator(function, estimates)
+        model = cls._estimate(selected, extractor, options, estimator)
+        model._counts, model._options, model._estimator = counts, options, estimator
+        return model
+
+    @classmethod
+    def _estimate(
+        cls: type[_Model],
+        counts: FeatureCounts,
+        extractor: FeatureExtractor,
+        options: TrainingOptions,
+        estimator: CheckedEstimator | None,
+    ) -> _Model:
+        """The model for the counts of the selected features."""
+        model = cls()
+        log_priors = log2(prior_probabilities(options.priors, counts.labels, counts.documents))
+        model._options, model._estimator, model._log_priors = options, estimator, log_priors
+        encoder = DocumentEncoder(extractor, counts.features)
+        model._set_up(counts.labels, encoder, *model._weights_and_biases(counts), log_priors)
         return model
 
     def update(self: _Model, labeled: Labeled, weights: Iterable[float] | None = None) -> _Model:
@@ -176,13 +201,13 @@ class CountedClassifier(LinearClassifier):
         """
         check_iterable(labeled, "expected (document, label) pairs")
         self._check_estimator()
-        own, extractor = self._own_counts(), self._reader.extractor
         labeled, theirs = peek_preparation(labeled)
-        counts = own + (more := count_features(labeled, weights, extractor))
+        counts = self._training_counts()
+        counts += (more := count_features(labeled, weights, self._extractor))
         if None in more.labels:
-            check_mostly_labeled(extractor.kind, counts.labels, counts.documents)
+            check_mostly_labeled(self.document_kind, counts.labels, counts.documents)
         preparation = self._joint_preparation(theirs, more)
-        return self._become(counts, self._settings)._prepared_as(preparation)
+        return self._reestimate(counts, self._options)._record_preparation(preparation)
 
     def merge(self: _Model, other: _Model) -> _Model:
         """`update` with the data that `other` was trained on, with the same options.
@@ -196,25 +221,23 @@ class CountedClassifier(LinearClassifier):
             raise InvalidTypeError(
                 f"a {type(self).__name__} merges only with another, not with {describe(other)}"
             )
-        counts = self._own_counts() + other._own_counts()
-        ours, theirs = self._options(), other._options()
-        for name in ours:
-            if not _is_same(ours[name], theirs[name]):
-                raise InvalidValueError(
-                    f"the models differ in {name}: {ours[name]!r} and {theirs[name]!r}"
-                )
+        counts = self._training_counts() + other._training_counts()
+        ours, theirs = self._all_options(), other._all_options()
+        for name, one in ours.items():
+            if one != (two := theirs[name]) and not (callable(one) and are_copies(one, two)):
+                raise InvalidValueError(f"the models differ in {name}: {one!r} and {two!r}")
         calibration = self._calibration or other._calibration
         if self._calibration and other._calibration:
-            share = float(other._own_counts().documents.sum() / counts.documents.sum())
+            share = float(other._training_counts().documents.sum() / counts.documents.sum())
             calibration = self._calibration.blended(other._calibration, share)
-        preparation = self._joint_preparation(other.preparation, other._own_counts())
-        self._become(counts, self._settings)._calibration = calibration
-        return self._prepared_as(preparation)
+        preparation = self._joint_preparation(other.preparation, other._training_counts())
+        self._reestimate(counts, self._options)._calibration = calibration
+        return self._record_preparation(preparation)
 
     def _joint_preparation(self, theirs: Preparation, more: FeatureCounts) -> Preparation:
         if self.document_kind != TOKENS:
             return self.preparation
-        ours = self._own_counts().features
+        ours = self._training_counts().features
         return joint_preparation(self.preparation, ours, theirs, more.features)
 
     def set_estimator(self: _Model, estimator: EstimatorFunction) -> _Model:
@@ -222,25 +245,25 @@ class CountedClassifier(LinearClassifier):
 
         :return: this model.
         """
-        Estimator(estimator)  # refuses None too, which `Settings` allows
-        return self._become(self._own_counts(), replace(self._settings, estimator=estimator))
+        CheckedEstimator(estimator)  # refuses None too, which `TrainingOptions` allows
+        options = replace(self._options, estimator=estimator)
+        return self._reestimate(self._training_counts(), options)
 
     def feature_scores(self, by: str = "chi2", n: int = 20) -> Table[tuple[str, float, float]]:
         """The `n` features that `select_by=by` ranks highest, selected or not, with their scores.
 
         :param by: "frequency", "chi2" or "mutual_information".
         """
-        extractor = self._reader.extractor
-        table = Contingency.of(self._own_counts(), extractor)
+        table = ContingencyTables.of(self._training_counts(), self._extractor)
         scores = table.scores(by)
-        text: Any = str if extractor.categorical else extractor.feature_text
+        text: Any = str if self._extractor.categorical else self._extractor.feature_text
         rows = [
             (text(table.variables[i]), float(table.frequency[i]), float(scores[i]))
             for i in np.argsort(-scores, kind="stable")[: whole_number(n, "n")]
         ]
         return Table(rows, ("feature", "count", by))
 
-    def _own_counts(self) -> FeatureCounts:
+    def _training_counts(self) -> FeatureCounts:
         if self._counts is None:
             raise InvalidValueError(
                 "this model has distributions but no counts: they were given to it, or nltk-ext "
@@ -249,11 +272,12 @@ class CountedClassifier(LinearClassifier):
         return self._counts
 
     def _check_estimator(self) -> None:
-        if isinstance(lost := self._settings.estimator, PackedEstimator):
+        if isinstance(lost := self._options.estimator, LostEstimator):
             lost()  # raises the error that says how to give it again
 
-    def _become(self: _Model, counts: FeatureCounts, settings: Settings) -> _Model:
-        return self._adopt(self._from_counts(counts, self._reader.extractor, settings))
+    def _reestimate(self: _Model, counts: FeatureCounts, options: TrainingOptions) -> _Model:
+        """Change this model in place. A new one is built first, so a failure changes nothing."""
+        return self._adopt(self._from_counts(counts, self._extractor, options))
 
     def _adopt(self: _Model, model: "CountedClassifier") -> _Model:
         """Take the state of `model`, but keep the calibration and any attributes of a user's."""
@@ -261,33 +285,35 @@ class CountedClassifier(LinearClassifier):
         vars(self).update({name: new[name] for name in new if name.startswith("_")})
         return self
 
-    def _options(self) -> dict[str, Any]:
+    def _all_options(self) -> dict[str, Any]:
+        """The options that two models must share if they are to merge."""
         self._check_estimator()
-        return {**vars(self._reader.extractor), **vars(self._settings)}
+        return {**vars(self._extractor), **vars(self._options)}
 
-    def _parts(self) -> State:
-        return {**self._options(), **self._own_counts().state()}
+    def _uncalibrated_state(self) -> State:
+        state = {**vars(self._extractor), **vars(self._options), **self._training_counts().state()}
+        if self._estimator is not None:
+            state["estimator"] = pack(self._options.estimator)
+            if not isinstance(state["estimator"], type):
+                # Only a pickle can hold this estimator. It may be lost on the way, or may answer
+                # otherwise later, so its answers go with it.
+                state["estimates"] = self._estimates()
+        return state
+
+    def _estimates(self) -> list[tuple[Any, Any]]:
+        """All that the model needs from its estimator, as (question, answer) pairs."""
+        return list(self._estimator.answers.items()) if self._estimator else []
 
     @classmethod
-    def _from_parts(cls: type[_Model], state: State) -> _Model:
-        extractor = Extractor.from_state(state, cls._IS_CATEGORICAL)
-        settings = Settings(**{field.name: state[field.name] for field in fields(Settings)})
-        return cls._from_counts(FeatureCounts.from_state(state), extractor, settings)
-
-    def __getstate__(self) -> State:
-        """NLTK's classifier can be pickled even if its estimator is a lambda, so ours can too."""
-        if packed := packed_if_needed(self._settings.estimator):
-            return {**vars(self), "_settings": replace(self._settings, estimator=packed)}
-        return vars(self)
-
-    def __setstate__(self, state: State) -> None:
-        vars(self).update(state)
-        # In a pickle from an earlier version, each NaN may be a feature of its own.
-        if (own := self._counts) and (counts := own.with_one_nan()) is not own:
-            self._become(counts, self._settings)
+    def _from_uncalibrated_state(cls: type[_Model], state: State) -> _Model:
+        extractor = FeatureExtractor.from_state(state, cls._IS_CATEGORICAL)
+        given = {field.name: state[field.name] for field in fields(TrainingOptions)}
+        options = TrainingOptions(**given | {"estimator": unpack(state["estimator"])})
+        estimates = [(with_one_nan(key), answer) for key, answer in state.get("estimates", ())]
+        return cls._from_counts(FeatureCounts.from_state(state), extractor, options, estimates)
 
     def __copy__(self: _Model) -> _Model:
-        twin = object.__new__(type(self))  # not through __getstate__, as a copy can share a lambda
+        twin = object.__new__(type(self))  # not as a pickle, which might lose a lambda
         vars(twin).update(vars(self))
         return twin
 
@@ -295,15 +321,3 @@ class CountedClassifier(LinearClassifier):
         twin = memo[id(self)] = copy.copy(self)
         vars(twin).update(copy.deepcopy(vars(self), memo))
         return twin
-
-
-def _is_same(one: Any, other: Any) -> bool:
-    """Whether two options are equal, or are copies of one function."""
-    return bool(one == other) or (callable(one) and callable(other) and are_copies(one, other))
-
-
-def _selected(counts: FeatureCounts, extractor: Extractor, settings: Settings) -> FeatureCounts:
-    if not settings.min_count and settings.max_features is None:
-        return counts
-    table = Contingency.of(counts, extractor)
-    return counts.only(table.kept(settings.min_count, settings.max_features, settings.select_by))

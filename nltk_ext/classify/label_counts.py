@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 from typing import Any
 
-from nltk_ext.classify.linear.grid import MOST_WEIGHTS, check_dense
+from nltk_ext.classify.sparse_table import MAX_WEIGHTS, check_dense
 from nltk_ext.core.arrays import int_array
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.lm.counting.counts import NgramCounts
@@ -16,7 +16,10 @@ _FEWEST_TO_COUNT = 1 << 21  # words
 
 
 class LabelCounts:
-    """Until the end, a label's counts are over its own words alone."""
+    """Collects documents by label, and counts their n-grams a few million words at a time.
+
+    The shared vocabulary is known only at the end. Until then each label has its own.
+    """
 
     def __init__(self, order: int, unk_cutoff: int) -> None:
         self.documents: Counter[Hashable] = Counter()
@@ -38,12 +41,13 @@ class LabelCounts:
             self.documents[label] += len(sents)
             counts = NgramCounts.of_text(sents, self._order, vocab, allow_empty=True)
             self._counts[label] = self._counts[label] + counts if label in self._counts else counts
-        # Adding again only after words in proportion to the n-grams keeps the work linear.
+        # Adding counts takes time in proportion to the n-grams so far. Waiting for that many more
+        # words keeps the total time linear.
         ngrams = sum(len(counts.current()[0].keys) for counts in self._counts.values())
         self._room = max(_FEWEST_TO_COUNT, ngrams // 2)
 
     def over_one_vocabulary(self) -> list[NgramCounts]:
-        """The counts for each label of `documents`."""
+        """The counts of each label, in the order of `documents`, over the shared vocabulary."""
         self._count_waiting()
         parts = [counts.current() for counts in self._counts.values()]
         totals: Counter[str] = Counter()
@@ -53,7 +57,7 @@ class LabelCounts:
             raise InvalidValueError("there is no training data: the documents have no words")
         vocab = padded_vocabulary(totals, self._like)
         remedy = "raise unk_cutoff, or model characters"
-        check_dense(len(vocab), len(parts), MOST_WEIGHTS, "a model of each label's words", remedy)
+        check_dense(len(vocab), len(parts), MAX_WEIGHTS, "a model of each label's words", remedy)
         words = Words.of(members(vocab)).compacted()
         tries = (combine([(t, int_array(word_ids(words, own)))], len(words)) for t, own in parts)
         is_open = vocab.cutoff == 1

@@ -7,32 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from nltk_ext.classify.explanation import Explanation, Row, spans_of
 from nltk_ext.classify.features.documents import (
-    FEATURESET,
-    STRING,
     Document,
-    Extractor,
     Labeled,
-    Tokenizer,
     check_labels,
     check_mostly_labeled,
     peek_kind,
     split_pair,
 )
-from nltk_ext.classify.linear.explanation import Explanation, Row, spans_of
-from nltk_ext.classify.linear.grid import are_within
-from nltk_ext.classify.scoring import (
-    LOG_OF_ZERO,
-    NEXT_BEST,
-    PRIOR,
-    Priors,
-    ScoringClassifier,
-    checked_priors,
-    log2,
-    prior_shares,
-    too_close,
-)
+from nltk_ext.classify.features.extractor import FEATURESET, STRING, FeatureExtractor, Tokenizer
+from nltk_ext.classify.priors import Priors, checked_priors, prior_probabilities
+from nltk_ext.classify.scoring import LOG_OF_ZERO, NEXT_BEST, PRIOR, ScoringClassifier, is_tie, log2
 from nltk_ext.core.arrays import Floats, Ints
+from nltk_ext.core.checks import checked_array
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.preparation import Preparation, peek_preparation
 from nltk_ext.core.saving import State
@@ -55,7 +43,7 @@ class LanguageModelClassifier(ScoringClassifier):
         family: "Family",
         labels: list[Any],
         shares: Floats,
-        extractor: Extractor,
+        extractor: FeatureExtractor,
         characters: bool,
     ) -> None:
         self._set_labels(labels)
@@ -95,7 +83,7 @@ class LanguageModelClassifier(ScoringClassifier):
         _check_kind(kind, characters)
         if characters and tokenizer is not None:
             raise InvalidValueError("give characters or tokenizer, not both")
-        extractor = Extractor(kind, tokenizer=tokenizer)
+        extractor = FeatureExtractor(kind, tokenizer=tokenizer)
         counts = LabelCounts(blank.order, unk_cutoff)
         for document, label in map(split_pair, pairs):
             counts.add(_tokens(document, extractor, characters), label)
@@ -103,15 +91,12 @@ class LanguageModelClassifier(ScoringClassifier):
         check_labels(labels := list(counts.documents))
         documents = np.array([*counts.documents.values()], float)
         check_mostly_labeled(kind, labels, documents)
-        shares = prior_shares(checked, labels, documents)
+        shares = prior_probabilities(checked, labels, documents)
         classifier = cls(Family(blank, each), labels, shares, extractor, bool(characters))
-        classifier._prepared_as(preparation)
+        classifier._record_preparation(preparation)
         if characters:
             classifier.preparation = Preparation("characters")
         return classifier
-
-    def _how_it_reads(self) -> Extractor:
-        return self._extractor
 
     def known_features(self) -> Collection[Any]:
         """The words, or the characters, of the shared vocabulary."""
@@ -125,15 +110,18 @@ class LanguageModelClassifier(ScoringClassifier):
         return model
 
     def _score(self, document: Document) -> tuple[list[float], int]:
-        ((scores, sizes),) = self._scores([document])
+        ((scores, sizes),) = self._batch_scores([document])
         return scores[0].tolist(), int(sizes[0])
 
-    def _scores(self, documents: Iterable[Document]) -> Iterator[tuple[Floats, Ints]]:
+    def _batch_scores(self, documents: Iterable[Document]) -> Iterator[tuple[Floats, Ints]]:
+        """score(c) = log P(c) + Σ log P(w | the words before it, c)"""
         texts = (_tokens(document, self._extractor, self._characters) for document in documents)
         for bits, sizes in self._family.sentence_scores(texts, LOG_OF_ZERO):
-            scores = self._log_priors + bits * (sizes > 0)[:, np.newaxis]
+            scores = (
+                self._log_priors + bits * (sizes > 0)[:, np.newaxis]
+            )  # no known word: the prior
             best = scores.max(axis=1, keepdims=True)
-            yield np.where(too_close(best, scores), best, scores), sizes
+            yield np.where(is_tie(best, scores), best, scores), sizes
 
     def explain(
         self, document: Document, label: Any = NEXT_BEST, rival: Any = NEXT_BEST
@@ -144,8 +132,11 @@ class LanguageModelClassifier(ScoringClassifier):
         """
         document = list(document) if isinstance(document, Iterator) else document
         scores, size = self._score(document)
-        first, second = self._contrasted(scores, label, rival)
-        tokens, factor = _tokens(document, self._extractor, self._characters), self._factor(size)
+        first, second = self._label_and_rival(scores, label, rival)
+        tokens, factor = (
+            _tokens(document, self._extractor, self._characters),
+            self._calibration_factor(size),
+        )
         prior = float(self._log_priors[first] - self._log_priors[second]) * factor
         added: dict[str, float] = defaultdict(float)
         occurrences: Counter[str] = Counter()
@@ -174,7 +165,7 @@ class LanguageModelClassifier(ScoringClassifier):
         top = np.argsort(-np.ptp(bits, axis=1), kind="stable")[:n]
         return [((ngrams[i], True), self._text(ngrams[i]), bits[i]) for i in top]
 
-    def _parts(self) -> State:
+    def _uncalibrated_state(self) -> State:
         return {
             "family": self._family.state(),
             "labels": self._labels,
@@ -184,15 +175,13 @@ class LanguageModelClassifier(ScoringClassifier):
         }
 
     @classmethod
-    def _from_parts(cls, state: State) -> "LanguageModelClassifier":
+    def _from_uncalibrated_state(cls, state: State) -> "LanguageModelClassifier":
         from nltk_ext.lm.family import Family
 
         family, labels = Family.from_state(state["family"]), list(state["labels"])
-        shares, extractor = state["shares"], Extractor.from_state(state["extractor"])
-        if not (
-            shares.shape == (len(labels),) == (len(set(labels)),) == (len(family),)
-            and are_within(shares, 0, 1)
-        ):
+        shares, extractor = state["shares"], FeatureExtractor.from_state(state["extractor"])
+        checked_array(shares, "the priors", (len(labels),), low=0, high=1)
+        if not len(labels) == len(set(labels)) == len(family):
             raise ValueError(f"the labels do not agree with the models: {describe(labels)}")
         _check_kind(extractor.kind, characters := bool(state["characters"]))
         return cls(family, labels, shares, extractor, characters)
@@ -207,7 +196,7 @@ def _check_kind(kind: str, characters: bool) -> None:
         raise InvalidTypeError(f"this classifier needs {wanted}, but was given a {kind}")
 
 
-def _tokens(document: Any, extractor: Extractor, characters: bool) -> list[Any]:
+def _tokens(document: Any, extractor: FeatureExtractor, characters: bool) -> list[Any]:
     if characters:
         extractor.check_kind(document)
         return list(unicodedata.normalize("NFC", document))

@@ -1,43 +1,30 @@
-"""From a score for each label to what NLTK asks of a classifier: labels and posteriors."""
+"""The base class of all the classifiers: from a score for each label to labels and posteriors."""
 
 import math
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
 from nltk.classify.api import ClassifierI
-from nltk.probability import DictionaryProbDist, ProbDistI
+from nltk.probability import DictionaryProbDist
 
 from nltk_ext.classify.calibration import RULED_OUT, Calibration, fit_calibration
-from nltk_ext.classify.features.documents import (
-    Document,
-    Extractor,
-    Labeled,
-    check_documents,
-    split_pair,
-)
+from nltk_ext.classify.features.documents import Document, Labeled, check_documents, split_pair
+from nltk_ext.classify.features.extractor import FeatureExtractor
 from nltk_ext.core.arrays import Floats, Ints, int_array
 from nltk_ext.core.checks import check_iterable, non_negative, whole_number
-from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
-from nltk_ext.core.overrides import follow_overrides
+from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.preparation import AS_WRITTEN, TOKENIZED, Preparation
 from nltk_ext.core.saving import Savable, State
 from nltk_ext.core.table import Table
 
-Priors = Mapping[Any, float] | ProbDistI | str
 _Model = TypeVar("_Model", bound="ScoringClassifier")
 
-UNIFORM = "uniform"
-PRIOR = "(prior)"
-NEXT_BEST: Any = object()  # None can be a label
-LOG_OF_ZERO = -1000.0  # for one word; finite, so that evidence against every label still ranks them
-
-
-class Posterior(DictionaryProbDist):
-    """P(label | document). Its `max` is the classifier's label, even among labels with no order."""
-
-    def __init__(self, log_probs: dict[Hashable, float], best: Hashable) -> None:
-        self._prob_dict, self._log, self._max = log_probs, True, best
+PRIOR, ALL_ABSENT = "(prior)", "(if no feature were present)"  # rows of an explanation
+NEXT_BEST: Any = object()  # a default argument, since None can be a label
+# log₂ P for a word whose probability is 0. It is finite, so that if every label has such a word,
+# the labels can still be ranked.
+LOG_OF_ZERO = -1000.0
 
 
 class ScoringClassifier(Savable, ClassifierI):
@@ -48,21 +35,11 @@ class ScoringClassifier(Savable, ClassifierI):
 
     preparation = AS_WRITTEN
     _calibration: Calibration | None = None
-    _SMALLEST_BATCH = 0  # fewer documents are quicker one at a time
-
-    def __init_subclass__(cls) -> None:
-        follow_overrides(
-            cls,
-            ScoringClassifier,
-            ["prob_classify"],
-            classify=lambda self, featureset: self.prob_classify(featureset).max(),
-            prob_classify_many=ClassifierI.prob_classify_many,
-        )
-        follow_overrides(
-            cls, ScoringClassifier, ["classify"], classify_many=ClassifierI.classify_many
-        )
+    _extractor: FeatureExtractor
+    _SMALLEST_BATCH = 0  # a shorter list is quicker one document at a time than as arrays
 
     def _set_labels(self, labels: list[Any]) -> None:
+        """Keep the labels, and the order in which they win a tie."""
         self._labels = labels
         try:
             self._greatest_first = sorted(range(len(labels)), key=labels.__getitem__, reverse=True)
@@ -73,23 +50,20 @@ class ScoringClassifier(Savable, ClassifierI):
         """Each label's score, and how many of the document's features are known."""
         raise NotImplementedError
 
-    def _scores(self, documents: Iterable[Document]) -> Iterator[tuple[Floats, Ints]]:
-        """`_score`, a batch of documents at a time."""
+    def _batch_scores(self, documents: Iterable[Document]) -> Iterator[tuple[Floats, Ints]]:
+        """What `_score` gives, for a batch of documents at a time, with a row for each document."""
         for scores, size in map(self._score, documents):
             yield np.array([scores]), np.array([size])
 
-    def _how_it_reads(self) -> Extractor:
-        raise NotImplementedError
-
-    def _prepared_as(self: _Model, preparation: Preparation) -> _Model:
-        """Record the `preparation` of its token lists, unless it makes tokens of strings itself."""
-        self.preparation = TOKENIZED if self._how_it_reads().gives_only_words else preparation
+    def _record_preparation(self: _Model, preparation: Preparation) -> _Model:
+        """Record how the training texts became tokens. For strings, the default tokenizer says."""
+        self.preparation = TOKENIZED if self._extractor.uses_default_tokenizer else preparation
         return self
 
     @property
     def document_kind(self) -> str:
         """What it takes: a "featureset", a "token list" or a "string"."""
-        return self._how_it_reads().kind
+        return self._extractor.kind
 
     def known_features(self) -> Collection[Any]:
         """The tokens, n-grams or other features that it has learned something of."""
@@ -101,47 +75,56 @@ class ScoringClassifier(Savable, ClassifierI):
 
     def classify(self, featureset: Document) -> Any:
         """The likeliest label for a document. A tie goes to the greatest label, as in NLTK."""
-        scores = self._score(featureset)[0]
-        return self._label_with(max(scores), scores)
-
-    def _label_with(self, top: float, scores: list[float]) -> Any:
-        for i in self._greatest_first:
-            if scores[i] == top:
-                break
-        return self._labels[i]
+        if type(self).prob_classify is not ScoringClassifier.prob_classify:
+            return self.prob_classify(featureset).max()  # follow a subclass's override, as in NLTK
+        return self._best_label(self._score(featureset)[0])
 
     def prob_classify(self, featureset: Document) -> DictionaryProbDist:
-        """P(label | document)."""
+        """P(label | document), which is in proportion to 2 to the power of the label's score."""
         scores, size = self._score(featureset)
-        top, factor = max(scores), self._factor(size)
+        top, factor = max(scores), self._calibration_factor(size)
         log_probs, total = {}, 0.0
         for i, label in enumerate(self._labels):
-            log_probs[label] = gap = (scores[i] - top) * factor
+            log_probs[label] = gap = (scores[i] - top) * factor  # 2^score itself would underflow
             total += 2.0**gap
         log_total = math.log2(total)
         for label in log_probs:
             log_probs[label] -= log_total
-        return Posterior(log_probs, self._label_with(top, scores))
+        return _posterior(log_probs, self._best_label(scores))
 
     def classify_many(self, featuresets: Iterable[Document]) -> list[Any]:
         """`classify` for each document."""
-        if type(featuresets) is list and len(featuresets) < self._SMALLEST_BATCH:
-            return [ScoringClassifier.classify(self, document) for document in featuresets]
-        check_documents(featuresets)
-        return [label for scores, _ in self._scores(featuresets) for label in self._best(scores)]
+        is_overridden = type(self).classify is not ScoringClassifier.classify
+        if self._goes_one_by_one(featuresets) or is_overridden:
+            return [self.classify(document) for document in featuresets]
+        batches = self._batch_scores(featuresets)
+        return [label for scores, _ in batches for label in self._best_labels(scores)]
 
     def prob_classify_many(self, featuresets: Iterable[Document]) -> list[DictionaryProbDist]:
         """`prob_classify` for each document."""
-        if type(featuresets) is list and len(featuresets) < self._SMALLEST_BATCH:
-            return [ScoringClassifier.prob_classify(self, document) for document in featuresets]
-        check_documents(featuresets)
+        if self._goes_one_by_one(featuresets):
+            return [self.prob_classify(document) for document in featuresets]
         posteriors: list[DictionaryProbDist] = []
-        for scores, sizes in self._scores(featuresets):
-            gaps = ((scores.T - scores.max(axis=1)) * self._factor(sizes)).T
+        for scores, sizes in self._batch_scores(featuresets):
+            gaps = ((scores.T - scores.max(axis=1)) * self._calibration_factor(sizes)).T
             rows = (gaps - np.log2(np.exp2(gaps).sum(axis=1, keepdims=True))).tolist()
             log_probs = [dict(zip(self._labels, row, strict=True)) for row in rows]
-            posteriors += map(Posterior, log_probs, self._best(scores))
+            posteriors += map(_posterior, log_probs, self._best_labels(scores))
         return posteriors
+
+    def _goes_one_by_one(self, documents: Iterable[Document]) -> bool:
+        """Whether the documents are few, or must go through a subclass's `prob_classify`."""
+        if type(documents) is list and len(documents) < self._SMALLEST_BATCH:
+            return True
+        check_documents(documents)
+        return type(self).prob_classify is not ScoringClassifier.prob_classify
+
+    def _best_label(self, scores: list[float]) -> Any:
+        top = max(scores)
+        for i in self._greatest_first:
+            if scores[i] == top:
+                break
+        return self._labels[i]
 
     def calibrate(self: _Model, held_out: Labeled) -> _Model:
         """Make the posteriors as sure as the model is right on `held_out`. No label changes.
@@ -160,7 +143,7 @@ class ScoringClassifier(Savable, ClassifierI):
                 gold.append(label_ids[label])
                 yield document
 
-        if not (batches := list(self._scores(documents()))):
+        if not (batches := list(self._batch_scores(documents()))):
             raise InvalidValueError("held_out is empty, or is an iterator that was already used")
         scores, sizes = map(np.concatenate, zip(*batches, strict=True))
         self._calibration = fit_calibration(scores, sizes, int_array(gold))
@@ -173,19 +156,14 @@ class ScoringClassifier(Savable, ClassifierI):
 
     def show_most_informative_features(self, n: int = 10) -> None:
         """Print `most_informative_features`, with their labels and ratios."""
-        labels = self._labels
-        rows = [
-            (
-                text,
-                f"{labels[bits.argmax()]} : {labels[bits.argmin()]}",
-                2 ** min(float(np.ptp(bits)), 1023),
-            )
-            for _, text, bits in self._most_informative(whole_number(n, "n"))
-        ]
+        rows = []
+        for _, text, logs in self._most_informative(whole_number(n, "n")):
+            pair = f"{self._labels[logs.argmax()]} : {self._labels[logs.argmin()]}"
+            rows.append((text, pair, 2 ** min(float(np.ptp(logs)), 1023)))  # 2^1024 would overflow
         print(Table(rows, ("feature", "labels", "ratio"), "Most Informative Features"))
 
     def _most_informative(self, n: int | None) -> Iterable[tuple[tuple[Any, Any], str, Floats]]:
-        """The top features as pairs and as text, each with its bits for every label."""
+        """Each top feature as a (name, value) pair and as text, and its weight for each label."""
         raise NotImplementedError
 
     def _label_id(self, label: Any) -> int:
@@ -193,7 +171,7 @@ class ScoringClassifier(Savable, ClassifierI):
             raise InvalidValueError(f"{label!r} is not one of the model's labels")
         return self._labels.index(label)
 
-    def _contrasted(self, scores: list[float], label: Any, rival: Any) -> tuple[int, int]:
+    def _label_and_rival(self, scores: list[float], label: Any, rival: Any) -> tuple[int, int]:
         """The ids of `label` and `rival`. One that is not given is the best of the others."""
         ranked = sorted(self._greatest_first, key=scores.__getitem__, reverse=True)
 
@@ -205,19 +183,24 @@ class ScoringClassifier(Savable, ClassifierI):
         first = chosen(label, rival)
         return first, chosen(rival, self._labels[first])
 
-    def _factor(self, size: Any) -> Any:
+    def _calibration_factor(self, size: Any) -> Any:
+        """What to multiply the log-odds by, for a document with `size` known features."""
         return 1.0 if self._calibration is None else self._calibration.factor(size)
 
-    def _best(self, scores: Floats) -> Iterable[Any]:
+    def _best_labels(self, scores: Floats) -> Iterable[Any]:
+        """The best label for each row of scores."""
         order = np.array(self._greatest_first)
         return map(self._labels.__getitem__, order[scores[:, order].argmax(axis=1)].tolist())
 
     def _state(self) -> State:
-        return {"calibration": self._calibration and tuple(self._calibration), **self._parts()}
+        return {
+            "calibration": self._calibration and tuple(self._calibration),
+            **self._uncalibrated_state(),
+        }
 
     @classmethod
     def _from_state(cls: type[_Model], state: State) -> _Model:
-        model = cls._from_parts(state)
+        model = cls._from_uncalibrated_state(state)
         if state["calibration"] is not None:
             scale, exponent = (non_negative(x, "the calibration") for x in state["calibration"])
             if exponent > 1:
@@ -225,50 +208,30 @@ class ScoringClassifier(Savable, ClassifierI):
             model._calibration = Calibration(scale, exponent)
         return model
 
-    def _parts(self) -> State:
-        """The state of the model before any calibration."""
+    def _uncalibrated_state(self) -> State:
+        """The rest of `_state`, which each subclass supplies."""
         raise NotImplementedError
 
     @classmethod
-    def _from_parts(cls: type[_Model], state: State) -> _Model:
+    def _from_uncalibrated_state(cls: type[_Model], state: State) -> _Model:
         raise NotImplementedError
 
 
-def checked_priors(priors: Priors | None) -> dict[Any, float] | str | None:
-    """A copy of the user's `priors`: None, "uniform", or a weight for each label."""
-    if isinstance(priors, ProbDistI):
-        priors = {label: priors.prob(label) for label in priors.samples()}
-    if isinstance(priors, Mapping):
-        return {label: non_negative(p, f"the prior of {label!r}") for label, p in priors.items()}
-    if priors is None or (isinstance(priors, str) and priors == UNIFORM):
-        return priors
-    raise InvalidTypeError(
-        f"priors must map each label to a number, or be {UNIFORM!r}, not {describe(priors)}"
-    )
+def _posterior(log_probs: dict[Hashable, float], best: Hashable) -> DictionaryProbDist:
+    """NLTK's plain distribution, whose `max` is the label that the classifier chose."""
+    posterior = DictionaryProbDist(log_probs, True)
+    # There is no public way to set this. NLTK's own `max` fails on a tie between labels that have
+    # no order, such as None and "yes".
+    posterior._max = best
+    return posterior
 
 
-def prior_shares(priors: dict[Any, float] | str | None, labels: list[Any], seen: Floats) -> Floats:
-    """P(label): in proportion to `priors`, or if there are none to the documents `seen`."""
-    if not seen.any():
-        raise InvalidValueError("there is no training data: every document has the weight 0")
-    if isinstance(priors, dict):
-        if missing := [label for label in labels if label not in priors]:
-            raise InvalidValueError(f"priors has no number for the label {missing[0]!r}")
-        seen = np.array([priors[label] for label in labels])
-        if not seen.any():
-            raise InvalidValueError("priors gives 0 to every label")
-    elif priors == UNIFORM:
-        seen = np.ones(len(labels))
-    return seen / float(seen.sum())
-
-
-def too_close(best: Any, other: Any) -> Any:
-    """Whether rounding may be all that parts two scores, or even the best is ruled out."""
+def is_tie(best: Any, other: Any) -> Any:
+    """Whether two scores differ only by rounding, or both their labels are ruled out."""
     return (best - other <= 1e-10 + 1e-13 * abs(best)) | (best <= RULED_OUT)
 
 
-def log2(probabilities: Floats, of_zero: float = RULED_OUT) -> Floats:
-    """Logarithms that stay finite."""
-    logs: Floats = np.full(probabilities.shape, of_zero)
-    np.log2(probabilities, out=logs, where=probabilities > 0)
-    return logs
+def log2(probabilities: Any, of_zero: float = RULED_OUT) -> Any:
+    """The logarithms to base 2 of an array or a table, with `of_zero` in place of −∞."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.fmax(np.log2(probabilities), of_zero)

@@ -9,16 +9,17 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 import numpy as np
 
 from nltk_ext.classify.features.counts import BATCH_SIZE, FeatureCounts
-from nltk_ext.classify.features.documents import Document, Extractor
-from nltk_ext.classify.features.reader import Batch, Reader
+from nltk_ext.classify.features.documents import Document
+from nltk_ext.classify.features.encoder import DocumentBatch, DocumentEncoder
+from nltk_ext.classify.features.extractor import FeatureExtractor
 from nltk_ext.classify.linear.classifier import LinearClassifier
-from nltk_ext.classify.linear.grid import MOST_ESTIMATES, Cells, check_dense, sum_cells
+from nltk_ext.classify.sparse_table import MAX_ESTIMATES, Cells, check_dense, sum_cells
 from nltk_ext.core.arrays import Floats, int_array, row_numbers, sums_by
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.vocabulary import FixedVocabulary, Vocabulary
 
-_MOST_ITERATIONS = 20
-_SCALINGS = 20
+_MAX_ITERATIONS = 20
+_SCALINGS = 20  # rounds of fitting the posteriors to the priors, in each E step
 _LOWEST_BITS = -500  # so that no label's posteriors all round to 0
 _TOLERANCE = 1e-4  # the share of the documents that may still move between labels
 
@@ -26,12 +27,12 @@ _TOLERANCE = 1e-4  # the share of the documents that may still move between labe
 def expectation_maximisation(
     labeled: FeatureCounts,
     unlabeled: Iterable[Document],
-    extractor: Extractor,
+    extractor: FeatureExtractor,
     estimate: Callable[[FeatureCounts], LinearClassifier],
 ) -> FeatureCounts:
     """The `labeled` counts, plus the expected counts of the `unlabeled` documents."""
     vocabulary: Vocabulary[Hashable] = Vocabulary(labeled.features)
-    batches = list(Reader(extractor, vocabulary).batches(unlabeled, BATCH_SIZE))
+    batches = list(DocumentEncoder(extractor, vocabulary).batches(unlabeled, BATCH_SIZE))
     if not batches and isinstance(unlabeled, Iterator):
         raise InvalidValueError("unlabeled is an empty or used-up iterator; give a list")
     if not batches:
@@ -39,11 +40,11 @@ def expectation_maximisation(
     features = FixedVocabulary(vocabulary)
     remedy = "give fewer unlabeled documents, or a lower ngrams"
     rows = max(len(features), sum(len(batch.offsets) - 1 for batch in batches))
-    check_dense(rows, len(labeled.labels), MOST_ESTIMATES, "EM", remedy)
+    check_dense(rows, len(labeled.labels), MAX_ESTIMATES, "EM", remedy)
 
     model = estimate(labeled)
     prior, previous = np.exp2(model._log_priors), np.zeros(1)
-    for _ in range(_MOST_ITERATIONS):
+    for _ in range(_MAX_ITERATIONS):
         posteriors = _expectation(model, batches, features, prior)
         counts = _maximisation(labeled, batches, posteriors, features)
         if np.abs(posteriors - previous).sum() / 2 < _TOLERANCE * len(posteriors):
@@ -53,7 +54,10 @@ def expectation_maximisation(
 
 
 def _expectation(
-    model: LinearClassifier, batches: list[Batch], features: Iterable[Hashable], prior: Floats
+    model: LinearClassifier,
+    batches: list[DocumentBatch],
+    features: Iterable[Hashable],
+    prior: Floats,
 ) -> Floats:
     """The E step: P(c | d), with a row for each document.
 
@@ -61,7 +65,7 @@ def _expectation(
     document. The posteriors are therefore scaled, by turns, so that each label has its `prior`
     share of the documents and each row sums to 1.
     """
-    ids = int_array([*model._reader.vocabulary.ids(features)])  # the model may know only some
+    ids = int_array([*model._encoder.vocabulary.ids(features)])  # the model may know only some
     scores = np.vstack([model._score_batch(b._replace(ids=ids[b.ids]))[0] for b in batches])
     gaps = scores - scores.max(axis=1, keepdims=True)
     posteriors: Floats = np.exp2(gaps.clip(_LOWEST_BITS))
@@ -74,7 +78,7 @@ def _expectation(
 
 def _maximisation(
     labeled: FeatureCounts,
-    batches: list[Batch],
+    batches: list[DocumentBatch],
     posteriors: Floats,
     features: FixedVocabulary[Hashable],
 ) -> FeatureCounts:

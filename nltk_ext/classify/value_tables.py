@@ -1,4 +1,8 @@
-"""P(name = value | label) for the categorical model, as distributions and as a grid."""
+"""P(name = value | label) for `NaiveBayesClassifier`, as NLTK's distributions and as a table.
+
+With α, `CountedDistributions.lidstone_table` computes the table straight from the counts. With an
+estimator, or with distributions from the user, `_tabulate` asks each distribution.
+"""
 
 import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping
@@ -12,26 +16,26 @@ import numpy as np
 from nltk.probability import DictionaryProbDist, LidstoneProbDist, ProbDistI, UniformProbDist
 
 from nltk_ext.classify.calibration import RULED_OUT
-from nltk_ext.classify.counted import Settings
+from nltk_ext.classify.counted import TrainingOptions
 from nltk_ext.classify.estimators import (
-    Estimator,
+    CheckedEstimator,
     checked_probabilities,
-    goes_by_count,
+    depends_only_on_count,
     weighted_freqdist,
 )
 from nltk_ext.classify.features.counts import FeatureCounts
-from nltk_ext.classify.features.documents import Extractor
+from nltk_ext.classify.features.extractor import FeatureExtractor
 from nltk_ext.classify.features.nans import nans_in, with_one_nan
 from nltk_ext.classify.features.selection import split_pairs
-from nltk_ext.classify.linear.grid import (
-    MOST_ESTIMATES,
+from nltk_ext.classify.sparse_table import (
+    MAX_ESTIMATES,
     Cells,
-    Grid,
+    SparseTable,
     check_dense,
     join_cells,
     sum_cells,
 )
-from nltk_ext.core.arrays import Bools, Floats, Ints, gather_rows, int_array, offsets_of, sums_by
+from nltk_ext.core.arrays import Ints, gather_rows, int_array, offsets_of, sums_by
 from nltk_ext.core.errors import InvalidTypeError, describe
 from nltk_ext.core.vocabulary import UNKNOWN, FixedVocabulary, Vocabulary
 from nltk_ext.probability.base import NOVEL
@@ -39,11 +43,11 @@ from nltk_ext.probability.formulas import lidstone
 
 Distributions = Mapping[tuple[Any, Any], ProbDistI]  # by label and name
 
-_ROUNDING = 1e-12  # of sums of fractional document weights
+_ROUNDING = 1e-12  # the relative error that a sum of fractional document weights may have
 
 
 class ValueIds(FixedVocabulary[Any]):
-    """Ids for (name, value) pairs. After those, each name has one for all its unseen values."""
+    """Ids for (name, value) pairs. After those, each name has one id for all its unseen values."""
 
     names: dict[Hashable, int]
 
@@ -58,10 +62,12 @@ class ValueIds(FixedVocabulary[Any]):
 
 
 class ValueTable(NamedTuple):
+    """P(name = value | label), with a row for each id and a column for each label."""
+
     ids: ValueIds
-    probabilities: Grid
-    seen: Grid  # the same, but NaN where the label never had that value
-    is_complete: bool  # False if a distribution may tell its unseen values apart
+    probabilities: SparseTable
+    seen: SparseTable  # the same, but NaN where the label never had that value
+    is_complete: bool  # False if a distribution may give its unseen values different probabilities
 
 
 class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
@@ -70,9 +76,10 @@ class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
     As in NLTK, a document that lacks a name counts as having the value None.
     """
 
-    def __init__(self, counts: FeatureCounts, settings: Settings) -> None:
+    def __init__(self, counts: FeatureCounts, smoothing: CheckedEstimator | float) -> None:
+        """`smoothing` is an estimator, or the α to add to each count."""
         self.labels, self._documents = counts.labels, counts.documents
-        self._smoothing = Estimator(settings.estimator) if settings.estimator else settings.alpha
+        self._smoothing = smoothing
         self._label_ids: Vocabulary[Hashable] = Vocabulary.of(counts.labels)
         self._features = counts.features
         self._names, self._name_of, self._values = split_pairs(counts.features)
@@ -80,25 +87,30 @@ class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
         self._cells = counts.cells.take(self._is_given[counts.cells.features])
         by_name = self._cells._replace(features=self._name_of[self._cells.features])
         names, labels, given = sum_cells([by_name], len(self._names), len(self.labels))
-        self._nones = Cells(names, labels, self._lacking(given, labels))  # where not all are None
+        # The count of None, for each name and label that ever had another value.
+        self._nones = Cells(names, labels, self._lacking(given, labels))
         given = sums_by(names, given, len(self._names))
         self._has_none = given < self._documents.sum() * (1 - _ROUNDING)
         values = np.bincount(self._name_of[self._is_given], minlength=len(self._names))
         self._bins = np.maximum(values + self._has_none, 1)
-        self._made: dict[Hashable, ProbDistI] = {}
+        self._made: dict[Hashable, ProbDistI] = getattr(smoothing, "answers", {})
 
     def _lacking(self, given: Any, labels: Any) -> Any:
+        """How many of a label's documents lack a name, if `given` of them have it."""
         documents = self._documents[labels]
         return (documents - given) * (given < documents * (1 - _ROUNDING))
 
     @cached_property
     def _counts(self) -> dict[tuple[int, int], tuple[Any, ...]]:
-        """For each label and name: each value, its type (as 1 equals True) and its count."""
+        """For each label and name, a flat tuple of each value, its type and its count.
+
+        These tuples are keys for sharing distributions. The type keeps 1 apart from True.
+        """
         counts: dict[tuple[int, int], list[Any]] = {}
         columns = (*self._cells, self._name_of[self._cells.features])
         for feature, label, count, name in zip(*(c.tolist() for c in columns), strict=True):
             value = self._values[feature]
-            counts.setdefault((label, name), []).extend((value, type(value), count))
+            counts.setdefault((label, name), []).extend((value, type(value).__name__, count))
         return dict(zip(counts, map(tuple, counts.values()), strict=True))
 
     def __getitem__(self, key: tuple[Any, Any]) -> ProbDistI:
@@ -108,19 +120,19 @@ class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
         return self._distribution(label, int(self._bins[name]), self._counts.get((label, name), ()))
 
     def each(self) -> Iterator[tuple[tuple[Any, Any], ProbDistI]]:
-        """As `items`, in a fraction of the time."""
+        """The same as `items`, but quicker, as it need not look up each key."""
         places = product(range(len(self.labels)), enumerate(self._bins.tolist()))
         for key, (label, (name, bins)) in zip(self, places, strict=True):
             yield key, self._distribution(label, bins, self._counts.get((label, name), ()))
 
     def _distribution(self, label: int, bins: int, seen: tuple[Any, ...]) -> ProbDistI:
-        content = self._documents.item(label), bins, seen  # most names share a few of these
+        content = self._documents.item(label), bins, seen  # names with equal counts can share
         if content not in self._made:
             values, counts = seen[::3], seen[2::3]
             if lacking := float(self._lacking(sum(counts), label)):
                 values, counts = (*values, None), (*counts, lacking)
             freqdist = weighted_freqdist(values, counts)
-            if isinstance(self._smoothing, Estimator):
+            if isinstance(self._smoothing, CheckedEstimator):
                 self._made[content] = self._smoothing(freqdist, bins)
             else:
                 self._made[content] = LidstoneProbDist(freqdist, self._smoothing, bins)
@@ -138,11 +150,15 @@ class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
         return len(self.labels) * len(self._names)
 
     def lidstone_table(self) -> ValueTable | None:
-        """(C(value, label) + α) / (C(label) + α bins), with no distribution made."""
-        if isinstance(alpha := self._smoothing, Estimator):
+        """P(name = value | c) = (C(name = value, c) + α) / (C(c) + α × the name's values).
+
+        No distribution is made. The result is None if an estimator does the smoothing.
+        """
+        if isinstance(alpha := self._smoothing, CheckedEstimator):
             return None
         ids = ValueIds(self._features)
         ids.names = self._names
+        # A name that some document lacked has the value None, which needs an id and cells too.
         with_none = np.flatnonzero(self._has_none)
         none_of = np.full(len(self._names), UNKNOWN)
         none_of[with_none] = [
@@ -155,33 +171,37 @@ class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
         cells = join_cells([self._cells, nones._replace(features=none_of[nones.features])])
         features, labels, counts = cells.by_feature()
 
-        # A label with no cell never had the value, or if that is None, always had it.
-        bins, groups = np.unique(self._bins[name_of], return_inverse=True)
-        groups[none_of[with_none]] += len(bins)
+        # Where there is no cell, the label never had that value. But if the value is None, the
+        # label never had that name, so it had None in all its documents.
+        bins, default_of = np.unique(self._bins[name_of], return_inverse=True)
+        default_of[none_of[with_none]] += len(bins)
         default_counts = np.repeat([0, 1], len(bins))[:, np.newaxis] * self._documents
         defaults = lidstone(default_counts, self._documents, np.tile(bins, 2)[:, np.newaxis], alpha)
         p = lidstone(counts, self._documents[labels], self._bins[name_of[features]], alpha)
-        seen = Cells(features, labels, _where_seen(p, counts > 0))
+        seen = Cells(features, labels, np.where(counts > 0, p, np.nan))
         return ValueTable(
             ids,
-            Grid(Cells(features, labels, p), defaults, groups),
-            Grid(seen, _where_seen(defaults, default_counts > 0), groups),
+            SparseTable(Cells(features, labels, p), defaults, default_of),
+            SparseTable(seen, np.where(default_counts > 0, defaults, np.nan), default_of),
             is_complete=True,
         )
 
 
 @dataclass(eq=False)
 class WordDistributions(Mapping[tuple[Any, Any], ProbDistI]):
-    """The same for texts, in which a word is True or absent. Nothing is made until it is asked."""
+    """NLTK's `feature_probdist` for a model of texts, in which a word is True or absent."""
 
     counts: FeatureCounts
-    extractor: Extractor
-    settings: Settings
+    extractor: FeatureExtractor
+    options: TrainingOptions
+    estimator: CheckedEstimator | None
 
     @cached_property
     def by_value(self) -> CountedDistributions:
+        """The same distributions, with each word as the feature (word, True)."""
         pairs: Any = FixedVocabulary.of(zip(self.counts.features, repeat(True)))
-        return CountedDistributions(replace(self.counts, features=pairs), self.settings)
+        smoothing = self.estimator or self.options.alpha
+        return CountedDistributions(replace(self.counts, features=pairs), smoothing)
 
     def __getitem__(self, key: tuple[Any, Any]) -> ProbDistI:
         return self.by_value[key]
@@ -192,24 +212,29 @@ class WordDistributions(Mapping[tuple[Any, Any], ProbDistI]):
     def __len__(self) -> int:
         return len(self.counts.labels) * len(self.counts.features)
 
-    def bins(self) -> Ints:
-        """For each cell. As in NLTK, a word that every document had has only one value."""
-        everywhere = self.counts.documents.sum() * (1 - _ROUNDING)
-        return np.where(self.counts.feature_totals() < everywhere, 2, 1)[self.counts.cells.features]
+    def presence_probabilities(self) -> Iterable[Any]:
+        """P(w present | c) and P(w absent | c), as tables.
+
+        They are the Bernoulli model's, except that a word which every document had has only one
+        value in NLTK, and so only one bin.
+        """
+        C, N = self.counts.table(), self.counts.documents
+        sizes = np.where(self.counts.feature_totals() < N.sum() * (1 - _ROUNDING), 2, 1)
+        cells = C.cells._replace(values=sizes[C.cells.features])
+        bins: Any = SparseTable.of_cells(cells, len(sizes), np.full(len(N), 2))
+        if self.estimator:
+            return self.estimator.presence_probabilities(self.counts, bins)
+        return [lidstone(n, N, bins, self.options.alpha) for n in (C, self.counts.absences())]
 
 
 def _check_pairs(names: int, labels: int) -> None:
     model = "a distribution for each name and label"
     remedy = "give alpha and no estimator, or fewer names with min_count or max_features"
-    check_dense(names, labels, MOST_ESTIMATES, model, remedy)
-
-
-def _where_seen(probabilities: Floats, seen: Bools) -> Floats:
-    return np.where(seen, probabilities, np.nan)
+    check_dense(names, labels, MAX_ESTIMATES, model, remedy)
 
 
 def tabulate(labels: list[Any], distributions: Distributions) -> ValueTable:
-    """The probabilities that `distributions` give. A label that lacks a name's has 0 for it."""
+    """The table of `distributions`. Where a label has none for a name, its probabilities are 0."""
     if isinstance(distributions, WordDistributions):
         distributions = distributions.by_value
     if isinstance(distributions, CountedDistributions) and distributions.labels == labels:
@@ -218,11 +243,12 @@ def tabulate(labels: list[Any], distributions: Distributions) -> ValueTable:
 
 
 def _tabulate(labels: list[Any], items: Iterable[tuple[Any, Any]]) -> ValueTable:
+    """Ask each distribution for its probabilities. One that is shared is asked only once."""
     label_ids: Vocabulary[Hashable] = Vocabulary.of(labels)
     features: Vocabulary[Hashable] = Vocabulary()
     names: Vocabulary[Hashable] = Vocabulary()
-    kinds: dict[int, int] = {}  # a number for each different distribution
-    dists: list[Any] = []  # which keeps each id() in use
+    dist_ids: dict[int, int] = {}  # from the id() of a distribution to its place in `dists`
+    dists: list[Any] = []
     places: list[int] = []
     for key, dist in items:
         if not (isinstance(key, tuple) and len(key) == 2 and hasattr(dist, "logprob")):
@@ -231,37 +257,40 @@ def _tabulate(labels: list[Any], items: Iterable[tuple[Any, Any]]) -> ValueTable
                 f"not {describe(key)} to {describe(dist)}"
             )
         if (label := label_ids.get(key[0])) is not None:
-            if (kind := kinds.setdefault(id(dist), len(dists))) == len(dists):
+            if (dist_id := dist_ids.setdefault(id(dist), len(dists))) == len(dists):
                 dists.append(dist)
-            places += names[key[1]], label, kind
+            places += names[key[1]], label, dist_id
     _check_pairs(len(names), len(labels))
-    name_of, label_of, kind_of = np.array(places, np.int64).reshape(-1, 3).T
+    name_of, label_of, dist_of = np.array(places, np.int64).reshape(-1, 3).T
     answers = list(map(_answers, dists))
-    if nans_in([value for own, _, _ in answers for value in own]):
-        answers = [(*_nans_together(own, p), other) for own, p, other in answers]
+    if nans_in([value for listed, _, _ in answers for value in listed]):
+        answers = [(*_nans_together(listed, p), other) for listed, p, other in answers]
     defaults = np.zeros((len(names), len(labels)))
-    defaults[name_of, label_of] = np.array([other or 0 for _, _, other in answers])[kind_of]
-    values = [value for own, _, _ in answers for value in own]
-    probabilities = checked_probabilities([p for _, own, _ in answers for p in own])
-    rows, lengths = gather_rows(offsets_of(len(own) for own, _, _ in answers), kind_of)
+    defaults[name_of, label_of] = np.array([other or 0 for _, _, other in answers])[dist_of]
+    values = [value for listed, _, _ in answers for value in listed]
+    probabilities = checked_probabilities([p for _, listed, _ in answers for p in listed])
+    rows, lengths = gather_rows(offsets_of(len(listed) for listed, _, _ in answers), dist_of)
     owners = map(list(names).__getitem__, name_of.repeat(lengths).tolist())
     pairs = zip(owners, map(values.__getitem__, rows.tolist()), strict=True)
     cells = Cells(int_array([*features.ids(pairs)]), label_of.repeat(lengths), probabilities[rows])
     cells = cells.by_feature()
     ids = ValueIds(features)
     ids.names = names
-    groups: Ints = int_array([names[name] for name, _ in ids.features])
+    default_of: Ints = int_array([names[name] for name, _ in ids.features])
     return ValueTable(
         ids,
-        Grid(cells, checked_probabilities(defaults), groups),
-        Grid.of_cells(cells, len(groups), np.full(len(labels), np.nan)),
+        SparseTable(cells, checked_probabilities(defaults), default_of),
+        SparseTable.of_cells(cells, len(default_of), np.full(len(labels), np.nan)),
         is_complete=all(other is not None for _, _, other in answers),
     )
 
 
 def _answers(dist: Any) -> tuple[list[Any], list[float], float | None]:
-    """The samples, their probabilities, and that of any other value if it is always the same."""
-    if goes_by_count(dist):
+    """A distribution's samples, their probabilities, and the probability of any other value.
+
+    The last is None unless it is known to be the same for all other values.
+    """
+    if depends_only_on_count(dist):
         counts = dict(dist.freqdist().items())
         examples = {count: value for value, count in counts.items()}
         # Once for each count: NLTK's Simple Good-Turing goes through all samples at each call.
@@ -270,7 +299,7 @@ def _answers(dist: Any) -> tuple[list[Any], list[float], float | None]:
     values = []
     with suppress(NotImplementedError):  # a density has no list of samples
         values = list(dist.samples())
-    return values, list(map(dist.prob, values)), 0.0 if is_plain(dist) else None
+    return values, list(map(dist.prob, values)), 0.0 if can_tabulate(dist) else None
 
 
 def _nans_together(values: list[Any], probabilities: list[float]) -> tuple[list[Any], list[float]]:
@@ -289,6 +318,6 @@ def logprob_of(dist: ProbDistI, value: Any) -> float:
     return dist.logprob(value)  # type: ignore[no-any-return]
 
 
-def is_plain(dist: Any) -> bool:
-    """Whether `dist` is of a class whose answers can be tabulated once and for all."""
-    return type(dist) in (DictionaryProbDist, UniformProbDist) or goes_by_count(dist)
+def can_tabulate(dist: Any) -> bool:
+    """Whether `dist` is of a class whose probabilities can be put in a table once and for all."""
+    return type(dist) in (DictionaryProbDist, UniformProbDist) or depends_only_on_count(dist)

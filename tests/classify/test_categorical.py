@@ -173,8 +173,18 @@ def test_a_subclass_is_built_and_asked_as_in_nltk():
     classifier.note = "changed"
     assert classifier.update([({"f": True}, "yes")]).note == "changed"
     assert classifier.classify({"f": True}) == "no"
-    assert classifier.classify_many([{"f": True}]) == ["no"]
-    assert classifier.prob_classify_many([{"f": True}])[0].max() == "no"
+    assert classifier.classify_many([{"f": True}] * 99) == ["no"] * 99
+    assert classifier.prob_classify_many([{"f": True}] * 99)[0].max() == "no"
+
+
+def test_a_subclass_keeps_its_methods_and_its_classify_is_followed():
+    class Stubborn(NaiveBayesClassifier):
+        def classify(self, featureset):
+            return "mine"
+
+    assert Stubborn.classify_many is NaiveBayesClassifier.classify_many
+    classifier = Stubborn.train([({"f": True}, "yes"), ({"f": False}, "no")])
+    assert classifier.classify_many([{"f": True}] * 99) == ["mine"] * 99
 
 
 def test_a_lambda_estimator_does_not_stop_pickle():

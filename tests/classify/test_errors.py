@@ -79,9 +79,14 @@ def test_a_bad_count_is_named(model, width, count):
         ({"max_features": 0}, "max_features must be"),
         ({"max_features": 1, "select_by": "mi"}, "one of frequency, chi2, mutual_information"),
         ({"select_by": "chi2"}, "needs max_features"),
-        ({"min_cuont": 2}, "no option 'min_cuont'"),
     ],
 )
 def test_a_bad_option_is_named(model, options, message):
     with pytest.raises(NltkExtError, match=message):
         model.train(CHINA, **options)
+
+
+@each_model
+def test_a_misspelt_option_is_named(model):
+    with pytest.raises(TypeError, match="'min_cuont'"):
+        model.train(CHINA, min_cuont=2)

@@ -25,7 +25,7 @@ from nltk_ext.classify import (
     NBSVMClassifier,
     tokenize,
 )
-from nltk_ext.classify.features.tokenizer import split_around_tokens
+from nltk_ext.classify.explanation import split_around_tokens
 from nltk_ext.probability import KatzProbDist
 from tests.helpers.classifiers import REVIEWS, each_counted, each_model, posteriors
 from tests.helpers.documents import CHINA, QUESTION, each_kind, random_documents

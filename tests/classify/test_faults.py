@@ -4,6 +4,7 @@ import copy
 import math
 import pickle
 import random
+import re
 import sys
 from collections import Counter
 from functools import partial
@@ -18,7 +19,7 @@ import pandas as pd
 import pytest
 
 import nltk_ext
-from nltk_ext import NltkExtError, distributed
+from nltk_ext import NltkExtError, UnsavableError, distributed
 from nltk_ext.classify import (
     LanguageModelClassifier,
     MultinomialNBClassifier,
@@ -27,7 +28,7 @@ from nltk_ext.classify import (
     Vectorizer,
     pickling,
 )
-from nltk_ext.classify.features import reader
+from nltk_ext.core.model_file import codec, container
 from nltk_ext.evaluate import cross_validate
 from nltk_ext.probability import KatzProbDist
 from tests.helpers.classifiers import COUNTED, each_counted, each_model, posteriors
@@ -109,16 +110,17 @@ def test_a_vectorizer_has_one_column_for_nan(tmp_path):
     assert vectorizer.to_matrix(documents).toarray().tolist() == [[2, 1]] * 4
 
 
-def test_a_model_that_told_nans_apart_opens_with_one(monkeypatch, tmp_path):
-    data = [({"f": float("nan")}, "a") for _ in range(3)] + [({"f": 1}, "b")] * 3
-    with monkeypatch.context() as patch:
-        patch.setattr(reader, "nans_in", lambda items: [])
-        old = NaiveBayesClassifier.train(data)
-        old_vectorizer = Vectorizer.train([[float("nan"), float("nan")]])
-    assert len(old.most_informative_features()) == 4
-    for found in (reloaded(old, tmp_path), pickled(old)):
-        assert found.prob_classify({"f": math.nan}).prob("a") == pytest.approx(7 / 8)
-    assert reloaded(old_vectorizer, tmp_path).to_matrix([[math.nan]]).toarray().tolist() == [[1, 0]]
+def test_a_file_that_tells_nans_apart_opens_with_one(tmp_path):
+    def with_a_nan_for_each_gap(model):
+        document, arrays = codec.encode(model)
+        container.write(tmp_path / "m", re.sub(rb'"gap."', b"NaN", document), arrays)
+        return nltk_ext.load(tmp_path / "m")
+
+    data = [({"f": f"gap{i}"}, "a") for i in range(3)] + [({"f": 1}, "b")] * 3
+    classifier = with_a_nan_for_each_gap(NaiveBayesClassifier.train(data))
+    assert classifier.prob_classify({"f": math.nan}).prob("a") == pytest.approx(7 / 8)
+    vectorizer = with_a_nan_for_each_gap(Vectorizer.train([["gap1", "gap2"]]))
+    assert vectorizer.to_matrix([[math.nan]]).toarray().tolist() == [[1, 0]]
 
 
 @pytest.mark.parametrize("prior", [nltk.DictionaryProbDist, OwnDistribution])
@@ -244,11 +246,44 @@ def test_a_lost_lambda_can_be_given_again(model, cause, as_kind, monkeypatch, tm
         partial(copied.update, data),
         partial(copied.merge, original),
         partial(original.merge, copied),
-        partial(copied.save, tmp_path / "m"),
     ):
         with pytest.raises(ValueError, match=r"<lambda>.*set_estimator"):
             fail()
+    with pytest.raises(UnsavableError, match=r"estimator.*<lambda>"):
+        copied.save(tmp_path / "m")
     assert_alike(copied.set_estimator(lidstone(0.1)).update(data), original.update(data), data)
+
+
+@each_counted
+def test_a_pickle_keeps_what_its_estimator_answered_in_training(model):
+    gamma = 0.1
+    original = model.train(CHINA, estimator=lambda fd, bins: nltk.LidstoneProbDist(fd, gamma, bins))
+    gamma = 5
+    assert_alike(pickled(original), model.train(CHINA, alpha=0.1), CHINA)
+
+
+@pytest.mark.parametrize("model", [*COUNTED, NBSVMClassifier, LanguageModelClassifier])
+def test_a_users_tokenizer_can_be_pickled_but_not_saved(model, tmp_path):
+    classifier = pickled(model.train([("A", "upper"), ("a", "lower")], tokenizer=list))
+    assert classifier.classify_many(["AA", "aa"]) == ["upper", "lower"]
+    with pytest.raises(UnsavableError, match="use pickle"):
+        classifier.save(tmp_path / "m")
+
+
+def test_a_pickle_names_only_public_classes():
+    classifier = NaiveBayesClassifier.train(with_gaps(SHAPES["value"]), lidstone(0.1))
+    assert b"nltk_ext" not in pickle.dumps(classifier.prob_classify({"f": 1}))
+    assert not re.search(rb"features\.|pickling|value_tables|estimators", pickle.dumps(classifier))
+    assert_alike(pickled(classifier), classifier, with_gaps(SHAPES["value"]))
+
+
+@pytest.mark.parametrize("estimator", [None, lidstone(0.1)])
+def test_a_model_of_texts_with_an_assigned_prior_can_be_pickled(estimator, tmp_path):
+    classifier = NaiveBayesClassifier.train(CHINA, estimator)
+    classifier._label_probdist = nltk.DictionaryProbDist({"other": 0.9, "china": 0.1})
+    assert_alike(pickled(classifier), classifier, CHINA)
+    with pytest.raises(UnsavableError, match="use pickle"):
+        classifier.save(tmp_path / "m")
 
 
 def test_a_lambda_may_refer_to_the_owner_of_its_classifier():

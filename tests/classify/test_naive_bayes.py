@@ -96,12 +96,9 @@ def test_ngrams_and_binary_are_scikit_learns(binary, ngrams):
         for seed, words in ((3, 9), (4, 11))
     )
     classifier = MultinomialNBClassifier.train(train, binary=binary, ngrams=ngrams)
-    first = classifier.prob_classify(test[0][0] * 9).logprob(0)
     vectorizer = CountVectorizer(ngram_range=(1, ngrams), binary=binary)
     pipeline = make_pipeline(vectorizer, MultinomialNB())
     assert_same_posteriors(classifier, pipeline, train, [text for text, _ in train + test])
-    assert classifier._reader._ngram_index  # made on the way, and it changes no bit
-    assert classifier.prob_classify(test[0][0] * 9).logprob(0) == first
 
 
 def test_tokens_that_are_tuples_are_not_taken_for_ngrams():

@@ -7,8 +7,10 @@ from sklearn.svm import LinearSVC
 
 import nltk_ext
 from nltk_ext import MissingExtraError, NltkExtError
-from nltk_ext.classify import NBSVMClassifier, nbsvm
+from nltk_ext.classify import NBSVMClassifier
 from tests.helpers.documents import CHINA, random_documents
+
+BITS_PER_MARGIN = 10  # as the manual says
 
 
 def papers_margins(matrix, positive, alpha, C, beta):
@@ -31,7 +33,7 @@ def test_the_margins_are_the_papers(labels, alpha, C, beta):
         expected -= papers_margins(matrix, np.array(gold) == 1, alpha, C, beta)
     classifier = NBSVMClassifier.train(iter(train), alpha, C=C, beta=beta)
     found = [dist.logprob(0) - dist.logprob(1) for dist in classifier.prob_classify_many(documents)]
-    assert np.array(found) / nbsvm._BITS_PER_MARGIN == pytest.approx(expected, abs=0.01)
+    assert np.array(found) / BITS_PER_MARGIN == pytest.approx(expected, abs=0.01)
 
 
 def test_one_fold_of_movie_reviews(reviews):

@@ -5,6 +5,7 @@ import random
 import threading
 import time
 import tracemalloc
+import weakref
 from itertools import pairwise
 
 import nltk
@@ -20,10 +21,9 @@ from nltk_ext.classify import (
     MultinomialNBClassifier,
     NaiveBayesClassifier,
     NBSVMClassifier,
-    label_counts,
 )
-from nltk_ext.classify.linear.grid import Cells, Grid
-from nltk_ext.classify.linear.weights import Weights
+from nltk_ext.classify.linear.weights import WeightMatrix
+from nltk_ext.classify.sparse_table import Cells, SparseTable
 from nltk_ext.lm import ModifiedKneserNey
 from nltk_ext.probability import (
     GoodTuringProbDist,
@@ -49,18 +49,18 @@ def apart(labels, words):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_sparse_grids_extremes_are_those_of_its_rows(seed):
+def test_a_sparse_tables_extremes_are_those_of_its_rows(seed):
     rng = np.random.default_rng(seed)
     has_cell = rng.random((4000, 40)) < rng.random((4000, 1)) ** 4 + (np.arange(40) < 2) / 2
     has_cell[0] = True
     defaults = np.where(rng.random((3, 40)) < 0.2, np.nan, np.arange(40.0) * [[1], [-1], [0]])
     values = np.where(rng.random(has_cell.sum()) < 0.1, np.nan, rng.normal(size=has_cell.sum()))
-    grid = Grid(Cells(*np.nonzero(has_cell), values), defaults, rng.integers(3, size=4000))
-    rows = defaults[grid.groups]
+    table = SparseTable(Cells(*np.nonzero(has_cell), values), defaults, rng.integers(3, size=4000))
+    rows = defaults[table.default_of]
     rows[has_cell] = values
     expected = np.fmin.reduce(rows, axis=1), np.fmax.reduce(rows, axis=1)
-    np.testing.assert_array_equal(Weights(grid).extremes(), expected)
-    np.testing.assert_array_equal(grid.highest(), expected[1])
+    np.testing.assert_array_equal(WeightMatrix(table).extremes(), expected)
+    np.testing.assert_array_equal(table.max_over_labels(), expected[1])
 
 
 @pytest.mark.parametrize(
@@ -84,11 +84,11 @@ def test_nothing_is_made_for_each_pair_of_feature_and_label(model, options):
     assert peak_of(use) < 15e6
 
 
-def test_ties_among_many_labels_are_nltks_with_no_distribution_made():
+def test_ties_among_many_labels_are_nltks_with_no_distribution_made(monkeypatch):
     train = list(zip(random_featuresets(0, 60, 3, "ab"), range(60), strict=True))
-    ours = NaiveBayesClassifier.train(train)
-    assert_same(ours, nltk.NaiveBayesClassifier.train(train), random_featuresets(1, 30, 3, "abc"))
-    assert not ours._feature_probdist._made
+    ours, theirs = NaiveBayesClassifier.train(train), nltk.NaiveBayesClassifier.train(train)
+    monkeypatch.delattr(nltk.LidstoneProbDist, "__init__")  # to make one now would fail
+    assert_same(ours, theirs, random_featuresets(1, 30, 3, "abc"))
 
 
 def test_a_model_that_is_dense_by_nature_is_refused_past_its_limit():
@@ -106,27 +106,33 @@ def test_a_model_that_is_dense_by_nature_is_refused_past_its_limit():
             train()
 
 
-def test_the_language_models_limit_counts_the_words_that_are_kept(monkeypatch):
-    monkeypatch.setattr(label_counts, "MOST_WEIGHTS", 100)
-    with pytest.raises(NltkExtError, match="43 × 4 labels, but its limit is 100 cells"):
-        LanguageModelClassifier.train(apart(4, 10))
-    assert len(LanguageModelClassifier.train(apart(4, 10), unk_cutoff=2).labels()) == 4
+def test_the_language_models_limit_counts_the_words_that_are_kept():
+    labeled = apart(500, 400)
+    with pytest.raises(NltkExtError, match="200,003 × 500 labels, but its limit is 100,000,000"):
+        LanguageModelClassifier.train(labeled, order=1)
+    assert len(LanguageModelClassifier.train(labeled, order=1, unk_cutoff=2).labels()) == 500
 
 
 @pytest.mark.parametrize("unk_cutoff", [1, 3])
-def test_the_language_models_are_counted_as_their_documents_pass(unk_cutoff, monkeypatch):
-    rng, alive = random.Random(0), []
+def test_the_language_models_are_counted_as_their_documents_pass(unk_cutoff):
+    rng, was_still_held = random.Random(0), []
     labeled = [([*rng.choices("abcdefgh", k=5), str(i // 2)], "xy"[i % 3 % 2]) for i in range(90)]
-    add = label_counts.LabelCounts.add
+    long_text = ["a", "b"] * 50_000
 
-    def watched(counts, *arguments):
-        add(counts, *arguments)
-        alive.append(sum(map(len, counts._waiting.values())))
+    class Word(str):
+        """Unlike a str, this can be watched through a weak reference."""
 
-    monkeypatch.setattr(label_counts, "_FEWEST_TO_COUNT", 50)
-    monkeypatch.setattr(label_counts.LabelCounts, "add", watched)
-    classifier = LanguageModelClassifier.train(iter(labeled), unk_cutoff=unk_cutoff)
-    assert max(alive) < 45
+    def stream():
+        yield from labeled[:45]
+        yield ["a", word := Word("a")], "x"
+        watched = weakref.ref(word)
+        del word
+        yield from [(long_text, "x")] * 30
+        was_still_held.append(watched() is not None)
+        yield from labeled[45:]
+
+    classifier = LanguageModelClassifier.train(stream(), unk_cutoff=unk_cutoff)
+    assert was_still_held == [False]
     words = nltk.FreqDist(word for document, _ in labeled for word in document)
     known = [word for word in words if words[word] >= unk_cutoff]
     sents = [document for document, _ in labeled]

@@ -1,22 +1,29 @@
-"""The categorical model of each fold, from arrays alone: to hash its features would cost more."""
+"""Cross-validating `NaiveBayesClassifier` on featuresets with arrays alone.
+
+To build a real model for each fold would mean hashing all its (name, value) pairs again, which
+takes up to five times as long.
+"""
 
 from collections.abc import Hashable
 
 import numpy as np
 
-from nltk_ext.classify.features.reader import Batch
+from nltk_ext.classify.features.encoder import DocumentBatch
 from nltk_ext.classify.features.selection import split_pairs
-from nltk_ext.classify.linear.grid import Cells, Grid
-from nltk_ext.classify.linear.weights import Weights
-from nltk_ext.classify.scoring import log2, too_close
+from nltk_ext.classify.linear.weights import WeightMatrix
+from nltk_ext.classify.scoring import is_tie, log2
+from nltk_ext.classify.sparse_table import Cells, SparseTable
 from nltk_ext.core.arrays import Floats, Ints, sums_by
 from nltk_ext.probability.formulas import lidstone
 
-MOST_CELLS = 1 << 22  # features × labels, for which a whole table is kept
+MAX_CELLS = 1 << 22  # features × labels, for which a whole table is kept
 
 
 class CategoricalFolds:
-    """As `CountedDistributions.lidstone_table`, but over the features and labels of all folds."""
+    """The counts of all folds in one full array, from which one fold at a time is subtracted.
+
+    The formula is that of `CountedDistributions.lidstone_table`.
+    """
 
     def __init__(self, features: list[Hashable], cells: Cells, documents: Ints) -> None:
         names, self._name_of, values = split_pairs(features)
@@ -25,16 +32,22 @@ class CategoricalFolds:
         self._counts = np.zeros((len(documents), len(features)))
         self._counts[cells.labels, cells.features] = cells.values
 
-    def best(self, batches: list[Batch], cells: Cells, gold: Ints, alpha: float) -> Ints | None:
-        """The id of the label that the other folds give each document; None if some are tied."""
+    def best(
+        self, batches: list[DocumentBatch], cells: Cells, gold: Ints, alpha: float
+    ) -> Ints | None:
+        """The id of the label that the other folds give each document of one fold.
+
+        :param cells: the counts of that fold.
+        :return: None if there is a tie, since only a real model breaks ties as NLTK does.
+        """
         documents = self._documents - np.bincount(gold, minlength=len(self._documents))
         counts = self._counts.copy()
         counts[cells.labels, cells.features] -= cells.values
-        weights = Weights(Grid.of_rows(self._bits(counts, documents, alpha).T))
+        weights = WeightMatrix(SparseTable.of_rows(self._bits(counts, documents, alpha).T))
         priors = lidstone(documents, documents.sum(), np.count_nonzero(documents), alpha)
         scores = np.vstack([*map(weights.sums, batches)]) + log2(priors * (documents > 0))
         ranked = np.sort(scores, axis=1)
-        if len(documents) > 1 and too_close(ranked[:, -1], ranked[:, -2]).any():
+        if len(documents) > 1 and is_tie(ranked[:, -1], ranked[:, -2]).any():
             return None
         best: Ints = scores.argmax(axis=1)
         return best
@@ -50,4 +63,5 @@ class CategoricalFolds:
         nones = N - np.array([by_name(row * is_given) for row in counts])
         bins = by_name((totals > 0) & is_given) + nones.any(axis=0)
         counts[:, ~is_given] = nones[:, name_of[~is_given]]
-        return log2(lidstone(counts, N, bins[name_of], alpha)) * (by_name(totals) > 0)[name_of]
+        logs: Floats = log2(lidstone(counts, N, bins[name_of], alpha))
+        return logs * (by_name(totals) > 0)[name_of]

@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 
 from nltk_ext.classify.categorical import NaiveBayesClassifier
-from nltk_ext.classify.counted import CountedClassifier, Settings
-from nltk_ext.classify.cross_validation.categorical_folds import MOST_CELLS, CategoricalFolds
+from nltk_ext.classify.counted import CountedClassifier, TrainingOptions
+from nltk_ext.classify.cross_validation.categorical_folds import MAX_CELLS, CategoricalFolds
 from nltk_ext.classify.features.counts import FeatureCounts, labeled_batches, sum_batches
-from nltk_ext.classify.features.documents import Extractor, check_mostly_labeled
-from nltk_ext.classify.features.reader import Batch, Reader
-from nltk_ext.classify.linear.grid import Cells, sum_cells
+from nltk_ext.classify.features.documents import check_mostly_labeled
+from nltk_ext.classify.features.encoder import DocumentBatch, DocumentEncoder
+from nltk_ext.classify.features.extractor import FeatureExtractor
 from nltk_ext.classify.naive_bayes import (
     BernoulliNBClassifier,
     ComplementNBClassifier,
     MultinomialNBClassifier,
 )
+from nltk_ext.classify.sparse_table import Cells, sum_cells
 from nltk_ext.core.arrays import Bools, Ints, int_array
 from nltk_ext.core.vocabulary import UNKNOWN, FixedVocabulary, Vocabulary
 
@@ -40,7 +41,10 @@ _NEVER = np.iinfo(np.int64).max
 def sample_model(
     function: Any, options: dict[str, Any], labeled: list[Any]
 ) -> CountedClassifier | None:
-    """A model of one document, which shows the options; None unless `function` trains by counts."""
+    """A model of one document, from which to read the checked options of `function`.
+
+    :return: None unless `function` trains one of our counted models, whose folds can be added up.
+    """
     if function not in _TRAINERS or any(options.get(name) is not None for name in _NOT_BY_FOLD):
         return None
     try:
@@ -54,27 +58,33 @@ def sample_model(
 
 
 def labels_by_fold(
-    like: CountedClassifier, labeled: list[Any], folds: list[Ints]
+    template: CountedClassifier, labeled: list[Any], folds: list[Ints]
 ) -> Iterator[list[Any]]:
-    """For each fold, the labels that it gets from a model `like` this one, trained on the rest."""
-    extractor, settings = like._reader.extractor, like._settings
+    """For each fold, the labels that it gets from a model that is trained on the other folds.
+
+    :param template: a model with the class and the options to use, from `sample_model`.
+    """
+    extractor, options = template._extractor, template._options
     counts = _FoldCounts(labeled, folds, extractor)
-    # To hash the features for each fold would take most of the time, so few models get them.
-    needs_names = extractor.categorical or settings.estimator is not None
-    is_usual = settings == Settings(settings.alpha)
-    by_arrays = counts.categorical(settings.alpha) if extractor.categorical and is_usual else None
+    # Building a vocabulary for each fold would take most of the time. Most models can do with ids.
+    needs_features = extractor.categorical or options.estimator is not None
+    has_only_alpha = options == TrainingOptions(options.alpha)
+    quick_labels = (
+        counts.categorical(options.alpha) if extractor.categorical and has_only_alpha else None
+    )
     for k, places in enumerate(folds):
-        if by_arrays and (labels := next(by_arrays)):
+        if quick_labels and (labels := next(quick_labels)):
             yield labels
             continue
-        kept = counts.features_without(k, as_first_met=settings.max_features is not None)
-        rest = counts.without(k, kept, needs_names)
-        model = like._from_counts(rest, extractor, settings)
-        if settings.estimator is not None:  # its distributions may need to be asked one by one
+        kept = counts.features_without(k, as_first_met=options.max_features is not None)
+        rest = counts.without(k, kept, needs_features)
+        model = template._from_counts(rest, extractor, options)
+        if options.estimator is not None:  # its distributions may need to be asked one by one
             yield model.classify_many([labeled[i][0] for i in places.tolist()])
             continue
-        ids, vocabulary = np.full(len(counts.features), UNKNOWN), model._reader.vocabulary
-        if needs_names:
+        # Map the ids over all folds to this model's ids, so that no document is encoded again.
+        ids, vocabulary = np.full(len(counts.features), UNKNOWN), model._encoder.vocabulary
+        if needs_features:
             met = np.flatnonzero(counts.features_in(k))
             ids[met] = [*vocabulary.ids(map(counts.features.__getitem__, met.tolist()))]
         elif vocabulary is rest.features:
@@ -82,21 +92,23 @@ def labels_by_fold(
         else:  # some were selected
             ids[kept[int_array(list(vocabulary))]] = np.arange(len(vocabulary))  # type: ignore[arg-type]
         batches = (batch._replace(ids=ids[batch.ids]) for batch in counts.batches[k])
-        yield [label for batch in batches for label in model._best(model._score_batch(batch)[0])]
+        yield [
+            label for batch in batches for label in model._best_labels(model._score_batch(batch)[0])
+        ]
 
 
 class _FoldCounts:
     """Each fold's documents and counts, over the features and labels of all."""
 
-    def __init__(self, labeled: list[Any], folds: list[Ints], extractor: Extractor) -> None:
+    def __init__(self, labeled: list[Any], folds: list[Ints], extractor: FeatureExtractor) -> None:
         features: Vocabulary[Hashable] = Vocabulary()
         labels: Vocabulary[Hashable] = Vocabulary()
-        reader, self._folds = Reader(extractor, features), folds
-        self.batches: list[list[Batch]] = []
+        encoder, self._folds = DocumentEncoder(extractor, features), folds
+        self.batches: list[list[DocumentBatch]] = []
         self._gold, parts = np.zeros(len(labeled), np.int64), []
         for places in folds:
             pairs = map(labeled.__getitem__, places.tolist())
-            read = list(labeled_batches(pairs, None, reader, labels))
+            read = list(labeled_batches(pairs, None, encoder, labels))
             self.batches.append([batch for batch, _, _ in read])
             self._gold[places] = np.concatenate([label_ids for _, label_ids, _ in read])
             parts.append(sum_batches(read, features, labels)[1])
@@ -114,14 +126,15 @@ class _FoldCounts:
 
     @cached_property
     def _folds_with(self) -> Ints:
+        """For each feature, how many folds have it."""
         count = np.zeros(len(self.features), np.int64)
         for k in range(len(self._folds)):
             count += self.features_in(k)
         return count
 
     def categorical(self, alpha: float) -> Iterator[list[Any] | None]:
-        """Each fold's labels from NLTK's model, or None if that model itself must be asked."""
-        if len(self.features) * len(self._labels) > MOST_CELLS:
+        """Each fold's labels by `NaiveBayesClassifier`, or None where a real model is needed."""
+        if len(self.features) * len(self._labels) > MAX_CELLS:
             yield from repeat(None)
         models = CategoricalFolds(self.features, self._cells, np.bincount(self._gold))
         for batches, cells, places in zip(self.batches, self._parts, self._folds, strict=True):
@@ -136,7 +149,11 @@ class _FoldCounts:
         return found
 
     def features_without(self, k: int, as_first_met: bool) -> Ints:
-        """The features of the other folds. Their order decides ties when the best are selected."""
+        """The ids of the features that the folds other than k have.
+
+        :param as_first_met: give them in the order in which training would meet them, because that
+            order breaks ties when the best features are selected.
+        """
         own = self.features_in(k)
         kept = np.flatnonzero(self._folds_with > own)
         if not as_first_met:
@@ -160,8 +177,11 @@ class _FoldCounts:
             first, second = np.minimum(first, own), np.minimum(second, np.maximum(first, own))
         return first, second
 
-    def without(self, k: int, kept: Ints, named: bool) -> FeatureCounts:
-        """The sum of the other folds. Unless they are `named`, its features are their own ids."""
+    def without(self, k: int, kept: Ints, with_features: bool) -> FeatureCounts:
+        """The sum of the counts of the folds other than k, for the features that are `kept`.
+
+        :param with_features: if False, each feature is represented only by its id.
+        """
         values = np.zeros(len(self._cells.values))
         for other, part in enumerate(self._parts):
             if other != k:
@@ -179,7 +199,7 @@ class _FoldCounts:
         if (np.diff(kept) < 0).any():
             cells = cells.by_feature()
         features: Any = range(len(kept))
-        if named:
+        if with_features:
             features = FixedVocabulary.of(map(self.features.__getitem__, kept.tolist()))
         names = [self._labels[label] for label in labels.tolist()]
         return FeatureCounts(features, names, documents[labels].astype(float), cells)

@@ -1,45 +1,54 @@
 """The state of a counted classifier: how often each feature occurred with each label."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress, zip_longest
 from typing import Any
 
 import numpy as np
 
-from nltk_ext.classify.features.documents import Extractor, check_labels, split_pair
+from nltk_ext.classify.features.documents import check_labels, split_pair
+from nltk_ext.classify.features.encoder import DocumentBatch, DocumentEncoder
+from nltk_ext.classify.features.extractor import FeatureExtractor
 from nltk_ext.classify.features.nans import NAN, nans_in, with_one_nan
-from nltk_ext.classify.features.reader import Batch, Reader
-from nltk_ext.classify.linear.grid import NO_CELLS, Cells, Grid, are_within, sum_cells
+from nltk_ext.classify.sparse_table import NO_CELLS, Cells, SparseTable, sum_cells
 from nltk_ext.core.arrays import Bools, Floats, Ints, int_array, sums_by
-from nltk_ext.core.checks import check_iterable, non_negative
+from nltk_ext.core.checks import check_iterable, checked_array, non_negative
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.saving import State
 from nltk_ext.core.vocabulary import FixedVocabulary, Vocabulary
 
 BATCH_SIZE = 1 << 16  # features
 _LARGEST_COUNT = 1e250  # a count may be multiplied by a weight
-_FEWEST_TO_SUM = 1 << 18
+_FEWEST_TO_SUM = 1 << 18  # cells
 
 
 @dataclass(frozen=True)
 class FeatureCounts:
-    """Memory follows the pairs of feature and label that occurred."""
+    """C(feature, label) for the pairs that occurred, and the number of documents of each label."""
 
     features: FixedVocabulary[Hashable]
     labels: list[Hashable]
-    documents: Floats  # for each label
-    cells: Cells  # sorted by feature and then label, each once, none 0
+    documents: Floats
+    cells: Cells  # sorted by feature and then by label, with no pair twice and no zeros
 
-    def grid(self) -> Grid:
-        """The counts, the zeros included."""
-        return Grid.of_cells(self.cells, len(self.features), np.zeros(len(self.labels)))
+    def table(self) -> SparseTable:
+        """C(feature, label) for every pair, with 0 for those that never occurred."""
+        return SparseTable.of_cells(self.cells, len(self.features), np.zeros(len(self.labels)))
+
+    def absences(self) -> Any:
+        """N(label) − C(feature, label): how many of a label's documents lack a feature."""
+        return np.maximum(self.documents - self.table(), 0)  # fractions may round to below 0
+
+    def vocabulary_size(self) -> int:
+        """V. It is at least 1, so that a model with no features never divides by 0."""
+        return max(len(self.features), 1)
 
     def feature_totals(self) -> Floats:
         """Each feature's count over all labels."""
         return sums_by(self.cells.features, self.cells.values, len(self.features))
 
-    def only(self, kept: Bools) -> "FeatureCounts":
+    def subset(self, kept: Bools) -> "FeatureCounts":
         """The counts of the features that are `kept`."""
         cells = self.cells.take(kept[self.cells.features])
         cells = cells._replace(features=(np.cumsum(kept) - 1)[cells.features])
@@ -63,14 +72,11 @@ class FeatureCounts:
         """The same counts, with those of features that differ only in their NaNs added up."""
         if all(nan is NAN for nan in nans_in(self.features)):
             return self
-        features: Vocabulary[Hashable] = Vocabulary()
-        ids = int_array([*features.ids(map(with_one_nan, self.features))])
-        moved = self.cells._replace(features=ids[self.cells.features])
-        cells = sum_cells([moved], len(features), len(self.labels))
-        return FeatureCounts(FixedVocabulary(features), self.labels, self.documents, cells)
+        empty = FeatureCounts(FixedVocabulary(), [], np.zeros(0), NO_CELLS)
+        return empty + replace(self, features=map(with_one_nan, self.features))  # type: ignore[arg-type]
 
     def state(self) -> State:
-        """For a model file."""
+        """The counts as plain values and arrays, for a model file."""
         return {
             "features": list(self.features),
             "labels": self.labels,
@@ -80,46 +86,42 @@ class FeatureCounts:
 
     @classmethod
     def from_state(cls, state: State) -> "FeatureCounts":
-        """From a model file, whose arrays may not agree."""
+        """The counts that `state` describes. It may come from a damaged file, so it is checked."""
         features: FixedVocabulary[Hashable] = FixedVocabulary.of(state["features"])
         labels, documents, cells = state["labels"], state["documents"], Cells(*state["cells"])
-        shape = len(features), len(labels)
-        places = np.ravel_multi_index(cells[:2], shape) if len(cells.values) else cells.values
-        if not (
-            len(features) == len(state["features"])
-            and documents.shape == (len(set(labels)),) == (len(labels),) != (0,)
-            and cells.features.shape == cells.labels.shape == cells.values.shape == (len(places),)
-            and (np.diff(places) > 0).all()
-            and cells.features.dtype == cells.labels.dtype == np.int64
-            and are_within(documents, 0, _LARGEST_COUNT)
-            and are_within(cells.values, 0, _LARGEST_COUNT)
-            and cells.values.all()
-        ):
-            raise ValueError("the classifier's counts do not agree with one another")
+        name, size = "the classifier's counts", (len(cells.values),)
+        checked_array(documents, name, (len(labels),), np.float64, 0, _LARGEST_COUNT)
+        checked_array(cells.features, name, size, np.int64, 0, len(features) - 1)
+        checked_array(cells.labels, name, size, np.int64, 0, len(labels) - 1)
+        checked_array(cells.values, name, size, np.float64, 0, _LARGEST_COUNT)
+        is_sorted = (np.diff(cells.features * len(labels) + cells.labels) > 0).all()
+        are_distinct = len(features) == len(state["features"]) and len(set(labels)) == len(labels)
+        if not (labels and are_distinct and is_sorted and cells.values.all()):
+            raise ValueError(f"{name} do not agree with one another")
         return cls(features, list(labels), documents, cells).with_one_nan()
 
 
 def labeled_batches(
     labeled: Iterable[Any],
     weights: Iterable[float] | None,
-    reader: Reader,
+    encoder: DocumentEncoder,
     labels: Vocabulary[Hashable],
-) -> Iterator[tuple[Batch, Ints, Floats]]:
+) -> Iterator[tuple[DocumentBatch, Ints, Floats]]:
     """Batches of training documents, with the id of each one's label, and its weight."""
     batch_labels: list[int] = []
     batch_weights: list[float] = []
 
     def documents(pairs: Iterable[Any]) -> Iterator[Any]:
         for pair in pairs:
-            try:  # as split_pair, without its cost for each document
+            try:  # a call of split_pair would slow down training on short documents
                 document, label = pair if type(pair) is tuple else split_pair(pair)
                 batch_labels.append(labels[label])
             except (TypeError, ValueError):
-                split_pair(pair)
+                split_pair(pair)  # raises an error that explains what is wrong
                 raise
             yield document
 
-    def weighed(weights: Iterable[float]) -> Iterator[Any]:
+    def pairs_with_weights(weights: Iterable[float]) -> Iterator[Any]:
         check_iterable(weights, "weights must be a list of numbers", but_not=str | dict)
         ended = object()
         for i, (pair, weight) in enumerate(zip_longest(labeled, weights, fillvalue=ended)):
@@ -131,8 +133,8 @@ def labeled_batches(
             batch_weights.append(non_negative(weight, f"weights[{i}]"))
             yield pair
 
-    pairs = labeled if weights is None else weighed(weights)
-    for batch in reader.batches(documents(pairs), BATCH_SIZE):
+    pairs = labeled if weights is None else pairs_with_weights(weights)
+    for batch in encoder.batches(documents(pairs), BATCH_SIZE):
         yield batch, int_array(batch_labels), np.array(batch_weights or np.ones(len(batch_labels)))
         batch_labels.clear()
         batch_weights.clear()
@@ -140,20 +142,23 @@ def labeled_batches(
 
 
 def count_features(
-    labeled: Iterable[Any], weights: Iterable[float] | None, extractor: Extractor
+    labeled: Iterable[Any], weights: Iterable[float] | None, extractor: FeatureExtractor
 ) -> FeatureCounts:
     """Count (document, label) pairs, reading them once."""
     features: Vocabulary[Hashable] = Vocabulary()
     labels: Vocabulary[Hashable] = Vocabulary()
-    batches = labeled_batches(labeled, weights, Reader(extractor, features), labels)
+    batches = labeled_batches(labeled, weights, DocumentEncoder(extractor, features), labels)
     documents, cells = sum_batches(batches, features, labels)
     return FeatureCounts(FixedVocabulary(features).compacted(), list(labels), documents, cells)
 
 
 def sum_batches(
-    batches: Iterable[tuple[Batch, Ints, Floats]], features: Sized, labels: Sized
+    batches: Iterable[tuple[DocumentBatch, Ints, Floats]], features: Sized, labels: Sized
 ) -> tuple[Floats, Cells]:
-    """Each label's documents, and the counts. `features` and `labels` may grow meanwhile."""
+    """The number of documents of each label, and the count of each feature with each label.
+
+    `features` and `labels` may grow while the batches are read.
+    """
     documents: Floats = np.zeros(0)
     parts = [NO_CELLS]
     unsummed, limit = 0, _FEWEST_TO_SUM
@@ -167,6 +172,7 @@ def sum_batches(
         documents[: len(earlier)] += earlier
         if (unsummed := unsummed + len(ids)) >= limit:
             parts = [sum_cells(parts, len(features), len(labels))]
-            # Summing again only once the new cells outnumber the old keeps the work linear.
+            # Summing frees memory. We wait until the new cells outnumber the old ones, so that
+            # the total time stays linear.
             unsummed, limit = 0, max(limit, len(parts[0].values))
     return documents, sum_cells(parts, len(features), len(labels) or 1)

@@ -15,10 +15,10 @@ _CONTAINERS = (tuple, frozenset)
 
 
 class _NaN(np.float64):
-    """Pickle and copy keep it the same object. A model file holds it as any NumPy number."""
+    """A NaN that `deepcopy` keeps. In a pickle or a model file it is a plain NaN."""
 
-    def __reduce__(self) -> str:
-        return "NAN"
+    def __reduce__(self) -> tuple[Any, ...]:
+        return float, ("nan",)
 
     def __deepcopy__(self, memo: object) -> "_NaN":
         return self
@@ -37,7 +37,7 @@ def is_nan(value: Any) -> bool:
 
 
 def nans_in(items: Collection[Any]) -> list[Any]:
-    """The NaNs among `items` and inside their tuples. Strings alone cost only a quick look."""
+    """The NaNs among `items` and inside their tuples. This is quick if all are strings."""
     if not (types := set(map(type, items)) - _NEVER_NAN):
         return []
     nested = {kind for kind in types if issubclass(kind, _CONTAINERS)}
@@ -60,9 +60,10 @@ def with_one_nan(feature: Any) -> Any:
 
 
 def loaded_columns(features: Collection[Hashable]) -> Iterable[Hashable]:
-    """A model file's features, for a model that cannot add up its columns.
+    """The features of a loaded model that has weights and no counts, with `NAN` for each NaN.
 
-    If several differ only in their NaNs, the first stands for all, and the others keep their place.
+    Weights cannot be added up as counts can. So if several features differ only in their NaNs, the
+    first one stands for them all. The others stay, unused, so that no column moves.
     """
     if not nans_in(features):
         return features

@@ -1,4 +1,4 @@
-"""A fixed vocabulary's n-grams as sorted numbers, which are far quicker to find than tuples."""
+"""A quick way to look up all the n-grams of a long document, with no tuple made for each."""
 
 from collections.abc import Hashable, Sequence
 from itertools import chain
@@ -10,7 +10,12 @@ from nltk_ext.core.vocabulary import UNKNOWN, FixedVocabulary, Vocabulary
 
 
 class NgramIndex:
-    """An n-gram is a number with a digit for each word: its id + 2, so never 0."""
+    """The n-grams of a fixed vocabulary, as sorted integers for binary search.
+
+    An n-gram is written as a number with one digit for each word. The digit is the word's id + 2.
+    An unknown word thus has the digit 1, and since no digit is 0, n-grams of different lengths
+    never get the same number.
+    """
 
     def __init__(self, vocabulary: Vocabulary[Hashable], longest: int) -> None:
         grams = [gram if type(gram) is tuple else (gram,) for gram in vocabulary]
@@ -19,7 +24,7 @@ class NgramIndex:
         self._words = FixedVocabulary(words).compacted()
         self._longest, self._base = longest, len(words) + 2
         lengths = int_array(list(map(len, grams)))
-        # A token that is a tuple would be taken for an n-gram.
+        # Tokens must be strings, since a tuple would be taken for an n-gram. Keys must fit 63 bits.
         self._is_usable = set(map(type, words)) == {str} and lengths.max() <= self._longest < 63
         self._is_usable &= self._base ** min(self._longest, 63) < 2**63
         keys, starts = np.zeros(len(grams), np.int64), lengths.cumsum() - lengths
@@ -36,7 +41,7 @@ class NgramIndex:
         orders = [digits]
         for n in range(1, self._longest):
             orders.append(orders[-1][:-1] * self._base + digits[n:])
-        keys = np.sort(np.concatenate(orders))  # the searches then share their first steps
+        keys = np.sort(np.concatenate(orders))  # searching in order makes better use of the cache
         places = self._keys.searchsorted(keys)
         found = self._keys.take(places, mode="clip") == keys
         return np.where(found, self._ids.take(places, mode="clip"), UNKNOWN)

@@ -6,18 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nltk_ext.classify.features.counts import FeatureCounts
-from nltk_ext.classify.features.documents import Extractor
-from nltk_ext.classify.linear.grid import Cells, sum_cells
+from nltk_ext.classify.features.extractor import FeatureExtractor
+from nltk_ext.classify.sparse_table import Cells, sum_cells
 from nltk_ext.core.arrays import Bools, Floats, Ints, int_array, sums_by
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.vocabulary import Vocabulary
 
 
-class Contingency(NamedTuple):
-    """For each variable, a table of its values against the labels. Selection keeps variables.
+class ContingencyTables(NamedTuple):
+    """For each variable, a table of its values against the labels.
 
-    A counted feature is a variable with one value. A categorical name has one for each that it
-    was seen with. Each table has one more row, for the rest of each label's `trials`.
+    A variable is what selection keeps or drops. It is a word, whose table has a row for "present",
+    or the name of a categorical feature, whose table has a row for each value. Every table has a
+    last row for "absent", which brings each label's column up to its `trials`.
     """
 
     variables: list[Hashable]
@@ -27,10 +28,11 @@ class Contingency(NamedTuple):
     frequency: Floats  # for each variable
 
     @classmethod
-    def of(cls, counts: FeatureCounts, extractor: Extractor) -> "Contingency":
+    def of(cls, counts: FeatureCounts, extractor: FeatureExtractor) -> "ContingencyTables":
+        """The tables for a model's counts."""
         totals, cells = counts.feature_totals(), counts.cells
         if not extractor.categorical:
-            trials = counts.documents if extractor.binary else counts.grid().column_sums()
+            trials = counts.documents if extractor.binary else counts.table().sum_over_features()
             return cls(list(counts.features), np.arange(len(totals)), cells, trials, totals)
         names, name_of, values = split_pairs(counts.features)
         present = np.array([value is not None and value != 0 for value in values], bool)
@@ -41,12 +43,12 @@ class Contingency(NamedTuple):
         )
 
     def label_totals(self) -> Cells:
-        """For each variable and label, the sum over its values."""
+        """For each variable and label, the sum of the column without its last row."""
         by_variable = self.cells._replace(features=self.variable_of[self.cells.features])
         return sum_cells([by_variable], len(self.variables), len(self.trials))
 
     def _margins(self) -> tuple[Floats, Cells, Floats]:
-        """Each value's row total; `label_totals`; and the total of each variable's last row."""
+        """The total of each value's row, the `label_totals`, and the total of each last row."""
         rows = sums_by(self.cells.features, self.cells.values, len(self.variable_of))
         rest = self.trials.sum() - self._per_variable(self.variable_of, rows)
         return rows, self.label_totals(), rest * (rest > 1e-12 * self.trials.sum())
@@ -57,10 +59,11 @@ class Contingency(NamedTuple):
     def chi2(self) -> Floats:
         """Σ (O − E)² / E = N (Σ O² / (row total × column total) − 1)"""
         (features, labels, observed), N = self.cells, self.trials.sum()
-        rows, (variables, columns, taken), rest = self._margins()
+        rows, (variables, columns, present), rest = self._margins()
         seen = observed / rows[features] * (observed / self.trials[labels])
-        # Over all labels Σ (n − taken)² / n, but with a term only where something was taken.
-        last = N + self._per_variable(variables, taken * (taken / self.trials[columns] - 2))
+        # The last row adds Σ (n − present)² / n over the labels, where n is a label's trials. That
+        # equals N + Σ present × (present / n − 2), which needs no term for the pairs never seen.
+        last = N + self._per_variable(variables, present * (present / self.trials[columns] - 2))
         last = np.divide(last, rest, out=np.zeros(len(rest)), where=rest > 0)
         scores: Floats = N * (self._per_variable(self.variable_of[features], seen) + last - 1)
         return scores
@@ -68,11 +71,11 @@ class Contingency(NamedTuple):
     def mutual_information(self) -> Floats:
         """Σ O / N log₂ (N O / (row total × column total))"""
         (features, _, observed), N = self.cells, self.trials.sum() or 1.0
-        rows, (variables, columns, taken), rest = self._margins()
+        rows, (variables, columns, present), rest = self._margins()
         trials = self.trials[columns]
         return (
             self._per_variable(self.variable_of[features], _plogp(observed / N))
-            + self._per_variable(variables, _plogp((trials - taken) / N) - _plogp(trials / N))
+            + self._per_variable(variables, _plogp((trials - present) / N) - _plogp(trials / N))
             - self._per_variable(self.variable_of, _plogp(rows / N))
             - _plogp(rest / N)
         )
@@ -92,8 +95,8 @@ class Contingency(NamedTuple):
 
 SCORES = {
     "frequency": lambda table: table.frequency,
-    "chi2": Contingency.chi2,
-    "mutual_information": Contingency.mutual_information,
+    "chi2": ContingencyTables.chi2,
+    "mutual_information": ContingencyTables.mutual_information,
 }
 
 

@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 
 from nltk_ext.classify.features.counts import BATCH_SIZE
-from nltk_ext.classify.features.documents import (
+from nltk_ext.classify.features.documents import Document, check_documents
+from nltk_ext.classify.features.encoder import DocumentBatch, DocumentEncoder
+from nltk_ext.classify.features.extractor import (
     FEATURESET,
-    Document,
-    Extractor,
+    FeatureExtractor,
     Tokenizer,
-    check_documents,
     is_one_hot,
     kind_of,
 )
 from nltk_ext.classify.features.nans import loaded_columns
-from nltk_ext.classify.features.reader import Batch, Reader
 from nltk_ext.core.arrays import int_array, row_numbers
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.extras import import_extra
@@ -41,10 +40,13 @@ class Vectorizer(Savable):
     """
 
     def __init__(
-        self, extractor: Extractor, features: Iterable[Hashable], everywhere: Iterable[Hashable]
+        self,
+        extractor: FeatureExtractor,
+        features: Iterable[Hashable],
+        everywhere: Iterable[Hashable],
     ) -> None:
-        """`everywhere` are the counted names that all the featuresets of training had."""
-        self._reader = Reader(extractor, FixedVocabulary.of(features))
+        """`everywhere` are the names that had a number in every training featureset."""
+        self._encoder = DocumentEncoder(extractor, FixedVocabulary.of(features))
         self._everywhere = list(dict.fromkeys(everywhere))
 
     @classmethod
@@ -60,29 +62,31 @@ class Vectorizer(Savable):
         check_documents(documents)
         documents = iter(documents)
         for first in documents:
-            reader = Reader(Extractor(kind_of(first), binary, ngrams, tokenizer), Vocabulary())
+            encoder = DocumentEncoder(
+                FeatureExtractor(kind_of(first), binary, ngrams, tokenizer), Vocabulary()
+            )
             break
         else:
             raise InvalidValueError("there are no documents: the list is empty, or is used up")
-        extractor, total, occurrences = reader.extractor, 0, np.zeros(0, np.int64)
-        for ids, _, offsets in reader.batches(chain([first], documents), BATCH_SIZE):
+        extractor, total, occurrences = encoder.extractor, 0, np.zeros(0, np.int64)
+        for ids, _, offsets in encoder.batches(chain([first], documents), BATCH_SIZE):
             total += len(offsets) - 1
             if extractor.kind == FEATURESET:
                 earlier, occurrences = occurrences, np.bincount(ids, minlength=len(occurrences))
                 occurrences[: len(earlier)] += earlier
-        features = list(reader.vocabulary)
+        features = list(encoder.vocabulary)
         everywhere = [features[i] for i in np.flatnonzero(occurrences == total)]
         features.sort(key=lambda feature: _column_name(extractor, feature))
         return cls(extractor, features, (f for f in everywhere if not is_one_hot(f)))
 
     def columns(self) -> list[str]:
         """The name of each column, as scikit-learn's `get_feature_names_out` gives it."""
-        return [_column_name(self._reader.extractor, f) for f in self._reader.vocabulary]
+        return [_column_name(self._encoder.extractor, f) for f in self._encoder.vocabulary]
 
     def to_matrix(self, documents: Iterable[Document]) -> Any:
         """A SciPy CSR matrix with a row for each document. Unknown features are left out."""
         check_documents(documents)
-        return sparse_matrix(self._reader.batches(documents, BATCH_SIZE), self._reader.vocabulary)
+        return sparse_matrix(self._encoder.batches(documents, BATCH_SIZE), self._encoder.vocabulary)
 
     def from_matrix(self, matrix: Any) -> list[dict[Any, Any]]:
         """A featureset for each row of a sparse or dense matrix. A text comes back as counts.
@@ -90,7 +94,7 @@ class Vectorizer(Savable):
         A 0 is left out, unless its feature was in every featureset of training.
         """
         sparse = import_extra("scipy.sparse", "sklearn", "a matrix")
-        features = list(self._reader.vocabulary)
+        features = list(self._encoder.vocabulary)
         rows = sparse.csr_matrix(matrix, dtype=np.float64, copy=True)
         if rows.shape[1] != len(features):
             raise InvalidValueError(
@@ -103,7 +107,7 @@ class Vectorizer(Savable):
         for row, column, value in zip(*(part.tolist() for part in cells), strict=True):
             name = features[column]
             if is_one_hot(name):
-                name, value = self._reader.extractor.name_and_value(name)
+                name, value = self._encoder.extractor.name_and_value(name)
             elif value.is_integer():
                 value = int(value)
             if name in featuresets[row]:
@@ -113,26 +117,26 @@ class Vectorizer(Savable):
         return [{**zeros, **featureset} for featureset in featuresets] if zeros else featuresets
 
     def _state(self) -> State:
-        extractor, features = self._reader.extractor, list(self._reader.vocabulary)
+        extractor, features = self._encoder.extractor, list(self._encoder.vocabulary)
         return {"extractor": vars(extractor), "features": features, "everywhere": self._everywhere}
 
     @classmethod
     def _from_state(cls, state: State) -> "Vectorizer":
         features, everywhere = map(loaded_columns, (state["features"], state["everywhere"]))
-        return cls(Extractor.from_state(state["extractor"]), features, everywhere)
+        return cls(FeatureExtractor.from_state(state["extractor"]), features, everywhere)
 
     def __repr__(self) -> str:
-        columns = len(self._reader.vocabulary)
-        return f"<Vectorizer for {self._reader.extractor.kind}s: {columns} columns>"
+        columns = len(self._encoder.vocabulary)
+        return f"<Vectorizer for {self._encoder.extractor.kind}s: {columns} columns>"
 
 
-def _column_name(extractor: Extractor, feature: Any) -> str:
+def _column_name(extractor: FeatureExtractor, feature: Any) -> str:
     if is_one_hot(feature):
         return "{}={}".format(*extractor.name_and_value(feature))
     return extractor.feature_text(feature)
 
 
-def sparse_matrix(batches: Iterable[Batch], vocabulary: Vocabulary[Hashable]) -> Any:
+def sparse_matrix(batches: Iterable[DocumentBatch], vocabulary: Vocabulary[Hashable]) -> Any:
     """The batches as one CSR matrix. `vocabulary` may grow while they are read."""
     sparse = import_extra("scipy.sparse", "sklearn", "a matrix")
     columns, values, lengths = [int_array([])], [np.zeros(0)], [int_array([0])]

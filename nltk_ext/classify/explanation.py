@@ -1,13 +1,15 @@
 """Why a document got its label: a table, and in a notebook the text with its words coloured."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from html import escape
+from itertools import pairwise
 from typing import Any
 
-from nltk_ext.classify.features.documents import STRING, Extractor
-from nltk_ext.classify.features.tokenizer import split_around_tokens
+from nltk_ext.classify.features.extractor import STRING, FeatureExtractor
 from nltk_ext.core.table import Table
+from nltk_ext.core.tokenizer import SPACING
 
 Row = tuple[str, float | None, float]
 Span = tuple[str, float]
@@ -54,7 +56,11 @@ def _mark(text: str, colour: str, strength: float, hint: str = "") -> str:
 
 
 def token_bits(length: int, features: Sequence[Hashable], bits: Mapping[Any, float]) -> list[float]:
-    """Each token's share of `bits`. `features` are the tokens, then the bigrams, and so on."""
+    """Share out the `bits` of each feature equally among the tokens that it covers.
+
+    :param length: the number of tokens.
+    :param features: the document's tokens, then its bigrams, and so on.
+    """
     occurrences, shares = Counter(features), [0.0] * length
     start, n = 0, 1
     for feature in features:
@@ -65,9 +71,13 @@ def token_bits(length: int, features: Sequence[Hashable], bits: Mapping[Any, flo
 
 
 def spans_of(
-    document: Any, extractor: Extractor, tokens: Sequence[Hashable], shares: Sequence[float]
+    document: Any, extractor: FeatureExtractor, tokens: Sequence[Hashable], shares: Sequence[float]
 ) -> list[Span]:
-    """The document's own text around the tokens where that is known, and otherwise spaces."""
+    """The text in pieces, each with its bits.
+
+    Only for the default tokenizer do we know what stood between the tokens. Otherwise they are
+    shown with spaces between them.
+    """
     if extractor.kind == STRING and extractor.tokenizer is None:
         pieces = split_around_tokens(document)
     else:
@@ -76,3 +86,23 @@ def spans_of(
     if len(pieces) != 2 * len(tokens) + 1:
         return []
     return [(piece, shares[i // 2] if i % 2 else 0.0) for i, piece in enumerate(pieces) if piece]
+
+
+def split_around_tokens(text: str) -> list[str]:
+    """`text` in pieces that are by turns a gap and a token, as `tokenize` finds them.
+
+    >>> split_around_tokens("Isn't it?")
+    ['', 'Isn', "'", 't', ' ', 'it', '?']
+    """
+    text = unicodedata.normalize("NFC", text)
+    starts, in_word = [0], False
+    for i, character in enumerate(text):
+        if spaced := SPACING[ord(character)]:
+            is_letter = spaced[0] != " "
+            if len(starts) % 2 == 0 and not (in_word and is_letter):
+                starts.append(i)  # a token ends
+            if len(starts) % 2 == 1 and spaced != " ":
+                starts.append(i)  # one begins
+            in_word = is_letter
+    starts += [len(text)] * (2 - len(starts) % 2)
+    return [text[start:end] for start, end in pairwise(starts)]
