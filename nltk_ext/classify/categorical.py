@@ -213,11 +213,9 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         lowest, highest = WeightMatrix(self._table.seen).extremes()
         ids = np.flatnonzero(lowest > 0)
         ratios = lowest[ids] / highest[ids]
-        cutoff = np.sort(ratios)[:n].max(initial=-1)
-        wanted, features = ratios <= cutoff, self._table.ids.features
-        found = [
-            (r, *features[i]) for r, i in zip(ratios[wanted].tolist(), ids[wanted], strict=True)
-        ]
+        # Only the features that can be among the first n are sorted by NLTK's slower key.
+        cutoff, features = np.sort(ratios)[:n].max(initial=-1), self._table.ids.features
+        found = [(ratios.item(i), *features[ids[i]]) for i in np.flatnonzero(ratios <= cutoff)]
 
         def order(ratio: float, name: Any, value: Any) -> tuple[Any, ...]:  # NLTK's
             return ratio, name, value in (None, False, True), str(value).lower()
@@ -226,7 +224,7 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
             found = sorted(found, key=lambda row: order(*row))
         except TypeError:  # names such as 1 and "a" have no order
             found.sort(key=lambda row: order(row[0], repr(row[1]), row[2]))
-        return [(name, value) for _, name, value in found[: min(len(found), len(ratios[:n]))]]
+        return [(name, value) for _, name, value in found[: len(ratios[:n])]]
 
     def show_most_informative_features(self, n: int = 10) -> None:
         """Print `most_informative_features` as NLTK does, and those that it leaves out.

@@ -1,4 +1,4 @@
-"""NBSVM: a support vector column over Naive Bayes's log-count ratios (Wang and Manning 2012)."""
+"""NBSVM: a support vector machine over Naive Bayes's log-count ratios (Wang and Manning 2012)."""
 
 import threading
 from collections.abc import Callable, Hashable, Iterable
@@ -149,7 +149,7 @@ def _nbsvm_weights(
 ) -> Floats:
     """Each feature's weight for the `positive` documents against the others, and then the bias.
 
-    r = log P(w | positive) / P(w | negative). The SVM finds weights w for the features scaled by r,
+    r = log P(f | positive) / P(f | negative). The SVM finds weights w for the features scaled by r,
     and the model uses β w + (1 − β) × the mean of |w|.
 
     :param repeats: how many times each document counts.

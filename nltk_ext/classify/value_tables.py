@@ -5,6 +5,7 @@ estimator, or with distributions from the user, `_tabulate` asks each distributi
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -35,7 +36,7 @@ from nltk_ext.classify.sparse_table import (
     join_cells,
     sum_cells,
 )
-from nltk_ext.core.arrays import Ints, gather_rows, int_array, offsets_of, sums_by
+from nltk_ext.core.arrays import Ints, int_array, sums_by
 from nltk_ext.core.errors import InvalidTypeError, describe
 from nltk_ext.core.vocabulary import UNKNOWN, FixedVocabulary, Vocabulary
 from nltk_ext.probability.base import NOVEL
@@ -117,15 +118,7 @@ class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
         if key not in self:
             raise KeyError(key)
         label, name = self._label_ids[key[0]], self._names[key[1]]
-        return self._distribution(label, int(self._bins[name]), self._counts.get((label, name), ()))
-
-    def each(self) -> Iterator[tuple[tuple[Any, Any], ProbDistI]]:
-        """The same as `items`, but quicker, as it need not look up each key."""
-        places = product(range(len(self.labels)), enumerate(self._bins.tolist()))
-        for key, (label, (name, bins)) in zip(self, places, strict=True):
-            yield key, self._distribution(label, bins, self._counts.get((label, name), ()))
-
-    def _distribution(self, label: int, bins: int, seen: tuple[Any, ...]) -> ProbDistI:
+        bins, seen = int(self._bins[name]), self._counts.get((label, name), ())
         content = self._documents.item(label), bins, seen  # names with equal counts can share
         if content not in self._made:
             values, counts = seen[::3], seen[2::3]
@@ -165,6 +158,7 @@ class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
             ids.setdefault((name, None), len(ids))
             for name in compress(self._names, self._has_none.tolist())
         ]
+        # The name of each id. The ids after `len(ids)` are for unseen values, one for each name.
         name_of = np.arange(-len(ids), len(self._names))
         name_of[: len(self._name_of)], name_of[none_of[with_none]] = self._name_of, with_none
         nones = self._nones.take(self._has_none[self._nones.features])
@@ -238,7 +232,7 @@ def tabulate(labels: list[Any], distributions: Distributions) -> ValueTable:
     if isinstance(distributions, WordDistributions):
         distributions = distributions.by_value
     if isinstance(distributions, CountedDistributions) and distributions.labels == labels:
-        return distributions.lidstone_table() or _tabulate(labels, distributions.each())
+        return distributions.lidstone_table() or _tabulate(labels, distributions.items())
     return _tabulate(labels, distributions.items())
 
 
@@ -247,9 +241,9 @@ def _tabulate(labels: list[Any], items: Iterable[tuple[Any, Any]]) -> ValueTable
     label_ids: Vocabulary[Hashable] = Vocabulary.of(labels)
     features: Vocabulary[Hashable] = Vocabulary()
     names: Vocabulary[Hashable] = Vocabulary()
-    dist_ids: dict[int, int] = {}  # from the id() of a distribution to its place in `dists`
-    dists: list[Any] = []
-    places: list[int] = []
+    answers: dict[int, tuple[Any, ...]] = {}  # by id(); holding the distribution keeps that unique
+    listed: list[float] = []  # feature, label and probability, for each value that a label had
+    others: list[float] = []  # name, label and probability, for all its other values
     for key, dist in items:
         if not (isinstance(key, tuple) and len(key) == 2 and hasattr(dist, "logprob")):
             raise InvalidTypeError(
@@ -257,57 +251,51 @@ def _tabulate(labels: list[Any], items: Iterable[tuple[Any, Any]]) -> ValueTable
                 f"not {describe(key)} to {describe(dist)}"
             )
         if (label := label_ids.get(key[0])) is not None:
-            if (dist_id := dist_ids.setdefault(id(dist), len(dists))) == len(dists):
-                dists.append(dist)
-            places += names[key[1]], label, dist_id
+            if id(dist) not in answers:
+                answers[id(dist)] = dist, *_probabilities(dist)
+            _, probabilities, other = answers[id(dist)]
+            others += names[key[1]], label, other or 0
+            for value, p in probabilities.items():
+                listed += features[key[1], value], label, p
     _check_pairs(len(names), len(labels))
-    name_of, label_of, dist_of = np.array(places, np.int64).reshape(-1, 3).T
-    answers = list(map(_answers, dists))
-    if nans_in([value for listed, _, _ in answers for value in listed]):
-        answers = [(*_nans_together(listed, p), other) for listed, p, other in answers]
+    cells, unseen = _cells(listed).by_feature(), _cells(others)
     defaults = np.zeros((len(names), len(labels)))
-    defaults[name_of, label_of] = np.array([other or 0 for _, _, other in answers])[dist_of]
-    values = [value for listed, _, _ in answers for value in listed]
-    probabilities = checked_probabilities([p for _, listed, _ in answers for p in listed])
-    rows, lengths = gather_rows(offsets_of(len(listed) for listed, _, _ in answers), dist_of)
-    owners = map(list(names).__getitem__, name_of.repeat(lengths).tolist())
-    pairs = zip(owners, map(values.__getitem__, rows.tolist()), strict=True)
-    cells = Cells(int_array([*features.ids(pairs)]), label_of.repeat(lengths), probabilities[rows])
-    cells = cells.by_feature()
+    defaults[unseen.features, unseen.labels] = unseen.values
     ids = ValueIds(features)
     ids.names = names
     default_of: Ints = int_array([names[name] for name, _ in ids.features])
     return ValueTable(
         ids,
-        SparseTable(cells, checked_probabilities(defaults), default_of),
+        SparseTable(cells, defaults, default_of),
         SparseTable.of_cells(cells, len(default_of), np.full(len(labels), np.nan)),
-        is_complete=all(other is not None for _, _, other in answers),
+        is_complete=all(other is not None for _, _, other in answers.values()),
     )
 
 
-def _answers(dist: Any) -> tuple[list[Any], list[float], float | None]:
-    """A distribution's samples, their probabilities, and the probability of any other value.
+def _cells(triples: list[float]) -> Cells:
+    """The cells for a flat list in which a row, a label and a probability follow by turns."""
+    rows, labels = np.array(triples[::3], np.int64), np.array(triples[1::3], np.int64)
+    return Cells(rows, labels, checked_probabilities(triples[2::3]))
 
-    The last is None unless it is known to be the same for all other values.
+
+def _probabilities(dist: Any) -> tuple[dict[Any, float], float | None]:
+    """The probability of each of a distribution's samples, and that of any other value.
+
+    The second is None unless it is known to be the same for all other values.
     """
+    listed, other = [], 0.0 if can_tabulate(dist) else None
     if depends_only_on_count(dist):
-        counts = dict(dist.freqdist().items())
-        examples = {count: value for value, count in counts.items()}
-        # Once for each count: NLTK's Simple Good-Turing goes through all samples at each call.
-        by_count = {count: dist.prob(value) for count, value in examples.items()}
-        return list(counts), [by_count[count] for count in counts.values()], dist.prob(NOVEL)
-    values = []
-    with suppress(NotImplementedError):  # a density has no list of samples
-        values = list(dist.samples())
-    return values, list(map(dist.prob, values)), 0.0 if can_tabulate(dist) else None
-
-
-def _nans_together(values: list[Any], probabilities: list[float]) -> tuple[list[Any], list[float]]:
-    """A distribution from NLTK may have many NaNs. The one value NaN has the sum of theirs."""
-    sums: dict[Any, float] = {}
-    for value, p in zip(map(with_one_nan, values), probabilities, strict=True):
-        sums[value] = sums.get(value, 0) + p
-    return list(sums), list(sums.values())
+        # Ask once for each count, as NLTK's Simple Good-Turing visits all samples at each call.
+        counts = dist.freqdist().items()
+        by_count = {c: dist.prob(value) for c, value in {c: v for v, c in counts}.items()}
+        listed, other = [(value, by_count[c]) for value, c in counts], dist.prob(NOVEL)
+    else:
+        with suppress(NotImplementedError):  # a density has no list of samples
+            listed = [(value, dist.prob(value)) for value in dist.samples()]
+    probabilities: dict[Any, float] = defaultdict(float)
+    for value, p in listed:  # a distribution from NLTK may have many NaNs, which are one value here
+        probabilities[with_one_nan(value)] += p
+    return probabilities, other
 
 
 def logprob_of(dist: ProbDistI, value: Any) -> float:

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Hashable, Iterator
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -68,12 +68,10 @@ def labels_by_fold(
     counts = _FoldCounts(labeled, folds, extractor)
     # Building a vocabulary for each fold would take most of the time. Most models can do with ids.
     needs_features = extractor.categorical or options.estimator is not None
-    has_only_alpha = options == TrainingOptions(options.alpha)
-    quick_labels = (
-        counts.categorical(options.alpha) if extractor.categorical and has_only_alpha else None
-    )
+    is_quick = extractor.categorical and options == TrainingOptions(options.alpha)
+    quick_labels = counts.categorical(options.alpha) if is_quick else repeat(None)
     for k, places in enumerate(folds):
-        if quick_labels and (labels := next(quick_labels)):
+        if labels := next(quick_labels):
             yield labels
             continue
         kept = counts.features_without(k, as_first_met=options.max_features is not None)
@@ -92,9 +90,8 @@ def labels_by_fold(
         else:  # some were selected
             ids[kept[int_array(list(vocabulary))]] = np.arange(len(vocabulary))  # type: ignore[arg-type]
         batches = (batch._replace(ids=ids[batch.ids]) for batch in counts.batches[k])
-        yield [
-            label for batch in batches for label in model._best_labels(model._score_batch(batch)[0])
-        ]
+        best = (model._best_labels(model._score_batch(batch)[0]) for batch in batches)
+        yield list(chain.from_iterable(best))
 
 
 class _FoldCounts:
@@ -115,7 +112,6 @@ class _FoldCounts:
         self.features, self._labels = list(features), list(labels)
         check_mostly_labeled(extractor.kind, self._labels, np.bincount(self._gold).astype(float))
         self._parts, self._cells = parts, sum_cells(parts, len(features), len(labels))
-        self._firsts: tuple[Ints, Ints] | None = None
 
     @cached_property
     def _cells_of(self) -> list[Ints]:
@@ -125,12 +121,9 @@ class _FoldCounts:
         return [places.searchsorted(own.features * width + own.labels) for own in self._parts]
 
     @cached_property
-    def _folds_with(self) -> Ints:
+    def _folds_with(self) -> Any:
         """For each feature, how many folds have it."""
-        count = np.zeros(len(self.features), np.int64)
-        for k in range(len(self._folds)):
-            count += self.features_in(k)
-        return count
+        return sum(map(self.features_in, range(len(self._folds))))
 
     def categorical(self, alpha: float) -> Iterator[list[Any] | None]:
         """Each fold's labels by `NaiveBayesClassifier`, or None where a real model is needed."""
@@ -158,7 +151,7 @@ class _FoldCounts:
         kept = np.flatnonzero(self._folds_with > own)
         if not as_first_met:
             return kept
-        first, second = self._firsts = self._firsts or self._first_places()
+        first, second = self._first_places
         return kept[np.where(self._first_place(k) == first, second, first)[kept].argsort()]
 
     def _first_place(self, k: int) -> Ints:
@@ -170,6 +163,7 @@ class _FoldCounts:
             np.minimum.at(first, ids, places + np.arange(len(ids)))
         return first
 
+    @cached_property
     def _first_places(self) -> tuple[Ints, Ints]:
         """For each feature, the two earliest of the folds' first places."""
         first = second = np.full(len(self.features), _NEVER)

@@ -112,13 +112,8 @@ def labeled_batches(
     batch_weights: list[float] = []
 
     def documents(pairs: Iterable[Any]) -> Iterator[Any]:
-        for pair in pairs:
-            try:  # a call of split_pair would slow down training on short documents
-                document, label = pair if type(pair) is tuple else split_pair(pair)
-                batch_labels.append(labels[label])
-            except (TypeError, ValueError):
-                split_pair(pair)  # raises an error that explains what is wrong
-                raise
+        for document, label in map(split_pair, pairs):
+            batch_labels.append(labels[label])
             yield document
 
     def pairs_with_weights(weights: Iterable[float]) -> Iterator[Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, groupby, islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,8 +76,8 @@ class DocumentEncoder:
     @cached_property
     def knows_nan(self) -> bool:
         """Whether the vocabulary has a NaN. Only then must each document be searched for them."""
-        may = self._is_fixed and not self.extractor.uses_default_tokenizer
-        return may and bool(nans_in(self.vocabulary))
+        can_have_nan = self._is_fixed and not self.extractor.uses_default_tokenizer
+        return can_have_nan and bool(nans_in(self.vocabulary))
 
     def with_empty_vocabulary(self) -> "DocumentEncoder":
         """An encoder that finds the same features, but numbers them from 0 as it meets them."""
@@ -97,11 +97,6 @@ class DocumentEncoder:
             document = extractor.featureset(document)
         if len(document) > _FEW and (wide := self._encode_wide(document)):
             return wide
-        if extractor.categorical:
-            try:
-                return self._ids(document.items()), None
-            except InvalidTypeError:
-                pass  # a value cannot be hashed, which `_encode_items` deals with
         return self._encode_items(list(document.keys()), list(document.values()))
 
     def batches(self, documents: Iterable[Any], size: int) -> Iterator[DocumentBatch]:
@@ -120,9 +115,8 @@ class DocumentEncoder:
         :param known: the size of the vocabulary before this batch. A NaN never equals an earlier
             one, so it always makes a new feature, and only those need to be searched.
         """
-        if self.extractor.uses_default_tokenizer or not nans_in(
-            new := self.vocabulary.since(known)
-        ):
+        new = [] if self.extractor.uses_default_tokenizer else self.vocabulary.since(known)
+        if not nans_in(new):
             return batch
         for _ in new:
             self.vocabulary.popitem()
@@ -133,6 +127,7 @@ class DocumentEncoder:
         return batch.without_repeats() if self.extractor.binary and batch.counts is None else batch
 
     def _ids(self, features: Iterable[Hashable], distinct: bool = False) -> FeatureIds:
+        """The id of each feature, or with `distinct` of each different feature."""
         if self.knows_nan:
             features = map(with_one_nan, features)
         try:
@@ -145,6 +140,7 @@ class DocumentEncoder:
         return ids if len(ids) <= _FEW else int_array(ids)
 
     def _encode_items(self, names: list[Hashable], values: list[Any]) -> Encoded:
+        """Encode the names and values of a featureset, or of several that follow each other."""
         features, counts = self.extractor.of_items(names, values)
         try:
             return self._ids(features), counts
@@ -153,14 +149,12 @@ class DocumentEncoder:
             return self._ids(self.extractor.of_items(names, hashable)[0]), counts
 
     def _hashable(self, name: Hashable, value: Any) -> Any:
+        """`value`, or an error that names the feature if it cannot be hashed."""
         try:
             hash(value)
         except TypeError:
-            if (
-                self.extractor.categorical
-                and self._is_fixed
-                and self.vocabulary[name, None] == UNKNOWN
-            ):
+            is_nltks_model = self.extractor.categorical and self._is_fixed
+            if is_nltks_model and self.vocabulary[name, None] == UNKNOWN:
                 return None  # NLTK never looks at the value of a name that it does not know
             raise InvalidTypeError(
                 f"the value of the feature {name!r} must be hashable, as strings and tuples are, "
@@ -186,13 +180,13 @@ class DocumentEncoder:
         except (TypeError, ValueError):
             return None
         names, cache = list(featureset.keys()), self._name_cache
-        if repeated := names == cache.names:
-            ids = cache.ids
+        repeated, ids = names == cache.names, cache.ids
         if not self.extractor.categorical:
             if not repeated or ids is None:
                 ids = np.asarray(self._ids(names))
                 self._name_cache = _NameCache(names, ids)
             return ids, (values > 0 if self.extractor.binary else values).astype(np.float64)
+        # For a categorical model the cache has two ids for each name, so it suits only booleans.
         if not repeated or values.max() > 1:
             self._name_cache = _NameCache(names, None)
             return None
@@ -212,11 +206,12 @@ class DocumentEncoder:
         """The next batch, with each document encoded by itself."""
         encoded = next(in_batches(map(self.encode, documents), lambda one: len(one[0]), size))
         ids, counts = zip(*encoded, strict=True)
+        flat = np.concatenate([np.asarray(part, np.int64) for part in ids])
         offsets = offsets_of(map(len, ids))
         if all(part is None for part in counts):
-            return DocumentBatch(_joined(ids), None, offsets)
+            return DocumentBatch(flat, None, offsets)
         filled = [np.ones(len(i)) if c is None else c for i, c in encoded]
-        return DocumentBatch(_joined(ids), np.concatenate(filled), offsets)
+        return DocumentBatch(flat, np.concatenate(filled), offsets)
 
     def _batch_of_small_featuresets(self, featuresets: Iterator[Any], size: int) -> DocumentBatch:
         """The next batch, encoded as if it were one long featureset, which saves many calls."""
@@ -233,10 +228,3 @@ class DocumentEncoder:
                 break
         ids, counts = self._encode_items(names, values)
         return DocumentBatch(np.asarray(ids, np.int64), counts, int_array(offsets))
-
-
-def _joined(parts: Iterable[FeatureIds]) -> Ints:
-    """The ids of several documents in one array. Each run of tuples is converted in one go."""
-    runs: Iterable[tuple[type, Any]] = groupby(parts, type)
-    arrays = [[int_array([*chain(*run)])] if kind is tuple else [*run] for kind, run in runs]
-    return np.concatenate([*chain(*arrays)])
