@@ -56,7 +56,7 @@ class ScoringClassifier(Savable, ClassifierI):
             yield np.array([scores]), np.array([size])
 
     def _record_preparation(self: _Model, preparation: Preparation) -> _Model:
-        """Record how the training texts became tokens. For strings, the default tokenizer says."""
+        """Record how the training texts became tokens: by `tokenize`, or as `preparation` says."""
         self.preparation = TOKENIZED if self._extractor.uses_default_tokenizer else preparation
         return self
 

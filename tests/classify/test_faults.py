@@ -26,7 +26,6 @@ from nltk_ext.classify import (
     NaiveBayesClassifier,
     NBSVMClassifier,
     Vectorizer,
-    pickling,
 )
 from nltk_ext.core.model_file import codec, container
 from nltk_ext.evaluate import cross_validate
@@ -237,7 +236,8 @@ def test_a_lost_lambda_can_be_given_again(model, cause, as_kind, monkeypatch, tm
         monkeypatch.setitem(sys.modules, "cloudpickle", None)
     dumped = pickle.dumps(original)
     if cause == "another Python":
-        monkeypatch.setattr(pickling, "_PYTHON", "another")
+        version = sys.implementation.cache_tag.encode()
+        dumped = dumped.replace(version, version.upper())
     copied = pickled(pickle.loads(dumped))
     assert_alike(copied, original, data)
     assert copied.feature_scores() == original.feature_scores()
