@@ -1,6 +1,11 @@
-"""P(name = value | label) for the categorical model, as distributions and as a grid."""
+"""P(name = value | label) for `NaiveBayesClassifier`, as NLTK's distributions and as a table.
+
+With α, `CountedDistributions.lidstone_table` computes the table straight from the counts. With an
+estimator, or with distributions from the user, `_tabulate` asks each distribution.
+"""
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,26 +17,26 @@ import numpy as np
 from nltk.probability import DictionaryProbDist, LidstoneProbDist, ProbDistI, UniformProbDist
 
 from nltk_ext.classify.calibration import RULED_OUT
-from nltk_ext.classify.counted import Settings
+from nltk_ext.classify.counted import TrainingOptions
 from nltk_ext.classify.estimators import (
-    Estimator,
+    CheckedEstimator,
     checked_probabilities,
-    goes_by_count,
+    depends_only_on_count,
     weighted_freqdist,
 )
 from nltk_ext.classify.features.counts import FeatureCounts
-from nltk_ext.classify.features.documents import Extractor
+from nltk_ext.classify.features.extractor import FeatureExtractor
 from nltk_ext.classify.features.nans import nans_in, with_one_nan
 from nltk_ext.classify.features.selection import split_pairs
-from nltk_ext.classify.linear.grid import (
-    MOST_ESTIMATES,
+from nltk_ext.classify.sparse_table import (
+    MAX_ESTIMATES,
     Cells,
-    Grid,
+    SparseTable,
     check_dense,
     join_cells,
     sum_cells,
 )
-from nltk_ext.core.arrays import Bools, Floats, Ints, gather_rows, int_array, offsets_of, sums_by
+from nltk_ext.core.arrays import Ints, int_array, sums_by
 from nltk_ext.core.errors import InvalidTypeError, describe
 from nltk_ext.core.vocabulary import UNKNOWN, FixedVocabulary, Vocabulary
 from nltk_ext.probability.base import NOVEL
@@ -39,11 +44,11 @@ from nltk_ext.probability.formulas import lidstone
 
 Distributions = Mapping[tuple[Any, Any], ProbDistI]  # by label and name
 
-_ROUNDING = 1e-12  # of sums of fractional document weights
+_ROUNDING = 1e-12  # the relative error that a sum of fractional document weights may have
 
 
 class ValueIds(FixedVocabulary[Any]):
-    """Ids for (name, value) pairs. After those, each name has one for all its unseen values."""
+    """Ids for (name, value) pairs. After those, each name has one id for all its unseen values."""
 
     names: dict[Hashable, int]
 
@@ -58,10 +63,12 @@ class ValueIds(FixedVocabulary[Any]):
 
 
 class ValueTable(NamedTuple):
+    """P(name = value | label), with a row for each id and a column for each label."""
+
     ids: ValueIds
-    probabilities: Grid
-    seen: Grid  # the same, but NaN where the label never had that value
-    is_complete: bool  # False if a distribution may tell its unseen values apart
+    probabilities: SparseTable
+    seen: SparseTable  # the same, but NaN where the label never had that value
+    is_complete: bool  # False if a distribution may give its unseen values different probabilities
 
 
 class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
@@ -70,9 +77,10 @@ class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
     As in NLTK, a document that lacks a name counts as having the value None.
     """
 
-    def __init__(self, counts: FeatureCounts, settings: Settings) -> None:
+    def __init__(self, counts: FeatureCounts, smoothing: CheckedEstimator | float) -> None:
+        """`smoothing` is an estimator, or the α to add to each count."""
         self.labels, self._documents = counts.labels, counts.documents
-        self._smoothing = Estimator(settings.estimator) if settings.estimator else settings.alpha
+        self._smoothing = smoothing
         self._label_ids: Vocabulary[Hashable] = Vocabulary.of(counts.labels)
         self._features = counts.features
         self._names, self._name_of, self._values = split_pairs(counts.features)
@@ -80,47 +88,44 @@ class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
         self._cells = counts.cells.take(self._is_given[counts.cells.features])
         by_name = self._cells._replace(features=self._name_of[self._cells.features])
         names, labels, given = sum_cells([by_name], len(self._names), len(self.labels))
-        self._nones = Cells(names, labels, self._lacking(given, labels))  # where not all are None
+        # The count of None, for each name and label that ever had another value.
+        self._nones = Cells(names, labels, self._lacking(given, labels))
         given = sums_by(names, given, len(self._names))
         self._has_none = given < self._documents.sum() * (1 - _ROUNDING)
         values = np.bincount(self._name_of[self._is_given], minlength=len(self._names))
         self._bins = np.maximum(values + self._has_none, 1)
-        self._made: dict[Hashable, ProbDistI] = {}
+        self._made: dict[Hashable, ProbDistI] = getattr(smoothing, "answers", {})
 
     def _lacking(self, given: Any, labels: Any) -> Any:
+        """How many of a label's documents lack a name, if `given` of them have it."""
         documents = self._documents[labels]
         return (documents - given) * (given < documents * (1 - _ROUNDING))
 
     @cached_property
     def _counts(self) -> dict[tuple[int, int], tuple[Any, ...]]:
-        """For each label and name: each value, its type (as 1 equals True) and its count."""
+        """For each label and name, a flat tuple of each value, its type and its count.
+
+        These tuples are keys for sharing distributions. The type keeps 1 apart from True.
+        """
         counts: dict[tuple[int, int], list[Any]] = {}
         columns = (*self._cells, self._name_of[self._cells.features])
         for feature, label, count, name in zip(*(c.tolist() for c in columns), strict=True):
             value = self._values[feature]
-            counts.setdefault((label, name), []).extend((value, type(value), count))
+            counts.setdefault((label, name), []).extend((value, type(value).__name__, count))
         return dict(zip(counts, map(tuple, counts.values()), strict=True))
 
     def __getitem__(self, key: tuple[Any, Any]) -> ProbDistI:
         if key not in self:
             raise KeyError(key)
         label, name = self._label_ids[key[0]], self._names[key[1]]
-        return self._distribution(label, int(self._bins[name]), self._counts.get((label, name), ()))
-
-    def each(self) -> Iterator[tuple[tuple[Any, Any], ProbDistI]]:
-        """As `items`, in a fraction of the time."""
-        places = product(range(len(self.labels)), enumerate(self._bins.tolist()))
-        for key, (label, (name, bins)) in zip(self, places, strict=True):
-            yield key, self._distribution(label, bins, self._counts.get((label, name), ()))
-
-    def _distribution(self, label: int, bins: int, seen: tuple[Any, ...]) -> ProbDistI:
-        content = self._documents.item(label), bins, seen  # most names share a few of these
+        bins, seen = int(self._bins[name]), self._counts.get((label, name), ())
+        content = self._documents.item(label), bins, seen  # names with equal counts can share
         if content not in self._made:
             values, counts = seen[::3], seen[2::3]
             if lacking := float(self._lacking(sum(counts), label)):
                 values, counts = (*values, None), (*counts, lacking)
             freqdist = weighted_freqdist(values, counts)
-            if isinstance(self._smoothing, Estimator):
+            if isinstance(self._smoothing, CheckedEstimator):
                 self._made[content] = self._smoothing(freqdist, bins)
             else:
                 self._made[content] = LidstoneProbDist(freqdist, self._smoothing, bins)
@@ -138,50 +143,59 @@ class CountedDistributions(Mapping[tuple[Any, Any], ProbDistI]):
         return len(self.labels) * len(self._names)
 
     def lidstone_table(self) -> ValueTable | None:
-        """(C(value, label) + α) / (C(label) + α bins), with no distribution made."""
-        if isinstance(alpha := self._smoothing, Estimator):
+        """P(name = value | c) = (C(name = value, c) + α) / (C(c) + α × the name's values).
+
+        No distribution is made. The result is None if an estimator does the smoothing.
+        """
+        if isinstance(alpha := self._smoothing, CheckedEstimator):
             return None
         ids = ValueIds(self._features)
         ids.names = self._names
+        # A name that some document lacked has the value None, which needs an id and cells too.
         with_none = np.flatnonzero(self._has_none)
         none_of = np.full(len(self._names), UNKNOWN)
         none_of[with_none] = [
             ids.setdefault((name, None), len(ids))
             for name in compress(self._names, self._has_none.tolist())
         ]
+        # The name of each id. The ids after `len(ids)` are for unseen values, one for each name.
         name_of = np.arange(-len(ids), len(self._names))
         name_of[: len(self._name_of)], name_of[none_of[with_none]] = self._name_of, with_none
         nones = self._nones.take(self._has_none[self._nones.features])
         cells = join_cells([self._cells, nones._replace(features=none_of[nones.features])])
         features, labels, counts = cells.by_feature()
 
-        # A label with no cell never had the value, or if that is None, always had it.
-        bins, groups = np.unique(self._bins[name_of], return_inverse=True)
-        groups[none_of[with_none]] += len(bins)
+        # Where there is no cell, the label never had that value. But if the value is None, the
+        # label never had that name, so it had None in all its documents.
+        bins, default_of = np.unique(self._bins[name_of], return_inverse=True)
+        default_of[none_of[with_none]] += len(bins)
         default_counts = np.repeat([0, 1], len(bins))[:, np.newaxis] * self._documents
         defaults = lidstone(default_counts, self._documents, np.tile(bins, 2)[:, np.newaxis], alpha)
         p = lidstone(counts, self._documents[labels], self._bins[name_of[features]], alpha)
-        seen = Cells(features, labels, _where_seen(p, counts > 0))
+        seen = Cells(features, labels, np.where(counts > 0, p, np.nan))
         return ValueTable(
             ids,
-            Grid(Cells(features, labels, p), defaults, groups),
-            Grid(seen, _where_seen(defaults, default_counts > 0), groups),
+            SparseTable(Cells(features, labels, p), defaults, default_of),
+            SparseTable(seen, np.where(default_counts > 0, defaults, np.nan), default_of),
             is_complete=True,
         )
 
 
 @dataclass(eq=False)
 class WordDistributions(Mapping[tuple[Any, Any], ProbDistI]):
-    """The same for texts, in which a word is True or absent. Nothing is made until it is asked."""
+    """NLTK's `feature_probdist` for a model of texts, in which a word is True or absent."""
 
     counts: FeatureCounts
-    extractor: Extractor
-    settings: Settings
+    extractor: FeatureExtractor
+    options: TrainingOptions
+    estimator: CheckedEstimator | None
 
     @cached_property
     def by_value(self) -> CountedDistributions:
+        """The same distributions, with each word as the feature (word, True)."""
         pairs: Any = FixedVocabulary.of(zip(self.counts.features, repeat(True)))
-        return CountedDistributions(replace(self.counts, features=pairs), self.settings)
+        smoothing = self.estimator or self.options.alpha
+        return CountedDistributions(replace(self.counts, features=pairs), smoothing)
 
     def __getitem__(self, key: tuple[Any, Any]) -> ProbDistI:
         return self.by_value[key]
@@ -192,38 +206,44 @@ class WordDistributions(Mapping[tuple[Any, Any], ProbDistI]):
     def __len__(self) -> int:
         return len(self.counts.labels) * len(self.counts.features)
 
-    def bins(self) -> Ints:
-        """For each cell. As in NLTK, a word that every document had has only one value."""
-        everywhere = self.counts.documents.sum() * (1 - _ROUNDING)
-        return np.where(self.counts.feature_totals() < everywhere, 2, 1)[self.counts.cells.features]
+    def presence_probabilities(self) -> Iterable[Any]:
+        """P(w present | c) and P(w absent | c), as tables.
+
+        They are the Bernoulli model's, except that a word which every document had has only one
+        value in NLTK, and so only one bin.
+        """
+        C, N = self.counts.table(), self.counts.documents
+        sizes = np.where(self.counts.feature_totals() < N.sum() * (1 - _ROUNDING), 2, 1)
+        cells = C.cells._replace(values=sizes[C.cells.features])
+        bins: Any = SparseTable.of_cells(cells, len(sizes), np.full(len(N), 2))
+        if self.estimator:
+            return self.estimator.presence_probabilities(self.counts, bins)
+        return [lidstone(n, N, bins, self.options.alpha) for n in (C, self.counts.absences())]
 
 
 def _check_pairs(names: int, labels: int) -> None:
     model = "a distribution for each name and label"
     remedy = "give alpha and no estimator, or fewer names with min_count or max_features"
-    check_dense(names, labels, MOST_ESTIMATES, model, remedy)
-
-
-def _where_seen(probabilities: Floats, seen: Bools) -> Floats:
-    return np.where(seen, probabilities, np.nan)
+    check_dense(names, labels, MAX_ESTIMATES, model, remedy)
 
 
 def tabulate(labels: list[Any], distributions: Distributions) -> ValueTable:
-    """The probabilities that `distributions` give. A label that lacks a name's has 0 for it."""
+    """The table of `distributions`. Where a label has none for a name, its probabilities are 0."""
     if isinstance(distributions, WordDistributions):
         distributions = distributions.by_value
     if isinstance(distributions, CountedDistributions) and distributions.labels == labels:
-        return distributions.lidstone_table() or _tabulate(labels, distributions.each())
+        return distributions.lidstone_table() or _tabulate(labels, distributions.items())
     return _tabulate(labels, distributions.items())
 
 
 def _tabulate(labels: list[Any], items: Iterable[tuple[Any, Any]]) -> ValueTable:
+    """Ask each distribution for its probabilities. One that is shared is asked only once."""
     label_ids: Vocabulary[Hashable] = Vocabulary.of(labels)
     features: Vocabulary[Hashable] = Vocabulary()
     names: Vocabulary[Hashable] = Vocabulary()
-    kinds: dict[int, int] = {}  # a number for each different distribution
-    dists: list[Any] = []  # which keeps each id() in use
-    places: list[int] = []
+    answers: dict[int, tuple[Any, ...]] = {}  # by id(); holding the distribution keeps that unique
+    listed: list[float] = []  # feature, label and probability, for each value that a label had
+    others: list[float] = []  # name, label and probability, for all its other values
     for key, dist in items:
         if not (isinstance(key, tuple) and len(key) == 2 and hasattr(dist, "logprob")):
             raise InvalidTypeError(
@@ -231,54 +251,51 @@ def _tabulate(labels: list[Any], items: Iterable[tuple[Any, Any]]) -> ValueTable
                 f"not {describe(key)} to {describe(dist)}"
             )
         if (label := label_ids.get(key[0])) is not None:
-            if (kind := kinds.setdefault(id(dist), len(dists))) == len(dists):
-                dists.append(dist)
-            places += names[key[1]], label, kind
+            if id(dist) not in answers:
+                answers[id(dist)] = dist, *_probabilities(dist)
+            _, probabilities, other = answers[id(dist)]
+            others += names[key[1]], label, other or 0
+            for value, p in probabilities.items():
+                listed += features[key[1], value], label, p
     _check_pairs(len(names), len(labels))
-    name_of, label_of, kind_of = np.array(places, np.int64).reshape(-1, 3).T
-    answers = list(map(_answers, dists))
-    if nans_in([value for own, _, _ in answers for value in own]):
-        answers = [(*_nans_together(own, p), other) for own, p, other in answers]
+    cells, unseen = _cells(listed).by_feature(), _cells(others)
     defaults = np.zeros((len(names), len(labels)))
-    defaults[name_of, label_of] = np.array([other or 0 for _, _, other in answers])[kind_of]
-    values = [value for own, _, _ in answers for value in own]
-    probabilities = checked_probabilities([p for _, own, _ in answers for p in own])
-    rows, lengths = gather_rows(offsets_of(len(own) for own, _, _ in answers), kind_of)
-    owners = map(list(names).__getitem__, name_of.repeat(lengths).tolist())
-    pairs = zip(owners, map(values.__getitem__, rows.tolist()), strict=True)
-    cells = Cells(int_array([*features.ids(pairs)]), label_of.repeat(lengths), probabilities[rows])
-    cells = cells.by_feature()
+    defaults[unseen.features, unseen.labels] = unseen.values
     ids = ValueIds(features)
     ids.names = names
-    groups: Ints = int_array([names[name] for name, _ in ids.features])
+    default_of: Ints = int_array([names[name] for name, _ in ids.features])
     return ValueTable(
         ids,
-        Grid(cells, checked_probabilities(defaults), groups),
-        Grid.of_cells(cells, len(groups), np.full(len(labels), np.nan)),
-        is_complete=all(other is not None for _, _, other in answers),
+        SparseTable(cells, defaults, default_of),
+        SparseTable.of_cells(cells, len(default_of), np.full(len(labels), np.nan)),
+        is_complete=all(other is not None for _, _, other in answers.values()),
     )
 
 
-def _answers(dist: Any) -> tuple[list[Any], list[float], float | None]:
-    """The samples, their probabilities, and that of any other value if it is always the same."""
-    if goes_by_count(dist):
-        counts = dict(dist.freqdist().items())
-        examples = {count: value for value, count in counts.items()}
-        # Once for each count: NLTK's Simple Good-Turing goes through all samples at each call.
-        by_count = {count: dist.prob(value) for count, value in examples.items()}
-        return list(counts), [by_count[count] for count in counts.values()], dist.prob(NOVEL)
-    values = []
-    with suppress(NotImplementedError):  # a density has no list of samples
-        values = list(dist.samples())
-    return values, list(map(dist.prob, values)), 0.0 if is_plain(dist) else None
+def _cells(triples: list[float]) -> Cells:
+    """The cells for a flat list in which a row, a label and a probability follow by turns."""
+    rows, labels = np.array(triples[::3], np.int64), np.array(triples[1::3], np.int64)
+    return Cells(rows, labels, checked_probabilities(triples[2::3]))
 
 
-def _nans_together(values: list[Any], probabilities: list[float]) -> tuple[list[Any], list[float]]:
-    """A distribution from NLTK may have many NaNs. The one value NaN has the sum of theirs."""
-    sums: dict[Any, float] = {}
-    for value, p in zip(map(with_one_nan, values), probabilities, strict=True):
-        sums[value] = sums.get(value, 0) + p
-    return list(sums), list(sums.values())
+def _probabilities(dist: Any) -> tuple[dict[Any, float], float | None]:
+    """The probability of each of a distribution's samples, and that of any other value.
+
+    The second is None unless it is known to be the same for all other values.
+    """
+    listed, other = [], 0.0 if can_tabulate(dist) else None
+    if depends_only_on_count(dist):
+        # Ask once for each count, as NLTK's Simple Good-Turing visits all samples at each call.
+        counts = dist.freqdist().items()
+        by_count = {c: dist.prob(value) for c, value in {c: v for v, c in counts}.items()}
+        listed, other = [(value, by_count[c]) for value, c in counts], dist.prob(NOVEL)
+    else:
+        with suppress(NotImplementedError):  # a density has no list of samples
+            listed = [(value, dist.prob(value)) for value in dist.samples()]
+    probabilities: dict[Any, float] = defaultdict(float)
+    for value, p in listed:  # a distribution from NLTK may have many NaNs, which are one value here
+        probabilities[with_one_nan(value)] += p
+    return probabilities, other
 
 
 def logprob_of(dist: ProbDistI, value: Any) -> float:
@@ -289,6 +306,6 @@ def logprob_of(dist: ProbDistI, value: Any) -> float:
     return dist.logprob(value)  # type: ignore[no-any-return]
 
 
-def is_plain(dist: Any) -> bool:
-    """Whether `dist` is of a class whose answers can be tabulated once and for all."""
-    return type(dist) in (DictionaryProbDist, UniformProbDist) or goes_by_count(dist)
+def can_tabulate(dist: Any) -> bool:
+    """Whether `dist` is of a class whose probabilities can be put in a table once and for all."""
+    return type(dist) in (DictionaryProbDist, UniformProbDist) or depends_only_on_count(dist)
