@@ -19,28 +19,28 @@ from nltk_ext.core.kernels.jit import kernel
 from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.english import EnglishLexicon, english_grammar
 from nltk_ext.english.tagsets import KINDS
-from nltk_ext.tag.decoding.viterbi import NO_TAG, key_of
-from nltk_ext.tag.decoding.weights import Weights
+from nltk_ext.tag.decoding.viterbi import NO_TAG, ngram_key
+from nltk_ext.tag.decoding.weight_table import WeightTable
 from nltk_ext.tag.english import resolver as model
 from nltk_ext.tag.english.encoding import Encoder
-from nltk_ext.tag.english.resolver import BOUNDARY, CONTEXTS, KIND, RARITY, Columns
+from nltk_ext.tag.english.resolver import BOUNDARY, FEATURES, KIND, RARITY, Columns
 
 REMOVED, DISAGREES, WRONG_CLASS = 0.05, 0.1, 0.001  # the odds of such readings
 EPOCHS, RATE = 3, 0.1
-FEWEST = 3  # a context that is seen less often gets no weights
+FEWEST = 3  # a feature that is seen less often gets no weights
 SMALLEST = 0.12  # a transition with less weight is dropped
 SIZE = BOUNDARY + 1
 _PENN_CLASSES = {"N": "NN", "V": "VB", "ADJ": "JJ", "ADV": "RB"}
 
 
 class Examples(NamedTuple):
-    """All the readings as cells, with the contexts that the grammar's result gives each column."""
+    """All the readings as cells, with the features that the grammar's result gives each column."""
 
     starts: Any
     kinds: Any
     rarities: Any
     odds: Any
-    contexts: Any
+    features: Any
     spans: Any  # each sentence's columns, with its boundaries
 
 
@@ -74,13 +74,14 @@ def with_clitics_joined(sentence: list[tuple[str, str]]) -> list[tuple[str, str,
 
 
 @kernel
-def _lay_out(parts: Any, text: Any, is_left: Any, contexts: Any) -> int:
+def _fill_columns(parts: Any, text: Any, is_left: Any, features: Any) -> int:
+    """Make the text's columns, and put the features of each in a row of `features`."""
     columns = Columns(*parts)
-    count = model.lay_out(columns, text, is_left)
-    for i in range(2, min(count - 2, len(contexts))):
-        model.find_contexts(columns, i)
-        for template in range(CONTEXTS):
-            contexts[i, template] = columns.contexts[template]
+    count = model.fill_columns(columns, text, is_left)
+    for i in range(2, min(count - 2, len(features))):
+        model.extract_features(columns, i)
+        for template in range(FEATURES):
+            features[i, template] = columns.features[template]
     return count
 
 
@@ -94,11 +95,11 @@ def examples() -> Examples:
     text = encoder.rows([[word for word, _, _ in sentence] for sentence in sentences])
     is_left, columns = encoder.survivors(text), Columns.room_for(len(text))
     ends = np.cumsum([2] + [len(sentence) + 2 for sentence in sentences])
-    contexts = np.zeros((ends[-1], CONTEXTS), np.int64)
-    _lay_out(tuple(columns), text, is_left, contexts)
-    contexts[np.bincount(contexts.ravel())[contexts] < FEWEST] = -1
-    _lay_out(tuple(columns), text, np.ones_like(is_left), contexts[:0])
-    starts = columns.starts[: len(contexts) + 1].copy()
+    features = np.zeros((ends[-1], FEATURES), np.int64)
+    _fill_columns(tuple(columns), text, is_left, features)
+    features[np.bincount(features.ravel())[features] < FEWEST] = -1
+    _fill_columns(tuple(columns), text, np.ones_like(is_left), features[:0])
+    starts = columns.starts[: len(features) + 1].copy()
     rows, kinds = columns.rows[: starts[-1]], columns.kinds[: starts[-1]].copy()
 
     # A cell stands for all the word's readings of its kind.
@@ -115,7 +116,7 @@ def examples() -> Examples:
     names = cells[np.array([kind.penn == "NNP" for kind in KINDS])[kinds[cells]]]
     odds[names[1:][np.diff(words[rows[names]]) == 0]] *= DISAGREES
     rarities = np.where(rows >= 0, text[rows, RARITY], 0)
-    return Examples(starts, kinds, rarities, odds, contexts, np.c_[ends[:-1] - 2, ends[1:]])
+    return Examples(starts, kinds, rarities, odds, features, np.c_[ends[:-1] - 2, ends[1:]])
 
 
 @numba.njit
@@ -125,8 +126,8 @@ def _transitions(kinds: Any, a: int, b: int, c: int) -> tuple[int, int]:
     return pair, pair + (1 + kinds[a]) * SIZE * SIZE
 
 
-_TABLE_END = model.rarity_place(0, model.RAREST + 1)
-_rarity_place = numba.njit(model.rarity_place)
+_TABLE_END = model.rarity_index(0, model.RAREST + 1)
+_rarity_index = numba.njit(model.rarity_index)
 
 
 @numba.njit
@@ -182,13 +183,14 @@ def _move(weights: Any, squares: Any, place: int, gradient: float) -> None:
 
 @numba.njit
 def _learn(e: Examples, first: int, last: int, weights: Any, squares: Any) -> None:
+    """Take a gradient step on one sentence: its marginals with the odds, less those without."""
     base, steps = e.starts[first], _steps(e.starts, first, last)
     scores = np.zeros(e.starts[last] - base)
     for i in range(first, last):
         for cell in range(e.starts[i], e.starts[i + 1] * (e.starts[i + 1] - e.starts[i] > 1)):
-            score = weights[_rarity_place(e.kinds[cell], e.rarities[cell])]
-            for context in e.contexts[i]:
-                score += weights[context + e.kinds[cell]] if context >= 0 else 0.0
+            score = weights[_rarity_index(e.kinds[cell], e.rarities[cell])]
+            for feature in e.features[i]:
+                score += weights[feature + e.kinds[cell]] if feature >= 0 else 0.0
             scores[cell - base] = score + model.PER_RARITY * e.rarities[cell]
     factors = np.empty(len(steps))
     for step in range(len(steps)):
@@ -208,10 +210,10 @@ def _learn(e: Examples, first: int, last: int, weights: Any, squares: Any) -> No
         for cell in range(e.starts[i], e.starts[i + 1]):
             gradient = scores[cell - base]
             if abs(gradient) > 1e-2:
-                _move(weights, squares, _rarity_place(e.kinds[cell], e.rarities[cell]), gradient)
-                for context in e.contexts[i]:
-                    if context >= 0:
-                        _move(weights, squares, context + e.kinds[cell], gradient)
+                _move(weights, squares, _rarity_index(e.kinds[cell], e.rarities[cell]), gradient)
+                for feature in e.features[i]:
+                    if feature >= 0:
+                        _move(weights, squares, feature + e.kinds[cell], gradient)
 
 
 def trained(e: Examples) -> Any:
@@ -230,7 +232,9 @@ def packed(weights: Any) -> bytes:
     units = np.round(weights / model.UNIT)
     places = np.flatnonzero(np.abs(weights[_TABLE_END:]) >= SMALLEST)
     a, b, c = np.unravel_index(places, (1 + SIZE, SIZE, SIZE))
-    transitions = Weights.of(key_of(a + NO_TAG, b, c), units[_TABLE_END + places] * model.UNIT)
+    transitions = WeightTable.of(
+        ngram_key(a + NO_TAG, b, c), units[_TABLE_END + places] * model.UNIT
+    )
     file = io.BytesIO()
     table = units[:_TABLE_END].clip(-127, 127).astype(np.int8)
     np.savez(file, table=table, transitions=transitions.keys.astype("<i8"))

@@ -280,11 +280,11 @@ def known_words(known: Any) -> Container[str]:
 
 def _words_known_to(tagger: Any) -> Container[str] | None:
     """NLTK's n-gram taggers cannot tell: they drop each word that their backoff gets right."""
-    from nltk_ext.tag.backoff import _vocabulary
+    from nltk_ext.tag.backoff import training_words
 
     if isinstance(tagger, nltk.BrillTagger):
         return _words_known_to(tagger._initial_tagger)
-    words = None if isinstance(tagger, nltk.PerceptronTagger) else _vocabulary(tagger)
+    words = None if isinstance(tagger, nltk.PerceptronTagger) else training_words(tagger)
     return None if words is None else known_words(words)
 
 

@@ -267,6 +267,10 @@ class NgramModel(Savable, LanguageModel):
         """The model's own columns, their values for each step, and the order that answered."""
         raise NotImplementedError
 
+    def as_tables(self) -> Scorer | None:
+        """The probabilities and backoff weights as arrays; None if a subclass scores otherwise."""
+        return self._current() if self._scores_by_tables() else None
+
     def save_arpa(self, path: StrPath) -> None:
         """Write the model as an ARPA file, packed if the name ends in .gz, .bz2 or .xz."""
         if not self._scores_by_tables():

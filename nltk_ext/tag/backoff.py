@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Container, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from itertools import chain
 from typing import Any
 
@@ -15,9 +15,9 @@ from nltk_ext.core.model_file.nltk_parts import mend_unpickled
 from nltk_ext.core.saving import State
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.tag.decoding.statistical import StatisticalTagger
-from nltk_ext.tag.passing import PassingTagger, doubt
+from nltk_ext.tag.passing import PassingTagger, mark_tentative
 
-_ONE_AT_A_TIME = threading.RLock()  # NLTK's HMM rebuilds its tables for each new word
+_ONE_AT_A_TIME = threading.RLock()  # NLTK's HMM changes its tables as it tags new words
 
 
 def as_backoff(
@@ -47,7 +47,7 @@ def as_backoff(
 
 
 class BackoffAdapter(PassingTagger):
-    """What `as_backoff` returns."""
+    """Another tagger, wrapped so that it can stand in a backoff chain. `as_backoff` makes one."""
 
     def __init__(
         self,
@@ -70,7 +70,7 @@ class BackoffAdapter(PassingTagger):
             )
         self._tagger, self._known = tagger, known
         if known is None and self._passes and pass_unknown:
-            self._known = _vocabulary(tagger)
+            self._known = training_words(tagger)
         elif isinstance(known, list | tuple | set | frozenset):
             if odd := [word for word in known if not isinstance(word, str)]:
                 raise InvalidTypeError(f"known must be a set of words, but has {describe(odd[0])}")
@@ -84,17 +84,16 @@ class BackoffAdapter(PassingTagger):
     def _decode(self, sentences: list[list[str]]) -> list[Any]:
         sentences = [words for words in sentences if words]  # NLTK's HMM fails on an empty one
         is_hmm = isinstance(self._tagger, nltk_tag.HiddenMarkovModelTagger)
-        lock: AbstractContextManager[Any] = _ONE_AT_A_TIME if is_hmm else nullcontext()
-        with lock:
+        with _ONE_AT_A_TIME if is_hmm else nullcontext():
             answers = list(chain.from_iterable(self._answers(sentences)))
         tags = [answer[1] for answer in answers]
         if self._passes:
-            doubt(tags, [i for i, tag in enumerate(tags) if tag is None])
+            mark_tentative(tags, [i for i, tag in enumerate(tags) if tag is None])
         if self._passes and self._pass_unknown and (known := self._known) is not None:
             words = chain.from_iterable(sentences)
-            doubt(tags, [i for i, word in enumerate(words) if word not in known])
+            mark_tentative(tags, [i for i, word in enumerate(words) if word not in known])
         if self._passes and (least := self._min_confidence):
-            doubt(tags, [i for i, answer in enumerate(answers) if answer[2] < least])
+            mark_tentative(tags, [i for i, answer in enumerate(answers) if answer[2] < least])
         return tags
 
     def _answers(self, sentences: list[list[str]]) -> Iterator[list[Any]]:
@@ -120,25 +119,25 @@ class BackoffAdapter(PassingTagger):
         pairs = zip(tagger.tag(words), tagger.posteriors(words), strict=True)
         return [(word, tag, probs.get(tag, 0.0)) for (word, tag), probs in pairs]
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        for part in (self._tagger, *_helpers(self._tagger)):
-            mend_unpickled(getattr(part, "_taggers", ()))
-
     def _state(self) -> State:
         known: Any = sorted(self._known) if isinstance(self._known, frozenset) else self._known
+        if isinstance(known, _PerceptronWords):
+            known = None  # the constructor finds them again
         return {"tagger": self._tagger, "known": known, **self._passing_state()}
+
+    @classmethod
+    def _from_state(cls, state: State) -> "BackoffAdapter":
+        tagger = state["tagger"]
+        # NLTK's Brill tagger and TnT each hold another tagger, which may be a chain too.
+        for part in tagger, getattr(tagger, "_initial_tagger", None), getattr(tagger, "_unk", None):
+            mend_unpickled(getattr(part, "_taggers", ()))
+        return super()._from_state(state)
 
     def __repr__(self) -> str:
         return f"<as_backoff of {self._tagger!r}>"
 
 
-def _helpers(tagger: object) -> list[Any]:
-    """The initial tagger of a Brill tagger, and TnT's for unknown words."""
-    return [getattr(tagger, name) for name in ("_initial_tagger", "_unk") if hasattr(tagger, name)]
-
-
-def _vocabulary(tagger: Any) -> Container[str] | None:
+def training_words(tagger: Any) -> Container[str] | None:
     """The words that a tagger was trained on, where that can be told. NLTK has no public way."""
     if isinstance(tagger, nltk_tag.TnT):
         return frozenset(tagger._word_tag_freqs)
@@ -151,9 +150,10 @@ def _vocabulary(tagger: Any) -> Container[str] | None:
 
 
 def _words_of_hmm(tagger: Any) -> Container[str] | None:
+    """None if the tagger transforms its words, since the words of training are then lost."""
     if tagger._transform is not nltk_tag.hmm._identity:
         return None
-    # Its own list of symbols also has each new word that it has tagged.
+    # Its list of symbols will not do, because tagging adds each new word to that.
     return frozenset(word for tag in tagger._states for word in tagger._outputs[tag].samples())
 
 

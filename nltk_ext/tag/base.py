@@ -1,4 +1,8 @@
-"""Fitting a tagger that decodes whole sentences into NLTK's word-by-word backoff chains."""
+"""Fitting a tagger that decodes whole sentences into NLTK's word-by-word backoff chains.
+
+A chain asks each member for one word's tag at a time. So a `SentenceTagger` works in two steps:
+`_decode` runs once for the sentence, and `_settle` turns its result into each word's final tag.
+"""
 
 import threading
 from collections.abc import Iterable, Sequence
@@ -12,7 +16,7 @@ from nltk_ext.core.errors import InvalidTypeError, describe
 from nltk_ext.core.model_file.nltk_parts import mend_unpickled
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.core.preparation import AS_WRITTEN, Preparation
-from nltk_ext.core.saving import Savable
+from nltk_ext.core.saving import Savable, State
 from nltk_ext.lm.counting.sentences import batches_of
 
 Tokens = Sequence[str]
@@ -20,13 +24,13 @@ History = Sequence[Any]
 _Decoded = TypeVar("_Decoded")
 _Tagger = TypeVar("_Tagger", bound="SentenceTagger[Any]")
 
-_NEARBY = 256
-RAW_TEXT = AS_WRITTEN._replace(split="sentences")  # for a tagger that was given bare tokens
+_NEARBY = 256  # words on each side, which are checked for changes while a chain tags a sentence
+RAW_TEXT = AS_WRITTEN._replace(split="sentences")  # unless the training text says otherwise
 
 
 @dataclass
 class _Sentence(Generic[_Decoded]):
-    """The sentence that a chain is working on, and the last call about it."""
+    """The sentence that a chain is working on, with the arguments of its latest `choose_tag`."""
 
     words: list[str]
     decoded: list[_Decoded]
@@ -35,13 +39,13 @@ class _Sentence(Generic[_Decoded]):
     index: int
 
     def is_still(self, tokens: Tokens, index: int, history: History) -> bool:
-        """Whether `tokens` are these words. Callers reuse and change their lists."""
+        """Whether `tokens` are still these words. A caller may change its list between calls."""
         if tokens is self.tokens and type(tokens) is tuple:
             return True
         if len(tokens) != len(self.words):
             return False
         if tokens is self.tokens and history is self.history and index > self.index:
-            # The same pass goes on. To compare all of a long sentence each time would be quadratic.
+            # The chain has moved on to a later word. Comparing all words would take quadratic time.
             nearby = slice(max(index - _NEARBY, 0), index + _NEARBY)
             return list(tokens[nearby]) == self.words[nearby]
         return list(tokens) == self.words
@@ -70,7 +74,7 @@ class SentenceTagger(Savable, SequentialBackoffTagger, Generic[_Decoded]):
         return self
 
     def _start_afresh(self) -> None:
-        """Make what is only remembered for speed, and is neither saved nor pickled."""
+        """Make the caches, which are neither saved nor pickled."""
         self._per_thread = threading.local()
 
     def _decode(self, sentences: list[list[str]]) -> list[_Decoded]:
@@ -78,11 +82,11 @@ class SentenceTagger(Savable, SequentialBackoffTagger, Generic[_Decoded]):
         raise NotImplementedError
 
     def _settle(self, decoded: _Decoded, tokens: Tokens, index: int, history: History) -> Any:
-        """The tag for one word."""
+        """The final tag of one word, from what was decoded for it and perhaps the backoff."""
         raise NotImplementedError
 
     def _settle_all(self, decoded: list[_Decoded], tokens: list[str]) -> list[Any]:
-        """The tags for a sentence, with this tagger at the head of its chain."""
+        """The final tags of a sentence, when this tagger is at the head of its chain."""
         raise NotImplementedError
 
     def tag(self, tokens: Iterable[str]) -> list[tuple[str, Any]]:
@@ -95,7 +99,7 @@ class SentenceTagger(Savable, SequentialBackoffTagger, Generic[_Decoded]):
         tagged = []
         each: Any = parallel_map if self._DECODES_ON_THREADS else map
         batches = ([*map(checked_sentence, batch)] for batch in batches_of(sentences))
-        for batch, decoded in each(lambda own: (own, self._decode(own)), batches):
+        for batch, decoded in each(lambda batch: (batch, self._decode(batch)), batches):
             end = 0
             for words in batch:
                 start, end = end, end + len(words)
@@ -114,15 +118,11 @@ class SentenceTagger(Savable, SequentialBackoffTagger, Generic[_Decoded]):
             self._per_thread.sentence = current
         return self._settle(current.decoded[index], tokens, index, history)
 
-    def __getstate__(self) -> dict[str, Any]:
-        blank = object.__new__(type(self))
-        blank._start_afresh()
-        return {name: value for name, value in vars(self).items() if name not in vars(blank)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        mend_unpickled(self._taggers)
-        self._start_afresh()
+    @classmethod
+    def _from_state(cls: type[_Tagger], state: State) -> _Tagger:
+        tagger = cls(**state)
+        mend_unpickled(tagger._taggers)
+        return tagger
 
 
 def checked_sentence(tokens: Iterable[str]) -> list[str]:

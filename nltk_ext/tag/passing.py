@@ -1,4 +1,4 @@
-"""Taggers that have an answer for each word, but pass on the words that they doubt."""
+"""Taggers that have an answer for each word, but ask a backoff where they are unsure."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -11,18 +11,20 @@ from nltk_ext.core.saving import State
 from nltk_ext.tag.base import History, SentenceTagger, Tokens
 
 
-class Doubt(NamedTuple):
+class Tentative(NamedTuple):
     """A tag that counts only if the backoff has no other."""
 
     tag: Any
 
 
 class PassingTagger(SentenceTagger[Any]):
-    """Decodes each word to a tag, or to a `Doubt` if there is a backoff or it may abstain.
+    """Passes the words that it is unsure of to its backoff, by marking their tags `Tentative`.
 
-    :param pass_unknown: doubt the words that training did not have.
-    :param min_confidence: doubt the words whose tag is less likely than this.
-    :param abstain: if no backoff answers for a doubted word, give it None.
+    No word is passed on unless there is a backoff, or `abstain` is set.
+
+    :param pass_unknown: pass on the words that training did not have.
+    :param min_confidence: pass on the words whose tag is less likely than this.
+    :param abstain: if no backoff answers for such a word, give it None.
     """
 
     def __init__(
@@ -39,10 +41,10 @@ class PassingTagger(SentenceTagger[Any]):
         super().__init__(backoff)
 
     def _settle(self, decoded: Any, tokens: Tokens, index: int, history: History) -> Any:
-        if type(decoded) is not Doubt:
+        if type(decoded) is not Tentative:
             return decoded
         if self._abstain or decoded.tag is None:
-            return None  # and the chain goes on
+            return None  # NLTK then asks the rest of the chain
         answer = self.backoff.tag_one(tokens, index, history)
         return decoded.tag if answer is None else answer
 
@@ -52,7 +54,7 @@ class PassingTagger(SentenceTagger[Any]):
         history: list[Any] = []
         backoff = self.backoff
         for tag in decoded:
-            if type(tag) is Doubt:
+            if type(tag) is Tentative:
                 answer = None if backoff is None else backoff.tag_one(tokens, len(history), history)
                 tag = tag.tag if answer is None and not self._abstain else answer
             history.append(tag)
@@ -67,8 +69,8 @@ class PassingTagger(SentenceTagger[Any]):
         }
 
 
-def doubt(tags: list[Any], places: Iterable[int]) -> None:
-    """Mark the tags at these places."""
-    for i in places:
-        if type(tags[i]) is not Doubt:
-            tags[i] = Doubt(tags[i])
+def mark_tentative(tags: list[Any], indices: Iterable[int]) -> None:
+    """Wrap the tags at these indices in `Tentative`."""
+    for i in indices:
+        if type(tags[i]) is not Tentative:
+            tags[i] = Tentative(tags[i])

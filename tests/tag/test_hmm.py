@@ -1,4 +1,5 @@
 import math
+import pickle
 import random
 from collections import Counter
 from functools import partial
@@ -7,10 +8,10 @@ from itertools import product
 import nltk
 import pytest
 
-from nltk_ext import NltkExtError, lm
+from nltk_ext import NltkExtError, UnsavableError, lm
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.probability import GoodTuringProbDist, KatzProbDist, SimpleGoodTuringProbDist
-from nltk_ext.tag import HMMTagger
+from nltk_ext.tag import EstimatedModel, HMMTagger
 from tests.helpers.language_models import ALL
 from tests.helpers.tagged_text import FISH, tagged, tags
 
@@ -39,6 +40,10 @@ def joint_probabilities(corpus, model, words):
         emissions = [pairs[w, t] / totals[t] for w, t in zip(words, path, strict=True)]
         found[path] = math.prod(steps + emissions)
     return found
+
+
+def add_a_tenth(counts, bins):
+    return nltk.LidstoneProbDist(counts, 0.1, bins)
 
 
 SMOOTHERS = {
@@ -109,6 +114,15 @@ def test_an_estimator_gives_the_seen_their_probability_and_the_rest_sums_to_one(
     model = HMMTagger.train(FISH, 2, estimator=nltk.LaplaceProbDist).transitions
     assert model.score("V", ["N"]) == pytest.approx((3 + 1) / (4 + 4))  # N, V, </s> and <UNK>
     assert sum(model.score(tag, ["N"]) for tag in model.vocab) == pytest.approx(1)
+
+
+def test_a_tagger_with_a_users_estimator_pickles_but_does_not_save(tmp_path):
+    tagger = HMMTagger.train(FISH, estimator=add_a_tenth)
+    again = pickle.loads(pickle.dumps(tagger))
+    assert isinstance(again.transitions, EstimatedModel)
+    assert again.trellis(["fish", "sleep"]) == tagger.trellis(["fish", "sleep"])
+    with pytest.raises(UnsavableError, match="pickle"):
+        tagger.save(tmp_path / "m")
 
 
 def test_a_lexicon_and_a_model_can_be_given():

@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import io
 import os
 import pickle
 import re
@@ -270,6 +271,22 @@ def test_nltks_whole_sentence_taggers_stand_anywhere(kind, monkeypatch):
     assert tags(as_backoff(inner, nltk.DefaultTagger("?"), pass_unknown=False), text) == expected
     if kind != "HMM":  # NLTK's holds a lambda
         assert tags(pickle.loads(pickle.dumps(passing)), text) == [*expected[:-1], "?"]
+
+
+@pytest.mark.parametrize("kind", ["TnT", "perceptron", "Brill"])
+def test_a_pickle_of_a_wrapped_tagger_names_no_private_class(kind):
+    named = []
+
+    class Recorder(pickle.Unpickler):
+        def find_class(self, module, name):
+            named.append(name if module.startswith("nltk_ext") else "")
+            return super().find_class(module, name)
+
+    tagger = as_backoff(NLTKS[kind](CORPUS), nltk.RegexpTagger([(".*k$", "?")]))
+    again = Recorder(io.BytesIO(pickle.dumps(tagger))).load()
+    assert tags(again, "we like the blick .") == tags(tagger, "we like the blick .")
+    assert "BackoffAdapter" in named
+    assert not [name for name in named if name.startswith("_")]
 
 
 def test_a_word_that_the_wrapped_tagger_leaves_goes_on():

@@ -8,6 +8,7 @@ import weakref
 from itertools import chain, islice
 
 import nltk
+import numpy as np
 import pytest
 from nltk.tag.brill import Pos, Word
 from nltk.tbl import Rule
@@ -22,10 +23,8 @@ from nltk_ext.tag import (
     WeightedConstraintTagger,
 )
 from nltk_ext.tag.brill import counting, learner, rulebook
-from nltk_ext.tag.decoding import candidates as offers
-from nltk_ext.tag.decoding.one_sentence import MOST_WORDS
-from nltk_ext.tag.english import encoding as english_text
-from nltk_ext.tag.weighted import examples, perceptron
+from nltk_ext.tag.english import encoding
+from nltk_ext.tag.weighted.perceptron import Perceptron
 from tests.helpers.generated_language import inflected_sentences, new_words
 from tests.helpers.toy_corpus import TOY
 
@@ -50,13 +49,13 @@ def test_a_rich_language_with_1500_tags():
     assert sum(word not in hmm.lexicon for word, _ in chain(*test)) > 1200
     assert 0.5 < brill.accuracy(test) < min(hmm.accuracy(test), weighted.accuracy(test)) - 0.1
     for tagger in brill, hmm, weighted:
-        runs = [[*new_words(size)] for size in (*[1] * 50, MOST_WORDS, MOST_WORDS + 1, 1000)]
+        runs = [[*new_words(size)] for size in (*range(1, 150), 1000)]
         assert [*map(tagger.tag, runs)] == tagger.tag_sents(runs)
 
 
-def test_the_widest_columns_fit_the_room_for_one_sentence():
+def test_words_with_the_most_candidates_are_tagged_alike_alone_and_in_a_batch():
     tagger = HMMTagger.train([[("any", f"T{i % 40}") for i in range(400)]])
-    sentences = [["any"]] * 50 + [["any"] * MOST_WORDS]
+    sentences = [["any"] * length for length in (*[1] * 100, *range(20, 200, 20))]
     assert len(tagger.posteriors(["any"])[0]) == 32
     assert [*map(tagger.tag, sentences)] == tagger.tag_sents(sentences)
 
@@ -72,17 +71,15 @@ def test_brills_lexicon_gives_the_first_reading_without_making_the_others(monkey
     assert not looked_up
 
 
-def test_text_that_was_never_split_into_sentences_is_learned_in_short_calls(penn, monkeypatch):
-    def words_learned(result, text, sentences, *_):
-        return sum(last - first - 4 for first, last in text.spans[sentences[: result[0]]])
-
-    monkeypatch.setattr(examples, "_WORDS_AT_A_TIME", 500)
-    learned = spy(monkeypatch, perceptron, "_learn", words_learned)
-    filled = spy(monkeypatch, offers, "fill", lambda _, *arguments: len(arguments[3]))
+def test_text_that_was_never_split_into_sentences_is_learned_in_pieces(penn, monkeypatch):
     words = [*islice(chain(*penn.train), 20_000)]
+    pieces = [words[start : start + 200] for start in range(0, len(words), 200)]
+    expected = WeightedConstraintTagger.train(pieces, epochs=2)
+    learned = spy(monkeypatch, Perceptron, "learn", lambda _, __, sentences: len(sentences))
     tagger = WeightedConstraintTagger.train([words], epochs=2)
-    assert sum(learned) == 2 * len(words)
-    assert max(learned + filled) < 750
+    assert all(map(np.array_equal, tagger.weights, expected.weights))
+    assert sum(learned) == 2 * len(pieces)
+    assert max(learned) < len(pieces) / 2  # Ctrl-C is noticed between these calls
     assert tagger.accuracy(penn.dev) > HMMTagger.train([words]).accuracy(penn.dev)
 
 
@@ -101,7 +98,7 @@ def test_ctrl_c_stops_the_perceptron(penn, ctrl_c, monkeypatch):
         if not calls:
             threading.Thread(target=_thread.interrupt_main).start()
 
-    calls = spy(monkeypatch, perceptron, "_learn", press)
+    calls = spy(monkeypatch, Perceptron, "learn", press)
     with pytest.raises(KeyboardInterrupt):
         WeightedConstraintTagger.train(penn.dev, epochs=1000)
     assert len(calls) < 100
@@ -118,7 +115,7 @@ def test_ctrl_c_stops_the_perceptron(penn, ctrl_c, monkeypatch):
 )
 def test_a_stream_of_new_words_is_tagged_in_flat_memory(train, monkeypatch):
     monkeypatch.setattr(rulebook, "_REMEMBERED_WORDS", 100)
-    monkeypatch.setattr(english_text, "_MOST_WORDS", 100)
+    monkeypatch.setattr(encoding, "_MOST_WORDS", 100)
     tagger, words, held = train(TOY), new_words(10**6), []
     tagger.tag_sents([[*islice(words, 2000)]])
     tracemalloc.start()

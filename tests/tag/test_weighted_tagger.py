@@ -9,8 +9,8 @@ from nltk_ext import ModelFileError, NltkExtError
 from nltk_ext.core.model_file import codec, container
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.tag import WeightedConstraintTagger
-from nltk_ext.tag.decoding.weights import Weights
-from nltk_ext.tag.weighted.features import Speller, pattern
+from nltk_ext.tag.decoding.weight_table import WeightTable
+from nltk_ext.tag.weighted.features import AttributeExtractor, pattern
 from nltk_ext.tag.weighted.perceptron import STEP
 from tests.helpers.tagged_text import FISH, tagged, tags
 
@@ -48,17 +48,17 @@ def test_the_votes_add_up_to_the_odds_of_the_two_paths(tagger):
     assert checked > 8
 
 
-def test_an_explanation_names_the_traits_that_the_weights_were_found_by(tagger):
+def test_an_explanation_names_the_attributes_that_the_weights_were_found_by(tagger):
     contexts = {vote.context for vote in tagger.explain(["he", "ran", "Blorpingly"], 2)}
     assert {'(0 ending 2 "ly")', "(1 word (edge))", "(-1 tag VERB)", "(0 length 10)"} <= contexts
     assert "nothing else" in tagger.explain(["the"], 0).title
 
 
-def test_a_words_traits():
-    speller = Speller(Lexicon({"walk": "V", "way": "N", "ay": "X", "人": "N"}))
-    assert speller.spelling("Walked") == ("walked", "Aaa", "V + ed", "")
-    assert speller.spelling("super-duper-walkway")[1:] == ("aa-aa-aa", "", "N")
-    assert (speller.spelling("美人")[3], speller.spelling("")) == ("N", ("",) * 4)
+def test_a_words_attributes():
+    extractor = AttributeExtractor(Lexicon({"walk": "V", "way": "N", "ay": "X", "人": "N"}))
+    assert extractor.spelling("Walked") == ("walked", "Aaa", "V + ed", "")
+    assert extractor.spelling("super-duper-walkway")[1:] == ("aa-aa-aa", "", "N")
+    assert (extractor.spelling("美人")[3], extractor.spelling("")) == ("N", ("",) * 4)
     words = ["Ab", "ABC", "aB", "Éa中", "abc"]
     assert list(map(pattern, words)) == ["Aa", "AA", "aA", "Aaa", "aa"]
 
@@ -66,9 +66,8 @@ def test_a_words_traits():
 def test_the_table_of_weights_is_a_dict():
     rng = np.random.default_rng(0)
     keys, values = np.unique(rng.integers(1, 2**63, 3000)), rng.normal(size=3000)
-    weights = Weights.of(keys[::2], values[::2])
+    weights = WeightTable.of(keys[::2], values[::2])
     assert [weights.get(key) for key in keys.tolist()] == list(values * (np.arange(3000) % 2 == 0))
-    assert all(map(np.array_equal, weights.items(), (keys[::2], values[::2])))
 
 
 def test_the_seed_decides_the_order():

@@ -1,4 +1,4 @@
-"""Looking sentences up in a lexicon, to make their lattice."""
+"""The first stage of the statistical taggers: looking words up, to find their candidate tags."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -15,52 +15,53 @@ from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.guesser import NO_CLUE, Clues, Guesser
 from nltk_ext.lexicon.table import Tags, TagTable
-from nltk_ext.lm.counting.word_table import WordTable
 from nltk_ext.tag.base import checked_sentence
 from nltk_ext.tag.decoding.lattice import (
     MOST_TAGS,
     PADS,
-    ROW_BITS,
-    ROW_MASK,
     TAG_BITS,
     UNLISTED,
-    Choices,
+    AllowedTags,
+    CandidateSettings,
     Lattice,
-    Mixture,
-    Rows,
-    fill,
+    LexiconArrays,
+    fill_lattice,
+    lower_case_row,
+    unlisted_id,
 )
 
-_PER_TAG = 2.0  # as in Witten-Bell, a clue that had few different tags is trusted more
-_MANY = 1000  # words
-_NO_WORDS = [""] * PADS
-_ANY = (np.zeros(0, np.int64),) * 3
+_PRIOR_PER_TAG = 2.0  # as in Witten-Bell, the guesser trusts a clue more if it had fewer tags
+_LONG_TEXT = 1000  # words
+_BOUNDARY_WORDS = [""] * PADS
+_ANY_TAGS = (np.zeros(0, np.int64),) * 3
 
 
-class Text(NamedTuple):
-    """For each column, its word and that word's code. The boundary has the row after the words."""
+class PaddedText(NamedTuple):
+    """The word and its id for each column of a lattice. A boundary's word is empty."""
 
     words: list[str]
-    codes: Ints
+    ids: Ints
 
 
-class _Codes(dict[str, int]):
-    """A listed word's row. Another's code is below 0, and holds its clue and its lower case."""
+class _WordIds(dict[str, int]):
+    """Each word's row in the lexicon. Any other word gets an `unlisted_id`, which is not kept."""
 
     guesser: Guesser | None
 
     def __missing__(self, word: str) -> int:
         clue = self.guesser.clue(word) if self.guesser else 0
-        return ~(clue << ROW_BITS | self.get(word.lower(), UNLISTED) + 1)
+        return unlisted_id(clue, self.get(word.lower(), UNLISTED))
 
 
-class Offers:
-    """A lexicon, laid out to make lattices.
+class CandidateTable:
+    """A lexicon as arrays, from which it makes the lattice of any text.
 
-    :ivar tags: the name of each tag. The boundary's id follows theirs.
+    :ivar tags: the name of each tag. The id after theirs is `boundary`.
+    :ivar names: the same as an array, with None for the boundary.
+    :ivar parts: all that `fill_lattice` needs to know of the lexicon.
     """
 
-    def __init__(self, lexicon: Lexicon, mixture: Mixture) -> None:
+    def __init__(self, lexicon: Lexicon, settings: CandidateSettings) -> None:
         table, fixed = lexicon.table, lexicon.unknown_tags
         ids = Vocabulary[Tags].of([*table.tags, *fixed])
         if not 0 < len(ids) < (most := 2**TAG_BITS - 2):
@@ -69,118 +70,113 @@ class Offers:
         self.tag_counts = np.maximum(np.pad(table.tag_counts(), (0, len(ids) - len(table.tags))), 1)
         self.word_counts = np.append(table.word_counts(), 1)
         self.names = np.array([*self.tags, None], object)
-        self._ids = {tag: i for i, tag in enumerate(self.tags)}
-        self._codes = _Codes(zip(table.words, count()))
-        self._codes.guesser = None if fixed else lexicon.guesser
-        self._many = max(_MANY, len(table.words) // 64)  # words, which repay making a table
-        self._pads = [len(table.words)] * PADS
+        self._tag_ids = {tag: i for i, tag in enumerate(self.tags)}
+        self._word_ids = _WordIds(zip(table.words, count()))
+        self._word_ids.guesser = None if fixed else lexicon.guesser
+        self._boundary_ids = [len(table.words)] * PADS
         word_clues = np.full(len(table.words) + 1, NO_CLUE)
-        if lexicon.is_trained and mixture.guess and not fixed:
+        if lexicon.is_trained and settings.guess and not fixed:
             word_clues[:-1] = lexicon.guesser.word_clues
-        clues = _one_clue([*ids.ids(fixed)]) if fixed else lexicon.guesser.estimates(0, _PER_TAG)
-        self._rows = self._rows_of(table, word_clues)
-        # Numba needs longer to recognise a NamedTuple than to tag a sentence.
-        self.parts = tuple(self._rows), tuple(clues), tuple(mixture)
+        self._arrays = self._arrays_of(table, word_clues)
+        clues = (
+            _one_clue([*ids.ids(fixed)]) if fixed else lexicon.guesser.estimates(0, _PRIOR_PER_TAG)
+        )
+        # These are plain tuples, as Numba takes longer to recognise a named one than to tag.
+        self.parts = tuple(self._arrays), tuple(clues), tuple(settings)
 
-    def _rows_of(self, table: TagTable, clues: Ints) -> Rows:
+    def _arrays_of(self, table: TagTable, clues: Ints) -> LexiconArrays:
         capitals = [i for i, word in enumerate(table.words) if not word.islower()]
         lower = np.full(len(clues), UNLISTED)
-        lower[capitals] = [self._codes.get(table.words[i].lower(), UNLISTED) for i in capitals]
+        lower[capitals] = [self._word_ids.get(table.words[i].lower(), UNLISTED) for i in capitals]
         lower[(lower == np.arange(len(lower))) | (clues == NO_CLUE)] = UNLISTED
-        probs = np.append(table.counts / self.word_counts[row_numbers(table.offsets)], 1)
+        counts, priors = self.word_counts, self.tag_counts / self.tag_counts.sum()
+        probs = np.append(table.counts / counts[row_numbers(table.offsets)], 1)
         offsets = np.append(table.offsets, len(probs))
         tags = np.append(table.cell_tags, self.boundary)
-        priors = self.tag_counts / self.tag_counts.sum()
-        return Rows(offsets, tags, probs, np.log(probs), self.word_counts, clues, lower, priors)
+        return LexiconArrays(offsets, tags, probs, np.log(probs), counts, clues, lower, priors)
 
-    @cached_property
-    def _spellings(self) -> WordTable:
-        return WordTable.of(self._codes)
-
-    def read(self, sentences: Sequence[Sequence[str]]) -> Text:
+    def read(self, sentences: Sequence[Sequence[str]]) -> PaddedText:
         """The sentences end to end, with their boundaries."""
-        words = _NO_WORDS.copy()
+        words = _BOUNDARY_WORDS.copy()
         for sentence in sentences:
             words += sentence
-            words += _NO_WORDS
-        try:
-            spelt = "\0".join(words)
-        except TypeError:
-            checked_sentence(words)  # which names the cause
-            raise
-        if len(words) > self._many:
-            rows = self._spellings.ids(spelt, len(words), UNLISTED)
-            if rows is not None:
-                ends = np.cumsum([PADS, *(len(sentence) + PADS for sentence in sentences)])
-                rows[ends - 1] = rows[ends - 2] = self._pads[0]
-                unlisted = np.flatnonzero(rows == UNLISTED)
-                rows[unlisted] = [self._codes[words[i]] for i in unlisted.tolist()]
-                return Text(words, rows)
-        return Text(words, np.array(self.codes(sentences), np.int64))
+            words += _BOUNDARY_WORDS
+        return PaddedText(checked_sentence(words), int_array(self.ids(sentences)).copy())
 
-    def codes(self, sentences: Sequence[Sequence[str]]) -> list[int]:
-        """The code of each word and boundary."""
-        codes = self._pads.copy()
+    def ids(self, sentences: Sequence[Sequence[str]]) -> list[int]:
+        """The id of each word and boundary."""
+        ids = self._boundary_ids.copy()
         for sentence in sentences:
-            codes += map(self._codes.__getitem__, sentence)
-            codes += self._pads
-        return codes
+            ids += map(self._word_ids.__getitem__, sentence)
+            ids += self._boundary_ids
+        return ids
 
-    @cached_property
-    def _pairs(self) -> NDArray[np.object_]:
-        words = np.array([*self._codes, ""], object).repeat(np.diff(self._rows.offsets))
-        return np.fromiter(zip(words, self.names[self._rows.tags], strict=True), object)
+    def lattice(self, text: PaddedText, allowed: AllowedTags | None = None) -> Lattice:
+        """The candidates of each word, scored by log P(tag | word)."""
+        room = len(text.ids) * min(MOST_TAGS, self.boundary)
+        starts, tags = np.empty(len(text.ids) + 1, np.int64), np.empty(room, np.int64)
+        scores, counts = np.empty(room), np.zeros(self.boundary)
+        lists = _ANY_TAGS if allowed is None else tuple(allowed)
+        end = fill_lattice(self.parts, text.ids, lists, counts, (starts, tags, scores))
+        return Lattice(starts, tags[:end], scores[:end])
 
-    def pairs(self, text: Text, tags: Ints) -> list[tuple[str, Any]]:
-        """Each column's (word, tag). To reuse the lexicon's tuples saves a third of the time."""
-        if len(tags) <= self._many:
+    def allowed_tags(
+        self, text: PaddedText, allowed: Sequence[Any]
+    ) -> tuple[AllowedTags, list[int]]:
+        """A tuple of tags for each word, as arrays; and the words whose tags are all unknown."""
+        distinct = Vocabulary[tuple[str, ...]].of([()])
+        try:
+            numbers = int_array([*distinct.ids(allowed)])
+        except TypeError:
+            raise _not_tags(next(filterfalse(_is_tags, allowed))) from None
+        for wrong in filterfalse(_is_tags, distinct):
+            raise _not_tags(wrong)
+        ids = self._tag_ids
+        known = [sorted({ids[tag] for tag in tags if tag in ids}) for tags in distinct]
+        lists, offsets = np.zeros(len(text.ids), np.int64), offsets_of(map(len, known))
+        lists[text.ids != self._boundary_ids[0]] = numbers
+        unknown = np.flatnonzero((np.diff(offsets) == 0)[numbers] & (numbers > 0))
+        tags = np.fromiter(chain.from_iterable(known), np.int64)
+        return AllowedTags(lists, offsets, tags), unknown.tolist()
+
+    def pairs(self, text: PaddedText, tags: Ints) -> list[tuple[str, Any]]:
+        """Each column's (word, tag).
+
+        Making tuples would take a third of the HMM's time, so a long text shares those that are
+        made once for the lexicon's entries.
+        """
+        if len(tags) <= max(_LONG_TEXT, len(self._word_ids) // 64):
             return list(zip(text.words, self.names[tags].tolist(), strict=True))
-        cells = np.empty(len(tags), np.int64)
-        _find_cells(self._rows.offsets, self._rows.tags, text.codes, tags, cells)
-        pairs: list[tuple[str, Any]] = self._pairs[cells].tolist()
-        new = np.flatnonzero(cells == UNLISTED)
+        entries = np.full(len(tags), UNLISTED)
+        _find_entries(self._arrays.offsets, self._arrays.tags, text.ids, tags, entries)
+        pairs: list[tuple[str, Any]] = self._entry_pairs[entries].tolist()
+        new = np.flatnonzero(entries == UNLISTED)
         for i, name in zip(new.tolist(), self.names[tags[new]].tolist(), strict=True):
             pairs[i] = text.words[i], name
         return pairs
 
-    def unknown(self, codes: Ints) -> Ints:
-        """The places of the words that the lexicon lacks, in lower case too."""
-        return np.flatnonzero((codes < 0) & (~codes & ROW_MASK == 0))
+    @cached_property
+    def _entry_pairs(self) -> NDArray[np.object_]:
+        words = np.array([*self._word_ids, ""], object).repeat(np.diff(self._arrays.offsets))
+        return np.fromiter(zip(words, self.names[self._arrays.tags], strict=True), object)
 
-    def choices(self, text: Text, allowed: Sequence[Any]) -> tuple[Choices, list[int]]:
-        """From a tuple of tags for each word. Also the words that are allowed only foreign tags."""
-        distinct = Vocabulary[tuple[str, ...]].of([()])
-        try:
-            of_words = int_array([*distinct.ids(allowed)])
-        except TypeError:
-            raise _not_tags(next(filterfalse(_is_tags, allowed))) from None
-        for own in filterfalse(_is_tags, distinct):
-            raise _not_tags(own)
-        known = [sorted({self._ids[tag] for tag in own if tag in self._ids}) for own in distinct]
-        lists, offsets = np.zeros(len(text.codes), np.int64), offsets_of(map(len, known))
-        lists[text.codes != self._pads[0]] = of_words
-        foreign = np.flatnonzero((np.diff(offsets) == 0)[of_words] & (of_words > 0))
-        tags = np.fromiter(chain.from_iterable(known), np.int64)
-        return Choices(lists, offsets, tags), foreign.tolist()
 
-    def lattice(self, text: Text, choices: Choices | None = None) -> Lattice:
-        """A column for each word and boundary."""
-        room = len(text.codes) * min(MOST_TAGS, self.boundary)
-        starts, tags = np.empty(len(text.codes) + 1, np.int64), np.empty(room, np.int64)
-        scores, mass = np.empty(room), np.zeros(self.boundary)
-        lists = _ANY if choices is None else tuple(choices)
-        cells = fill(*self.parts, text.codes, lists, mass, (starts, tags, scores))
-        return Lattice(starts, tags[:cells], scores[:cells])
+Offers = CandidateTable  # as `graded` imports it
+
+
+def unknown_words(ids: Ints) -> Ints:
+    """The indices of the words that the lexicon lacks, in lower case too."""
+    return np.flatnonzero((ids < 0) & (lower_case_row(ids) == UNLISTED))
 
 
 @kernel
-def _find_cells(offsets: Ints, cell_tags: Ints, codes: Ints, tags: Ints, cells: Ints) -> None:
-    for i in range(len(codes)):
-        cells[i] = UNLISTED
-        if codes[i] >= 0:
-            for cell in range(offsets[codes[i]], offsets[codes[i] + 1]):
-                if cell_tags[cell] == tags[i]:
-                    cells[i] = cell
+def _find_entries(offsets: Ints, entry_tags: Ints, ids: Ints, tags: Ints, entries: Ints) -> None:
+    """Put in `entries` the lexicon's entry for each word with its tag, where it has one."""
+    for i in range(len(ids)):
+        if ids[i] >= 0:
+            for entry in range(offsets[ids[i]], offsets[ids[i] + 1]):
+                if entry_tags[entry] == tags[i]:
+                    entries[i] = entry
                     break
 
 
@@ -193,6 +189,6 @@ def _not_tags(value: object) -> InvalidTypeError:
 
 
 def _one_clue(tags: list[int]) -> Clues:
-    """For a lexicon that gives every unknown word the same readings."""
+    """What stands for the guesser if a lexicon gives every unknown word the same tags."""
     shares = np.full(len(tags), 1 / len(tags))
     return Clues(np.array([NO_CLUE]), offsets_of([len(tags)]), np.array(tags), shares, np.zeros(1))

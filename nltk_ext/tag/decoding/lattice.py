@@ -1,6 +1,13 @@
-"""The first stage for the statistical taggers: a column of tags for each word, with P(tag | word).
+"""The lattice of a text, and the kernel that fills it with each word's candidate tags.
 
-Two boundary columns stand before and after each sentence, so that a batch is one long lattice.
+A lattice has a column for each word, and in it a cell for each candidate. Two boundary columns
+stand before and after each sentence, so that a batch of sentences is one long lattice.
+
+A common word gets P(tag | word) = C(word, tag) / C(word). For a rare or unknown word, these counts
+are added to pseudo-counts from its lower-case form and from the guesser.
+
+The kernel knows a word by its id, which is its row in the lexicon. A word that the lexicon lacks
+gets a negative id that packs the guesser's clue for it and the row of its lower-case form.
 """
 
 from typing import Any, NamedTuple
@@ -13,12 +20,11 @@ from nltk_ext.lexicon.guesser import NO_CLUE, Clues, add_guess
 
 MOST_TAGS = 32  # in a column
 TAG_BITS = 20
-PADS = 2
+PADS = 2  # the boundary columns on each side of a sentence
+UNLISTED = -1  # the row of a word that the lexicon lacks
 
-UNLISTED = -1
-ROW_BITS = 32
-ROW_MASK = (1 << ROW_BITS) - 1
-_UNOFFERED = 1e-3  # the words' worth of P(tag) that lets an allowed tag be scored at all
+_ROW_BITS = 32
+_PRIOR_COUNT = 1e-3  # the pseudo-count of P(tag), so that no tag that a caller allows has P = 0
 
 
 class Lattice(NamedTuple):
@@ -26,133 +32,167 @@ class Lattice(NamedTuple):
 
     starts: Ints
     tags: Ints
-    scores: Floats  # log P(tag | word), to which a tagger adds its own
+    scores: Floats  # first log P(tag | word), which a tagger then turns into its emission score
 
 
-class Mixture(NamedTuple):
-    """P(tag | word) follows a word's own counts, and for a rare word these shares of others."""
-
-    guess: float  # the words' worth of the guess from its ending and shape
-    lower_case: float  # the same of its lower-case form's tags
-    first_lower_case: float  # the same, at the start of a sentence
-    least: float  # a tag that is less likely than this, relative to the best, is left out
-    least_guessed: float  # the same for a rare word
-    most_guessed: int
+@inlined
+def cells(lattice: Lattice, i: int) -> range:
+    """The cells of column i."""
+    return range(lattice.starts[i], lattice.starts[i + 1])
 
 
-class Rows(NamedTuple):
-    """The lexicon's words, and last the boundary."""
+class CandidateSettings(NamedTuple):
+    """How P(tag | word) is smoothed for rare words, and which tags are too unlikely to keep."""
+
+    guess: float  # the pseudo-count of the guess from a word's ending and shape
+    lower_case: float  # the pseudo-count of the tags of its lower-case form
+    first_lower_case: float  # the same, for the first word of a sentence
+    least: float  # a common word's tag is dropped if it has less than this share of the best's P
+    least_guessed: float  # the same, for a rare or unknown word
+    most_guessed: int  # the most candidates that a rare or unknown word can have
+
+
+Mixture = CandidateSettings  # as `graded` imports it
+
+
+class LexiconArrays(NamedTuple):
+    """Word i has the entries from `offsets[i]` to `offsets[i + 1]`. The boundary comes last."""
 
     offsets: Ints
-    tags: Ints
-    probs: Floats
+    tags: Ints  # of each entry
+    probs: Floats  # P(tag | word) of each entry
     log_probs: Floats
-    counts: Floats
-    clues: Ints  # NO_CLUE for a word whose own tags are enough
+    counts: Floats  # C(word)
+    clues: Ints  # a rare word's clue for the guesser, and NO_CLUE for a common word
     lower: Ints  # the row of a rare word's lower-case form
     priors: Floats  # P(tag)
 
 
-class Choices(NamedTuple):
-    """Column i may have the tags of list `lists[i]`, or any if that is empty or `lists` is."""
+class AllowedTags(NamedTuple):
+    """Column i may have only the tags of the list numbered `lists[i]`, unless that list is empty.
+
+    List n is `tags[offsets[n]:offsets[n + 1]]`. If `lists` is empty, no column is restricted.
+    """
 
     lists: Ints
     offsets: Ints
     tags: Ints
 
 
-@inlined
-def _add_row(rows: Rows, row: int, weight: float, mass: Floats) -> float:
-    if row == UNLISTED:
-        return 0.0
-    for cell in range(rows.offsets[row], rows.offsets[row + 1]):
-        mass[rows.tags[cell]] += weight * rows.probs[cell]
-    return weight
+def unlisted_id(clue: int, lower_case: int) -> int:
+    """The id of a word that the lexicon lacks, from its clue and its lower-case form's row."""
+    return ~(clue << _ROW_BITS | lower_case + 1)
 
 
 @inlined
-def _mix(rows: Rows, clues: Clues, mix: Mixture, code: int, is_first: bool, mass: Floats) -> float:
-    """Put each tag's share of the word in `mass`, and return their sum."""
-    if code >= 0:
-        total = _add_row(rows, code, rows.counts[code], mass)
-        clue, lower = rows.clues[code], rows.lower[code]
+def lower_case_row(word: Any) -> Any:
+    """The row of the lower-case form that an `unlisted_id` holds, or UNLISTED."""
+    return (~word & (1 << _ROW_BITS) - 1) - 1
+
+
+@kernel
+def fill_lattice(model: Any, ids: Ints, allowed_parts: Any, counts: Floats, parts: Any) -> int:
+    """Write a column for each id into the arrays `parts`, and return the number of cells.
+
+    :param model: `CandidateTable.parts`.
+    :param counts: scratch space, with a zero for each tag. It is left as it was found.
+    """
+    lexicon, clues = LexiconArrays(*model[0]), Clues(*model[1])
+    settings = CandidateSettings(*model[2])
+    allowed, lattice = AllowedTags(*allowed_parts), Lattice(*parts)
+    end = 0
+    for i in range(len(ids)):
+        lattice.starts[i] = start = end
+        first = last = 0  # where the column's allowed tags are
+        if len(allowed.lists):
+            first, last = allowed.offsets[allowed.lists[i]], allowed.offsets[allowed.lists[i] + 1]
+        if last - first == 1:
+            lattice.tags[end], lattice.scores[end], end = allowed.tags[first], 0.0, end + 1
+        elif first == last and ids[i] >= 0 and lexicon.clues[ids[i]] == NO_CLUE:
+            end = _add_common_word(lexicon, ids[i], settings.least, lattice, end)
+        else:
+            starts_sentence = ids[i - 1] == ids[0]
+            total = _smoothed_counts(lexicon, clues, settings, ids[i], starts_sentence, counts)
+            if first == last:
+                end = _add_likely_tags(settings, counts, lattice, start)
+            for tag in allowed.tags[first:last]:
+                count = counts[tag] + _PRIOR_COUNT * lexicon.priors[tag]
+                end = _insert(lattice, start, end, MOST_TAGS, tag, count)
+            for cell in range(start, end):
+                lattice.scores[cell] = np.log(lattice.scores[cell] / total)
+            for tag in range(len(counts)):
+                counts[tag] = 0.0
+    lattice.starts[len(ids)] = end
+    return end
+
+
+@inlined
+def _add_common_word(
+    lexicon: LexiconArrays, word: int, least: float, lattice: Lattice, end: int
+) -> int:
+    """Copy the word's likely tags to the cells from `end` on, and return the new end."""
+    first, most = lexicon.offsets[word], min(MOST_TAGS, len(lexicon.priors))
+    for entry in range(first, min(lexicon.offsets[word + 1], first + most)):
+        lattice.tags[end], lattice.scores[end] = lexicon.tags[entry], lexicon.log_probs[entry]
+        end += lexicon.probs[entry] >= least * lexicon.probs[first]  # or else it is overwritten
+    return end
+
+
+@inlined
+def _smoothed_counts(
+    lexicon: LexiconArrays,
+    clues: Clues,
+    settings: CandidateSettings,
+    word: int,
+    starts_sentence: bool,
+    counts: Floats,
+) -> float:
+    """Put the smoothed C(word, tag) of each tag in `counts`, and return their sum."""
+    if word >= 0:
+        total = _add_counts(lexicon, word, lexicon.counts[word], counts)
+        clue, lower = lexicon.clues[word], lexicon.lower[word]
     else:
-        total, clue, lower = 0.0, ~code >> ROW_BITS, (~code & ROW_MASK) - 1
-    total += _add_row(rows, lower, mix.first_lower_case if is_first else mix.lower_case, mass)
-    guess = (mix.guess if total else 1.0) * (clue != NO_CLUE)
-    add_guess(clues, clue, guess, mass)
-    return float(total + guess)
+        total, clue, lower = 0.0, ~word >> _ROW_BITS, lower_case_row(word)
+    lower_count = settings.first_lower_case if starts_sentence else settings.lower_case
+    total += _add_counts(lexicon, lower, lower_count, counts)
+    guess_count = (settings.guess if total else 1.0) * (clue != NO_CLUE)
+    add_guess(clues, clue, guess_count, counts)
+    return float(total + guess_count)
 
 
 @inlined
-def _insert(lattice: Lattice, start: int, end: int, most: int, tag: int, prob: float) -> int:
-    """Put a tag in its place in a column that has room for `most`. Returns the column's end."""
+def _add_counts(lexicon: LexiconArrays, word: int, count: float, counts: Floats) -> float:
+    """Divide `count` among the tags as P(tag | word) says. Returns how much was added."""
+    if word == UNLISTED:
+        return 0.0
+    for entry in range(lexicon.offsets[word], lexicon.offsets[word + 1]):
+        counts[lexicon.tags[entry]] += count * lexicon.probs[entry]
+    return count
+
+
+@inlined
+def _add_likely_tags(
+    settings: CandidateSettings, counts: Floats, lattice: Lattice, start: int
+) -> int:
+    """Make a column of the tags with the highest counts, and return its end."""
+    least, end = 0.0, start
+    for tag in range(len(counts)):
+        least = max(least, settings.least_guessed * counts[tag])
+    for tag in range(len(counts)):
+        if counts[tag] > least:
+            end = _insert(lattice, start, end, settings.most_guessed, tag, counts[tag])
+    return end
+
+
+@inlined
+def _insert(lattice: Lattice, start: int, end: int, most: int, tag: int, count: float) -> int:
+    """Insert a tag in a sorted column that keeps its `most` best cells. Returns the new end."""
     cell = end
-    while cell > start and lattice.scores[cell - 1] < prob:
+    while cell > start and lattice.scores[cell - 1] < count:
         if cell < start + most:
             lattice.tags[cell] = lattice.tags[cell - 1]
             lattice.scores[cell] = lattice.scores[cell - 1]
         cell -= 1
     if cell < start + most:
-        lattice.tags[cell], lattice.scores[cell] = tag, prob
+        lattice.tags[cell], lattice.scores[cell] = tag, count
     return min(end + 1, start + most)
-
-
-@inlined
-def _copy_row(rows: Rows, row: int, least: float, lattice: Lattice, end: int) -> int:
-    first = rows.offsets[row]
-    for cell in range(
-        first, min(rows.offsets[row + 1], first + MOST_TAGS, first + len(rows.priors))
-    ):
-        lattice.tags[end], lattice.scores[end] = rows.tags[cell], rows.log_probs[cell]
-        end += rows.probs[cell] >= least * rows.probs[first]
-    return end
-
-
-@inlined
-def _keep_likely(mix: Mixture, mass: Floats, lattice: Lattice, start: int) -> int:
-    least, end = 0.0, start
-    for tag in range(len(mass)):
-        least = max(least, mix.least_guessed * mass[tag])
-    for tag in range(len(mass)):
-        if mass[tag] > least:
-            end = _insert(lattice, start, end, mix.most_guessed, tag, mass[tag])
-    return end
-
-
-@kernel
-def fill(
-    row_parts: Any,
-    clue_parts: Any,
-    mixture: Any,
-    codes: Ints,
-    choice_parts: Any,
-    mass: Floats,
-    lattice_parts: Any,
-) -> int:
-    rows, clues, mix = Rows(*row_parts), Clues(*clue_parts), Mixture(*mixture)
-    choices, lattice = Choices(*choice_parts), Lattice(*lattice_parts)
-    end = 0
-    for i in range(len(codes)):
-        lattice.starts[i] = start = end
-        first = last = 0
-        if len(choices.lists):
-            first, last = choices.offsets[choices.lists[i]], choices.offsets[choices.lists[i] + 1]
-        if last - first == 1:
-            lattice.tags[end], lattice.scores[end], end = choices.tags[first], 0.0, end + 1
-        elif first == last and codes[i] >= 0 and rows.clues[codes[i]] == NO_CLUE:
-            end = _copy_row(rows, codes[i], mix.least, lattice, end)
-        else:
-            total = _mix(rows, clues, mix, codes[i], codes[i - 1] == codes[0], mass)
-            if first == last:
-                end = _keep_likely(mix, mass, lattice, start)
-            for choice in range(first, last):
-                tag = choices.tags[choice]
-                share = mass[tag] + _UNOFFERED * rows.priors[tag]
-                end = _insert(lattice, start, end, MOST_TAGS, tag, share)
-            for cell in range(start, end):
-                lattice.scores[cell] = np.log(lattice.scores[cell] / total)
-            for tag in range(len(mass)):
-                mass[tag] = 0.0
-    lattice.starts[len(codes)] = end
-    return end

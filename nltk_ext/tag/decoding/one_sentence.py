@@ -1,6 +1,6 @@
-"""A tagger's kernels in one call, since for one sentence the calls cost more than the work.
+"""All of a tagger's kernels in one call, since for one sentence the calls cost more than the work.
 
-Each kernel here puts each column's best tag in place of its code.
+Each kernel here takes the ids of a sentence's words, and overwrites them with the best tags.
 """
 
 from typing import Any
@@ -9,61 +9,60 @@ import numpy as np
 
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.kernels.jit import inlined, kernel
-from nltk_ext.tag.decoding.lattice import MOST_TAGS, PADS, Rows, fill
-from nltk_ext.tag.decoding.viterbi import place_states, viterbi
-from nltk_ext.tag.weighted.features import TRAITS, Traits, add_lexical
-from nltk_ext.tag.weighted.scoring import weigh
+from nltk_ext.tag.decoding.lattice import MOST_TAGS, PADS, LexiconArrays, fill_lattice
+from nltk_ext.tag.decoding.viterbi import find_best_path
+from nltk_ext.tag.hmm.emissions import score_emissions
+from nltk_ext.tag.weighted.features import ATTRIBUTES, Attributes, add_lexical_attributes
+from nltk_ext.tag.weighted.scoring import score_lattice
 
 MOST_WORDS = 120
 
 _COLUMNS = MOST_WORDS + 2 * PADS
-_STARTS, _TAGS, _PLACES, _PATH, _CONTEXTS = _ROWS = range(5)
+_STARTS, _TAGS, _OFFSETS, _PATH, _FEATURES = _ROWS = range(5)
 
 
-def room_for(tags: int) -> tuple[Any, ...]:
-    """The arrays to work in. A thread uses the same ones for each sentence."""
+def scratch_space(tags: int) -> tuple[Any, ...]:
+    """The arrays to work in, for a tagger with so many tags. Each thread reuses its own."""
     cells = _COLUMNS * MOST_TAGS
     numbers, scores = np.empty((len(_ROWS), cells), np.int64), np.empty(cells)
-    traits = np.empty((_COLUMNS, len(TRAITS)), np.uint32)
-    return numbers, scores, np.empty(cells * MOST_TAGS), np.zeros(tags), traits
+    attributes = np.empty((_COLUMNS, len(ATTRIBUTES)), np.uint32)
+    return numbers, scores, np.empty(cells * MOST_TAGS), np.zeros(tags), attributes
+
+
+@kernel
+def tag_by_hmm(model: Any, scratch: Any, ids: Ints) -> None:
+    candidates, log_word_counts, log_tag_counts, transitions = model
+    lattice = _lattice(candidates, scratch, ids)
+    score_emissions(lattice, ids, log_word_counts, log_tag_counts)
+    _choose(lattice, transitions, scratch, ids)
+
+
+@kernel
+def tag_by_weights(model: Any, scratch: Any, ids: Ints, unlisted: Attributes) -> None:
+    """`unlisted` has the attributes of the words that the lexicon lacks, in their order."""
+    candidates, listed, weights, transitions = model
+    lattice, attributes, new = _lattice(candidates, scratch, ids), scratch[-1][: len(ids)], 0
+    for i in range(len(ids)):
+        spelling = listed[ids[i]] if ids[i] >= 0 else unlisted[new]
+        new += ids[i] < 0
+        for attribute in range(len(spelling)):
+            attributes[i, attribute] = spelling[attribute]
+    add_lexical_attributes(lattice, ids, LexiconArrays(*candidates[0]).counts, attributes)
+    score_lattice(lattice, attributes, weights, scratch[0][_FEATURES])
+    _choose(lattice, transitions, scratch, ids)
 
 
 @inlined
-def _lattice(offers: Any, room: Any, codes: Ints) -> tuple[Ints, Ints, Floats]:
-    numbers, scores, _, mass, _ = room
-    lattice, none = (numbers[_STARTS, : len(codes) + 1], numbers[_TAGS], scores), codes[:0]
-    fill(offers[0], offers[1], offers[2], codes, (none, none, none), mass, lattice)
+def _lattice(candidates: Any, scratch: Any, ids: Ints) -> tuple[Ints, Ints, Floats]:
+    numbers, scores, _, counts, _ = scratch
+    lattice, empty = (numbers[_STARTS, : len(ids) + 1], numbers[_TAGS], scores), ids[:0]
+    fill_lattice(candidates, ids, (empty, empty, empty), counts, lattice)
     return lattice
 
 
 @inlined
-def _choose(lattice: Any, transitions: Any, room: Any, codes: Ints) -> None:
-    (starts, tags, _), (numbers, _, deltas, _, _) = lattice, room
-    place_states(starts, numbers[_PLACES])
-    viterbi(lattice, transitions, (numbers[_PLACES], deltas), numbers[_PATH, : len(codes)])
-    for i in range(len(codes)):
-        codes[i] = tags[numbers[_PATH, i]]
-
-
-@kernel
-def tag_by_hmm(model: Any, room: Any, codes: Ints) -> None:
-    offers, tag_weights, transitions = model
-    starts, tags, scores = lattice = _lattice(offers, room, codes)
-    for cell in range(starts[-1]):
-        scores[cell] += tag_weights[tags[cell]]
-    _choose(lattice, transitions, room, codes)
-
-
-@kernel
-def tag_by_weights(model: Any, room: Any, codes: Ints, unlisted: Traits) -> None:
-    """`unlisted` has a row for each code below 0."""
-    offers, listed, constraints, transitions = model
-    lattice, traits, new = _lattice(offers, room, codes), room[-1][: len(codes)], 0
-    for i in range(len(codes)):
-        spelling = listed[codes[i]] if codes[i] >= 0 else unlisted[new]
-        new += codes[i] < 0
-        for trait in range(len(spelling)):
-            traits[i, trait] = spelling[trait]
-    add_lexical(lattice, codes, Rows(*offers[0]).counts, traits)
-    weigh(lattice, traits, constraints, room[0][_CONTEXTS])
-    _choose(lattice, transitions, room, codes)
+def _choose(lattice: Any, transitions: Any, scratch: Any, ids: Ints) -> None:
+    (_, tags, _), (numbers, _, deltas, _, _) = lattice, scratch
+    find_best_path(lattice, transitions, (numbers[_OFFSETS], deltas), numbers[_PATH, : len(ids)])
+    for i in range(len(ids)):
+        ids[i] = tags[numbers[_PATH, i]]

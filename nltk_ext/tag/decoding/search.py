@@ -1,74 +1,98 @@
 """What can be asked of a scored lattice: its best path, the next best, and posteriors."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
+from typing import Any
 
 import numpy as np
 
 from nltk_ext.core.arrays import Floats, Ints
-from nltk_ext.tag.decoding.lattice import Lattice
-from nltk_ext.tag.decoding.viterbi import forward_backward, place_states, regrets, viterbi
-from nltk_ext.tag.decoding.weights import Weights
+from nltk_ext.core.kernels.jit import kernel
+from nltk_ext.tag.decoding.forward_backward import forward_backward
+from nltk_ext.tag.decoding.lattice import Lattice, cells
+from nltk_ext.tag.decoding.viterbi import Trellis, find_best_path, incoming, states_per_column
+from nltk_ext.tag.decoding.weight_table import WeightTable
+
+_compiled = kernel(find_best_path)
 
 
 class Search:
-    """Viterbi's search through a lattice.
+    """Runs Viterbi's algorithm on a lattice, and keeps the trellis for further questions.
 
+    :param run: `find_best_path` as a kernel. The English tagger gives one that compiles lazily.
     :ivar path: the best cell of each column.
     """
 
-    def __init__(self, lattice: Lattice, weights: Weights) -> None:
-        self.lattice, self._weights = lattice, weights
-        places = np.empty(len(lattice.starts), np.int64)
-        self._trellis = places, np.empty(place_states(lattice.starts, places))
-        self.path: Ints = np.empty(len(places) - 1, np.int64)
-        viterbi(tuple(lattice), tuple(weights), self._trellis, self.path)
+    def __init__(
+        self, lattice: Lattice, transitions: WeightTable, run: Callable[..., None] = _compiled
+    ) -> None:
+        self.lattice, self._model = lattice, (tuple(lattice), tuple(transitions))
+        offsets = np.empty(len(lattice.starts), np.int64)
+        self._trellis = offsets, np.empty(states_per_column(lattice.starts).sum())
+        self.path: Ints = np.empty(len(offsets) - 1, np.int64)
+        run(*self._model, self._trellis, self.path)
+
+    def tags(self) -> Ints:
+        """The tag of each column on the best path."""
+        return self.lattice.tags[self.path]
 
     def posteriors(self) -> Floats:
-        """For each cell, the share of all paths' e^score that goes through it."""
+        """For each cell, the probability that the path goes through it."""
         return self._forward_backward()[1]
 
     def probability(self) -> float:
-        """The best path's share of all paths' e^score."""
-        forward, path = self._forward_backward()[0], (self.path - self.lattice.starts[:-1]).tolist()
-        prob = 1.0
+        """P(best path | sentence): the product of P(a | b, c, sentence) along the path."""
+        forward, path, prob = self._forward_backward()[0], self.path.tolist(), 1.0
         for i in range(2, len(path)):
-            ways = np.exp(-self._regrets(forward, i, path[i - 1], path[i]))
-            prob *= ways[path[i - 2]] / ways.sum()
+            losses = self._losses(forward, i, path[i - 1], path[i])
+            prob *= np.exp(-losses[path[i - 2]]) / np.exp(-np.array([*losses.values()])).sum()
         return float(prob)
 
-    def best_way(self, i: int, b: int, c: int) -> int:
-        """The best a before the state (b, c). They are places in the columns i − 2, i − 1 and i."""
-        return int(self._regrets(self._trellis, i, b, c).argmin())
-
-    def _forward_backward(self) -> tuple[tuple[Ints, Floats], Floats]:
-        places, deltas = self._trellis
-        probs, through = np.zeros(len(self.lattice.tags)), np.zeros(len(deltas))
-        forward = places, np.empty(len(deltas))
-        forward_backward(tuple(self.lattice), tuple(self._weights), forward, through, probs)
-        return forward, np.minimum(probs, 1, out=probs)
-
-    def _regrets(self, trellis: tuple[Ints, Floats], i: int, b: int, c: int) -> Floats:
-        found = np.empty(self.lattice.starts[i - 1] - self.lattice.starts[i - 2])
-        regrets(tuple(self.lattice), tuple(self._weights), trellis, i, b, c, found)
-        return found
+    def best_previous(self, i: int, b: int, c: int) -> int:
+        """The cell before b on the best path to the state (b, c), where c is in column i."""
+        losses = self._losses(self._trellis, i, b, c)
+        return min(losses, key=losses.__getitem__)
 
     def paths(self) -> Iterator[tuple[Ints, float]]:
         """Each path, the best first, with how far its score is below the best.
 
-        A path is an earlier one's end, one step aside, and then the best way back to the start.
+        Every path but the first ends as an earlier one does, differs from it in one column, and
+        takes the best cells before that column. A heap holds these detours, the cheapest first.
         """
-        columns, order = len(self.path), count()
-        waiting = [(0.0, next(order), columns - 2, 0, [0] * columns)]
-        while waiting:
-            loss, _, turn, aside, earlier = heapq.heappop(waiting)
+        best, order = self.path.tolist(), count()
+        detours = [(0.0, next(order), len(best) - 2, best[-2], best)]
+        while detours:
+            loss, _, column, cell, earlier = heapq.heappop(detours)
             path = earlier.copy()
-            path[turn] = aside
-            for i in range(turn + 1, 1, -1):
-                ways = self._regrets(self._trellis, i, path[i - 1], path[i]).tolist()
-                path[i - 2] = ways.index(0)
-                for a, regret in enumerate(ways):
+            path[column] = cell
+            for i in range(column + 1, 1, -1):
+                losses = self._losses(self._trellis, i, path[i - 1], path[i])
+                path[i - 2] = min(losses, key=losses.__getitem__)
+                for a in losses:
                     if a != path[i - 2]:
-                        heapq.heappush(waiting, (loss + regret, next(order), i - 2, a, path))
-            yield self.lattice.starts[:-1] + path, loss
+                        heapq.heappush(detours, (loss + losses[a], next(order), i - 2, a, path))
+            yield np.array(path), loss
+
+    def _forward_backward(self) -> tuple[tuple[Ints, Floats], Floats]:
+        """The forward algorithm's trellis, and the posterior of each cell."""
+        offsets, deltas = self._trellis
+        forward, probs = (offsets, np.empty(len(deltas))), np.zeros(len(self.lattice.tags))
+        forward_backward(*self._model, forward, np.zeros(len(deltas)), probs)
+        return forward, np.minimum(probs, 1, out=probs)
+
+    def _losses(self, trellis: tuple[Ints, Floats], i: int, b: int, c: int) -> dict[int, float]:
+        """For each cell that can come before (b, c), how much worse it is than the best."""
+        previous = cells(self.lattice, i - 2)
+        scores = np.empty(len(previous))
+        _incoming_scores(*self._model, trellis, i, b, c, scores)
+        return dict(zip(previous, (scores.max() - scores).tolist(), strict=True))
+
+
+@kernel
+def _incoming_scores(
+    lattice_parts: Any, table_parts: Any, trellis_parts: Any, i: int, b: int, c: int, scores: Floats
+) -> None:
+    lattice, transitions = Lattice(*lattice_parts), WeightTable(*table_parts)
+    for n, a in enumerate(cells(lattice, i - 2)):
+        scores[n] = incoming(lattice, transitions, Trellis(*trellis_parts), i, a, b, c)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, islice, pairwise
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -14,49 +14,45 @@ from nltk_ext.core.parallel import parallel_map
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lm.counting.sentences import batches_of
 from nltk_ext.tag.base import checked_sentence
-from nltk_ext.tag.decoding.candidates import Offers, Text
-from nltk_ext.tag.decoding.lattice import PADS, Choices, Lattice, Mixture
-from nltk_ext.tag.decoding.one_sentence import MOST_WORDS, room_for
+from nltk_ext.tag.decoding.candidates import CandidateTable, PaddedText, unknown_words
+from nltk_ext.tag.decoding.lattice import PADS, AllowedTags, Lattice
+from nltk_ext.tag.decoding.one_sentence import MOST_WORDS, scratch_space
 from nltk_ext.tag.decoding.search import Search
-from nltk_ext.tag.decoding.weights import Weights
-from nltk_ext.tag.passing import PassingTagger, doubt
+from nltk_ext.tag.decoding.weight_table import WeightTable
+from nltk_ext.tag.passing import PassingTagger, mark_tentative
 
 Allowed = Sequence[tuple[str, ...]]
 
-_WORDS = slice(PADS, -PADS)  # the columns of a lone sentence's words
-_FEW_CALLS = 50  # which do not repay compiling the kernels of `one_sentence`, or even loading them
+_WORDS = slice(PADS, -PADS)  # the columns of a single sentence, without its boundaries
+_FEW_CALLS = 50  # so few do not repay compiling, or even loading, the kernels of `one_sentence`
 
 
 class StatisticalTagger(PassingTagger):
-    """Gives each sentence the sequence of tags with the highest score."""
+    """Gives each sentence the sequence of tags with the highest score.
 
-    # What `_prepare` makes, which is not pickled.
-    _LAID_OUT: ClassVar[tuple[str, ...]] = ("_offers", "_names", "_transitions", "_parts")
+    A subclass sets the three attributes below, and says how a word's candidates are scored.
+    """
 
     _DECODES_ON_THREADS = True
 
     _lexicon: Lexicon
-    _transitions: Weights
+    _candidates: CandidateTable
+    _transitions: WeightTable
+    _calls = 0
 
-    def _prepare(self) -> None:
-        """Lay the model out for the kernels."""
+    def _scored_lattice(self, text: PaddedText, allowed: AllowedTags | None) -> Lattice:
+        """The text's lattice, with this tagger's emission score in each cell."""
         raise NotImplementedError
 
-    def _scored(self, text: Text, choices: Choices | None) -> Lattice:
-        """The text's lattice, with this tagger's score for each cell."""
+    def _tag_one_sentence(self, words: list[str], ids: list[int], scratch: Any) -> Ints:
+        """The best tag for each column of a short sentence, from a kernel of `one_sentence`."""
         raise NotImplementedError
 
-    def _best_tags(self, words: list[str], codes: list[int], room: Any) -> Ints:
-        """The tags on the best path through a short sentence's `_scored` lattice."""
-        raise NotImplementedError
+    def _search(self, text: PaddedText, allowed: AllowedTags | None = None) -> Search:
+        return Search(self._scored_lattice(text, allowed), self._transitions)
 
-    def _start_afresh(self) -> None:
-        super()._start_afresh()
-        self._calls = 0
-
-    def _lay_out(self, mixture: Mixture) -> None:
-        self._offers = Offers(self._lexicon, mixture)
-        self._names = self._offers.names
+    def _read(self, tokens: Iterable[str]) -> PaddedText:
+        return self._candidates.read([checked_sentence(tokens)])
 
     @property
     def lexicon(self) -> Lexicon:
@@ -67,23 +63,21 @@ class StatisticalTagger(PassingTagger):
         """`tag` for each sentence, but faster."""
         if self._passes:
             return super().tag_sents(sentences)
-        return list(chain.from_iterable(parallel_map(self._tagged, batches_of(sentences))))
+        return list(chain.from_iterable(parallel_map(self._tag_batch, batches_of(sentences))))
 
-    def _tagged(self, sentences: list[Sequence[str]]) -> list[list[tuple[str, Any]]]:
-        text = self._offers.read(sentences)
-        search = self._search(text)
-        pairs = self._offers.pairs(text, search.lattice.tags[search.path])
+    def _tag_batch(self, sentences: list[Sequence[str]]) -> list[list[tuple[str, Any]]]:
+        text = self._candidates.read(sentences)
+        pairs = self._candidates.pairs(text, self._search(text).tags())
         starts = accumulate((len(words) + PADS for words in sentences), initial=PADS)
         return [pairs[start : end - PADS] for start, end in pairwise(starts)]
 
     def posteriors(self, tokens: Iterable[str]) -> list[dict[str, float]]:
         """For each token, P(tag | sentence) of each tag that it may have, the likeliest first."""
         search = self._search(self._read(tokens))
-        lattice, found = search.lattice, []
-        cells = list(zip(self._names[lattice.tags], search.posteriors().tolist(), strict=True))
-        for start, end in pairwise(lattice.starts[_WORDS].tolist()):
-            found.append(dict(sorted(cells[start:end], key=lambda cell: -cell[1])))
-        return found
+        names = self._candidates.names[search.lattice.tags]
+        cells = list(zip(names, search.posteriors().tolist(), strict=True))
+        columns = pairwise(search.lattice.starts[_WORDS].tolist())
+        return [dict(sorted(cells[start:end], key=lambda cell: -cell[1])) for start, end in columns]
 
     def best_tags(self, tokens: Iterable[str], n: int = 3) -> list[list[tuple[str, float]]]:
         """For each token, up to `n` of its likeliest tags, each with its posterior."""
@@ -93,9 +87,9 @@ class StatisticalTagger(PassingTagger):
     def best_sequences(self, tokens: Iterable[str], n: int = 3) -> list[tuple[list[str], float]]:
         """Up to `n` of the likeliest sequences of tags, each with P(tags | sentence)."""
         search = self._search(self._read(tokens))
-        best, tags = search.probability(), search.lattice.tags
+        best, names = search.probability(), self._candidates.names[search.lattice.tags]
         return [
-            (self._names[tags[path[_WORDS]]].tolist(), best * math.exp(-loss))
+            (names[path[_WORDS]].tolist(), best * math.exp(-loss))
             for path, loss in islice(search.paths(), whole_number(n, "n", minimum=1))
         ]
 
@@ -105,57 +99,43 @@ class StatisticalTagger(PassingTagger):
         :param allowed: a tuple of tags for each token of all the sentences. An empty one allows
             any tag. A token gets the first of its tuple if the tagger knows none of them.
         """
-        parts = list(batches_of(sentences))
-        ends = list(accumulate((sum(map(len, batch)) for batch in parts), initial=0))
-        count = ends[-1]
-        if not isinstance(allowed, Sequence) or len(allowed) != count:
+        batches = list(batches_of(sentences))
+        ends = list(accumulate((sum(map(len, batch)) for batch in batches), initial=0))
+        if not isinstance(allowed, Sequence) or len(allowed) != ends[-1]:
             raise InvalidValueError(
-                f"allowed must have a tuple of tags for each of the {count} tokens, "
+                f"allowed must have a tuple of tags for each of the {ends[-1]} tokens, "
                 f"but is {describe(allowed)}"
             )
-        jobs = zip(parts, (allowed[start:end] for start, end in pairwise(ends)), strict=True)
-        return list(chain.from_iterable(parallel_map(lambda job: self._chosen(*job), jobs)))
+        jobs = zip(batches, (allowed[start:end] for start, end in pairwise(ends)), strict=True)
+        return list(chain.from_iterable(parallel_map(lambda job: self._choose(*job), jobs)))
 
-    def _chosen(self, sentences: list[Sequence[str]], allowed: Allowed) -> list[str]:
-        text = self._offers.read(sentences)
-        choices, foreign = self._offers.choices(text, allowed)
-        search = self._search(text, choices)
-        tags = search.lattice.tags[search.path]
-        names: list[str] = self._names[tags[tags != self._offers.boundary]].tolist()
-        for i in foreign:
+    def _choose(self, sentences: list[Sequence[str]], allowed: Allowed) -> list[str]:
+        candidates = self._candidates
+        text = candidates.read(sentences)
+        allowed_tags, unknown = candidates.allowed_tags(text, allowed)
+        tags = self._search(text, allowed_tags).tags()
+        names: list[str] = candidates.names[tags[tags != candidates.boundary]].tolist()
+        for i in unknown:
             names[i] = allowed[i][0]
         return names
 
-    def _read(self, tokens: Iterable[str]) -> Text:
-        return self._offers.read([checked_sentence(tokens)])
-
-    def _search(self, text: Text, choices: Choices | None = None) -> Search:
-        return Search(self._scored(text, choices), self._transitions)
-
     def _decode(self, sentences: list[list[str]]) -> list[Any]:
+        candidates = self._candidates
         if self._calls < _FEW_CALLS:
             self._calls += 1
         elif len(sentences) == 1 and len(sentences[0]) <= MOST_WORDS and not self._passes:
-            if (room := getattr(self._per_thread, "room", None)) is None:
-                room = self._per_thread.room = room_for(self._offers.boundary)
-            tags = self._best_tags(sentences[0], self._offers.codes(sentences), room)
-            return self._names[tags[_WORDS]].tolist()  # type: ignore[no-any-return]
-        text = self._offers.read(sentences)
+            if (scratch := getattr(self._per_thread, "scratch", None)) is None:
+                scratch = self._per_thread.scratch = scratch_space(candidates.boundary)
+            tags = self._tag_one_sentence(sentences[0], candidates.ids(sentences), scratch)
+            return candidates.names[tags[_WORDS]].tolist()  # type: ignore[no-any-return]
+        text = candidates.read(sentences)
         search = self._search(text)
-        tags = search.lattice.tags[search.path]
-        kept = _WORDS if len(sentences) == 1 else tags != self._offers.boundary
-        decoded: list[Any] = self._names[tags[kept]].tolist()
+        tags = search.tags()
+        words = _WORDS if len(sentences) == 1 else tags != candidates.boundary
+        decoded: list[Any] = candidates.names[tags[words]].tolist()
         if self._passes and self._pass_unknown:
-            doubt(decoded, self._offers.unknown(text.codes[kept]).tolist())
+            mark_tentative(decoded, unknown_words(text.ids[words]).tolist())
         if self._passes and self._min_confidence:
-            confidence = search.posteriors()[search.path[kept]]
-            doubt(decoded, np.flatnonzero(confidence < self._min_confidence).tolist())
+            confidence = search.posteriors()[search.path[words]]
+            mark_tentative(decoded, np.flatnonzero(confidence < self._min_confidence).tolist())
         return decoded
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__()
-        return {name: value for name, value in state.items() if name not in self._LAID_OUT}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        self._prepare()

@@ -1,7 +1,7 @@
-"""Tokens as rows of numbers, for the rule engine and the resolver at once.
+"""Turning English words into the rows of numbers that the rule engine and the resolver read.
 
-The grammar names few lemmas, and sees only the capitals of a wordform. All the other words share
-their lines, so the engine has little to learn about a new word.
+The grammar mentions few lemmas, and looks only at the capitals of a wordform. Words that it cannot
+tell apart are given the same lines, so a new word seldom adds to the engine's tables.
 """
 
 import weakref
@@ -22,12 +22,11 @@ from nltk_ext.english.compiled import Pattern, compiled_forms, named_lemmas, pat
 from nltk_ext.english.tagsets import kind_of
 from nltk_ext.tag.english.resolver import LINE, SHAPES, Rows
 
-_FEW_WORDS = 500  # to analyse so many takes less time than to read the compiled forms
-_MOST_WORDS = 1 << 18  # that are remembered
+_MOST_WORDS = 1 << 18  # in the cache
 _row = Struct("3i").pack
 _BREAK = _row(0, 0, 0)
 _LOWER, _CAPITAL, _SHOUTED, _INITIAL, _HYPHENATED, _CAPITAL_HYPHENATED, _OTHER = range(1, SHAPES)
-_STAND_INS = ("", "word", "Word", "WORD", "W", "word", "Word", "word")  # by shape
+_STAND_INS = ("", "word", "Word", "WORD", "W", "word", "Word", "word")  # for each shape
 _ENDS = (".", "!", "?")  # the grammar's DELIMITERS
 
 
@@ -40,7 +39,7 @@ def _shape(word: str) -> int:
 
 
 class Encoder:
-    """Numbers the lines of a lexicon's words in a table of `symbols`."""
+    """Makes the rows of words, with the ids that their lines have in the engine's `symbols`."""
 
     def __init__(self, lexicon: EnglishLexicon, grammar: Grammar, symbols: Symbols) -> None:
         self.symbols, self._engine = symbols, grammar.engine
@@ -48,12 +47,12 @@ class Encoder:
         # The caches call back through a weak reference. With a cycle of references, each table
         # of symbols that the engine has replaced would wait for the garbage collector.
         weak = weakref.proxy(self)
-        self._heads = Memo(partial(Encoder._head, weak))
+        self._cohort_lines = Memo(partial(Encoder._cohort_line, weak))
         self._readings = Memo(partial(Encoder._reading, weak))
         self._compiled = Memo[str, bytes](lambda n: weak._packed(compiled_forms().pattern(n)))
-        self._words = Memo(partial(Encoder._word, weak))
+        self._words = Memo(partial(Encoder._word, weak), most=_MOST_WORDS)
 
-    def _head(self, word: str) -> int:
+    def _cohort_line(self, word: str) -> int:
         with self.symbols.lock:
             return self.symbols.line(tables.COHORT, 0, (f'"<{word}>"',))
 
@@ -67,26 +66,22 @@ class Encoder:
         return b"".join(map(self._readings.__getitem__, pattern))
 
     def _word(self, word: str) -> bytes:
+        """The row of the word and those of its readings, as bytes that are quick to join."""
         shape, lower = _shape(word), word.lower()
         letters = plain(lower).encode("utf-8", "surrogatepass")
-        head = _row(
-            self._heads[word if word in _ENDS else _STAND_INS[shape]],
+        word_row = _row(
+            self._cohort_lines[word if word in _ENDS else _STAND_INS[shape]],
             ~(crc32(letters) >> 2),
             (crc32(letters[-3:]) >> 8) * SHAPES + shape,
         )
-        if (
-            len(self._words) > _FEW_WORDS
-            and (numbers := compiled_forms().numbers.get(lower))
-            and (word == lower or word == lower.capitalize())
-            and self._analyser.is_as_bundled
-        ):
-            return head + self._compiled[numbers.split()[word != lower]]
-        return head + self._packed(pattern_of(word, self._analyser, self._named))
+        # Most words of the bundled lexicon were analysed in advance, with and without a capital.
+        is_usual = self._analyser.is_as_bundled and word in (lower, lower.capitalize())
+        if is_usual and (numbers := compiled_forms().numbers.get(lower)):
+            return word_row + self._compiled[numbers.split()[word != lower]]
+        return word_row + self._packed(pattern_of(word, self._analyser, self._named))
 
     def rows(self, sentences: list[list[str]]) -> Rows:
         """A row for each word and each of its readings, and zeros between the sentences."""
-        if len(self._words) > _MOST_WORDS:
-            self._words.clear()
         look_up = self._words.__getitem__
         joined = _BREAK.join([b"".join(map(look_up, words)) for words in sentences])
         return np.frombuffer(joined, np.int32).reshape(-1, 3)

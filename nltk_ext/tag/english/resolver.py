@@ -1,7 +1,10 @@
 """Choosing among the readings that the English grammar leaves: a trigram conditional random field.
 
-The text is a row of three numbers for each of the rule engine's lines. Each word gets a column with
-a cell for each kind of reading, as in `lattice`, and Viterbi's algorithm finds the best path.
+It scores candidates as the weighted tagger does, by the weights of their features, and the same
+Viterbi code finds the best path. Here a candidate is a kind of reading, one of `tagsets.KINDS`.
+
+Its kernels run as plain Python until there is enough text to repay compiling them, so that one
+sentence is tagged at once.
 """
 
 from functools import cache
@@ -18,107 +21,111 @@ from nltk_ext.core.kernels.jit import called, inlined
 from nltk_ext.english.compiled import RAREST
 from nltk_ext.english.tagsets import KINDS
 from nltk_ext.tag.decoding.lattice import PADS, Lattice
-from nltk_ext.tag.decoding.viterbi import Trellis, best_path
-from nltk_ext.tag.decoding.weights import Weights
+from nltk_ext.tag.decoding.search import Search
+from nltk_ext.tag.decoding.viterbi import find_best_path
+from nltk_ext.tag.decoding.weight_table import WeightTable
 
 Rows = NDArray[np.int32]
 
-# After the id of its line, a reading's row has its kind and its rarity. A word's row has a hash
-# of it below 0, and one of its ending with its shape.
+# A text has a row of three numbers for each word, and then one for each of its readings. The first
+# number is the rule engine's id for that line. A reading's row goes on with its kind and rarity. A
+# word's row goes on with a negative hash of the word, and a hash of its ending and its shape.
 LINE, KIND, RARITY = range(3)
 SHAPES = 8
 BOUNDARY = len(KINDS)
-TABLE_SIZE = 1 << 21  # a context's weights for all the kinds start at its hash
-UNIT = 1 / 32  # of a stored weight
-PER_RARITY = -0.3  # besides what is learned about it
+TABLE_SIZE = 1 << 21  # the weight of a feature for a kind is at table[feature + kind]
+UNIT = 1 / 32  # the table holds weights as whole multiples of this
+PER_RARITY = -0.3  # the fixed weight of a reading's rarity, to which a learned one is added
 
-WORD, ENDING, SHAPE, OFFERED, LEFT, LIKELIEST, VERB_BEFORE, CLAUSE, VERB_AFTER, NOTHING = range(10)
-TRAITS = NOTHING + 1
-# A template has up to three tests, each an offset and a trait. OFFERED is the set of kinds before
-# the grammar, and LEFT after it. CLAUSE tells whether this clause has a finite verb so far.
+# The attributes of a word. ALL_KINDS is the set of its kinds before the grammar ran, and KINDS_LEFT
+# after. CLAUSE says whether its clause has had a finite verb, and NOTHING is always 0.
+WORD, ENDING, SHAPE, ALL_KINDS, KINDS_LEFT, LIKELIEST = range(6)
+VERB_BEFORE, CLAUSE, VERB_AFTER, NOTHING = range(6, 10)
+ATTRIBUTES = NOTHING + 1
+# A template has up to three tests, each the offset of a word and one of its attributes.
 _TEMPLATES = (
     [(0, NOTHING)],
     [(0, WORD)],
     [(0, ENDING)],
-    [(0, OFFERED)],
+    [(0, ALL_KINDS)],
     [(0, SHAPE), (-1, SHAPE), (1, SHAPE)],
     [(0, SHAPE), (-1, LIKELIEST)],
-    [(0, SHAPE), (-1, SHAPE), (0, OFFERED)],
+    [(0, SHAPE), (-1, SHAPE), (0, ALL_KINDS)],
     *([(offset, WORD)] for offset in (-2, -1, 1, 2)),
-    *([(0, WORD), (offset, trait)] for offset in (-1, 1) for trait in (WORD, LIKELIEST)),
-    *([(0, OFFERED), (offset, LIKELIEST)] for offset in (-1, 1)),
-    *([(offset, LEFT)] for offset in (-1, 1)),
+    *([(0, WORD), (offset, attribute)] for offset in (-1, 1) for attribute in (WORD, LIKELIEST)),
+    *([(0, ALL_KINDS), (offset, LIKELIEST)] for offset in (-1, 1)),
+    *([(offset, KINDS_LEFT)] for offset in (-1, 1)),
     [(-1, LIKELIEST), (1, LIKELIEST)],
     [(1, LIKELIEST), (2, LIKELIEST)],
     [(0, VERB_BEFORE)],
     [(0, CLAUSE), (0, VERB_AFTER)],
     [(0, CLAUSE), (0, VERB_AFTER), (-1, LIKELIEST)],
 )
-CONTEXTS = len(_TEMPLATES)
+FEATURES = len(_TEMPLATES)
 _TESTS = np.array([(tests + [(0, NOTHING)] * 2)[:3] for tests in _TEMPLATES])
 _IS_VERB = np.array([kind.penn[:2] in ("VB", "MD") for kind in KINDS] + [False])
 _IS_FINITE = np.array([kind.penn in ("VBD", "VBP", "VBZ", "MD") for kind in KINDS] + [False])
-_OPENS_CLAUSE = np.array(
-    ["CS" in kind.needs or kind.penn[0] in "W:." for kind in KINDS] + [True],
-)
+_OPENS_CLAUSE = np.array(["CS" in kind.needs or kind.penn[0] in "W:." for kind in KINDS] + [True])
 _PRIME = (1 << 31) - 1
-_MOST_INTERPRETED = 2000  # rows
+_MOST_INTERPRETED = 2000  # rows; for a longer text the kernels are compiled straight away
 
 
 class Columns(NamedTuple):
-    """The lattice of a text, with room to search it."""
+    """The arrays of a text's `Lattice`, and what is needed to score its cells."""
 
     starts: Ints
     kinds: Ints
     scores: Floats
     rows: Ints  # the row of each cell's reading
-    traits: Ints
-    places: Ints
-    contexts: Ints
+    attributes: Ints  # of each column
+    features: Ints  # of the column that is being scored
 
     @classmethod
     def room_for(cls, rows: int) -> "Columns":
-        """Each row makes at most two columns and two cells."""
+        """Empty arrays for a text of so many rows. A row makes at most two columns and cells."""
         size = PADS * (rows + 2) + 1
-        starts, kinds, own, places = np.empty((4, size), np.int64)
-        traits, contexts = np.empty((size, TRAITS), np.int64), np.empty(CONTEXTS, np.int64)
-        return cls(starts, kinds, np.empty(size), own, traits, places, contexts)
+        starts, kinds, cell_rows = np.empty((3, size), np.int64)
+        attributes, features = np.empty((size, ATTRIBUTES), np.int64), np.empty(FEATURES, np.int64)
+        return cls(starts, kinds, np.empty(size), cell_rows, attributes, features)
 
 
 @inlined
 def _mixed(code: Any, value: Any) -> int:
+    """The hash `code`, extended by one more number."""
     return int((code * 1_000_003 + np.int64(value) + 1) * 1021 % _PRIME)
 
 
 @inlined
 def _add_boundary(c: Columns, i: int) -> None:
     c.kinds[c.starts[i]], c.rows[c.starts[i]], c.starts[i + 1] = BOUNDARY, -1, c.starts[i] + 1
-    for trait in range(TRAITS):
-        c.traits[i, trait] = BOUNDARY * (trait == LIKELIEST)
+    for attribute in range(ATTRIBUTES):
+        c.attributes[i, attribute] = BOUNDARY * (attribute == LIKELIEST)
 
 
 @inlined
 def _add_word(c: Columns, i: int, text: Rows, row: int, is_left: NDArray[np.bool_]) -> int:
     """Make the column of the word in `row`, and return the row after its readings."""
-    c.traits[i, WORD], c.traits[i, NOTHING] = -text[row, 1], 0
-    c.traits[i, ENDING], c.traits[i, SHAPE] = text[row, 2], text[row, 2] % SHAPES
-    end, offered, left, row = c.starts[i], 0, 0, row + 1
+    c.attributes[i, WORD], c.attributes[i, NOTHING] = -text[row, 1], 0
+    c.attributes[i, ENDING], c.attributes[i, SHAPE] = text[row, 2], text[row, 2] % SHAPES
+    end, all_kinds, left, row = c.starts[i], 0, 0, row + 1
     while row < len(text) and text[row, LINE] and text[row, KIND] >= 0:
         kind, is_new = np.int64(text[row, KIND]), is_left[row]
-        offered += _mixed(kind * kind, kind) ** 2 % _PRIME * (text[row, RARITY] < RAREST // 2)
+        # A set of kinds is hashed as the sum of their hashes. Very rare readings are left out.
+        all_kinds += _mixed(kind * kind, kind) ** 2 % _PRIME * (text[row, RARITY] < RAREST // 2)
         for cell in range(c.starts[i], end):
             is_new &= c.kinds[cell] != kind
         if is_new:
             c.kinds[end], c.rows[end], end = kind, row, end + 1
             left += _mixed(kind * kind, kind) ** 2 % _PRIME
         row += 1
-    c.traits[i, OFFERED], c.traits[i, LEFT] = offered, left
-    c.traits[i, LIKELIEST], c.starts[i + 1] = c.kinds[c.starts[i]], end
+    c.attributes[i, ALL_KINDS], c.attributes[i, KINDS_LEFT] = all_kinds, left
+    c.attributes[i, LIKELIEST], c.starts[i + 1] = c.kinds[c.starts[i]], end
     return row
 
 
 @inlined
 def _is_surely(c: Columns, i: int, wanted: NDArray[np.bool_]) -> bool:
+    """Whether all the kinds in column i are `wanted` ones."""
     is_sure = True
     for cell in range(c.starts[i], c.starts[i + 1]):
         is_sure &= wanted[c.kinds[cell]]
@@ -127,27 +134,30 @@ def _is_surely(c: Columns, i: int, wanted: NDArray[np.bool_]) -> bool:
 
 @inlined
 def _add_verbs(c: Columns, count: int) -> None:
-    """Fill in the traits that look along the clause."""
+    """Fill in VERB_BEFORE and CLAUSE from the left, and then VERB_AFTER from the right.
+
+    VERB_AFTER is 2 if a finite verb surely follows in the clause, and 1 if one probably does.
+    """
     verb = has_finite = 0
     for i in range(count):
-        c.traits[i, VERB_BEFORE], c.traits[i, CLAUSE] = verb, has_finite
+        c.attributes[i, VERB_BEFORE], c.attributes[i, CLAUSE] = verb, has_finite
         if _is_surely(c, i, _OPENS_CLAUSE):
-            verb, has_finite = c.traits[i, LIKELIEST] + 1, 0
+            verb, has_finite = c.attributes[i, LIKELIEST] + 1, 0
         elif _is_surely(c, i, _IS_VERB):
-            verb = c.traits[i, LIKELIEST] + 1
+            verb = c.attributes[i, LIKELIEST] + 1
             has_finite |= int(_is_surely(c, i, _IS_FINITE))
     for i in range(count - 1, -1, -1):
-        c.traits[i, VERB_AFTER] = has_finite
+        c.attributes[i, VERB_AFTER] = has_finite
         if _is_surely(c, i, _OPENS_CLAUSE):
             has_finite = 0
         elif _is_surely(c, i, _IS_FINITE):
             has_finite = 2
-        elif _IS_FINITE[c.traits[i, LIKELIEST]]:
+        elif _IS_FINITE[c.attributes[i, LIKELIEST]]:
             has_finite = max(has_finite, 1)
 
 
 @called
-def lay_out(c: Columns, text: Rows, is_left: NDArray[np.bool_]) -> int:
+def fill_columns(c: Columns, text: Rows, is_left: NDArray[np.bool_]) -> int:
     """Make the columns, and return their number. A row of zeros stands between two sentences."""
     count, row, c.starts[0] = 0, -1, 0
     while row <= len(text):
@@ -164,66 +174,57 @@ def lay_out(c: Columns, text: Rows, is_left: NDArray[np.bool_]) -> int:
 
 
 @called
-def find_contexts(c: Columns, i: int) -> None:
-    """Put the place in the table of each of column i's contexts in `c.contexts`."""
-    for template in range(CONTEXTS):
+def extract_features(c: Columns, i: int) -> None:
+    """Put the hash of each of column i's features in `c.features`."""
+    for template in range(FEATURES):
         code = template
         for test in range(3):
-            code = _mixed(code, c.traits[i + _TESTS[template, test, 0], _TESTS[template, test, 1]])
-        c.contexts[template] = code % TABLE_SIZE
+            column, attribute = i + _TESTS[template, test, 0], _TESTS[template, test, 1]
+            code = _mixed(code, c.attributes[column, attribute])
+        c.features[template] = code % TABLE_SIZE
 
 
 @inlined
-def rarity_place(kind: int, rarity: int) -> int:
-    """Where the table has the weight of a kind of reading that is so rare."""
+def rarity_index(kind: int, rarity: int) -> int:
+    """Where the table has the learned weight for a reading of this kind and rarity."""
     return int(TABLE_SIZE + BOUNDARY * (1 + np.int64(rarity)) + kind)
 
 
 @inlined
 def _score_column(c: Columns, i: int, text: Rows, table: NDArray[np.int8]) -> None:
     check_patience()
-    find_contexts(c, i)
+    extract_features(c, i)
     for cell in range(c.starts[i], c.starts[i + 1]):
         rarity = text[c.rows[cell], RARITY]
-        total = np.int64(table[rarity_place(c.kinds[cell], rarity)])
-        for template in range(CONTEXTS):
-            total += table[c.contexts[template] + c.kinds[cell]]
+        total = np.int64(table[rarity_index(c.kinds[cell], rarity)])
+        for template in range(FEATURES):
+            total += table[c.features[template] + c.kinds[cell]]
         c.scores[cell] = UNIT * total + PER_RARITY * rarity
 
 
-def _score(
-    parts: Any, text: Rows, is_left: NDArray[np.bool_], table: NDArray[np.int8]
-) -> tuple[int, int]:
-    """Lay the text out and score its cells. Returns the numbers of columns and of states."""
+def _score(parts: Any, text: Rows, is_left: NDArray[np.bool_], table: NDArray[np.int8]) -> int:
+    """Make the text's columns, score their cells, and return the number of columns."""
     c = Columns(*parts)
-    count = lay_out(c, text, is_left)
-    c.places[0] = c.places[1] = 0
-    for i in range(1, count):
-        first, end = c.starts[i], c.starts[i + 1]
-        c.places[i + 1] = c.places[i] + (first - c.starts[i - 1]) * (end - first)
-        c.scores[first] = 0.0
-        if end - first > 1:
+    count = fill_columns(c, text, is_left)
+    for i in range(count):
+        c.scores[c.starts[i]] = 0.0
+        if c.starts[i + 1] - c.starts[i] > 1:
             _score_column(c, i, text, table)
-    return count, c.places[count]
+    return count
 
 
-def _search(parts: Any, transitions: Any, deltas: Floats, path: Ints) -> None:
-    c = Columns(*parts)
-    lattice, trellis = Lattice(c.starts, c.kinds, c.scores), Trellis(c.places, deltas)
-    best_path(lattice, Weights(*transitions), trellis, 0, len(path), path)
-
-
-_SCORE, _SEARCH = LazyKernel(_score, seconds=0.2), LazyKernel(_search, seconds=0.1)
+_SCORE, _SEARCH = LazyKernel(_score, seconds=0.2), LazyKernel(find_best_path, seconds=0.1)
 
 
 @cache
-def _model() -> tuple[NDArray[np.int8], tuple[Ints, Floats]]:
+def _model() -> tuple[NDArray[np.int8], WeightTable]:
+    """The bundled weights: those of the features, and those of the n-grams of kinds."""
     path = resources.files("nltk_ext.english").joinpath("data/resolver.npz")
     with path.open("rb") as file, np.load(file) as arrays:
         table, slots = arrays["table"], arrays["transitions"]
-    if len(table) != rarity_place(0, RAREST + 1):
+    if len(table) != rarity_index(0, RAREST + 1):
         raise ModelFileError(f"{path} does not fit this program; install nltk-ext again")
-    return table, (slots, slots.view(np.float64))
+    return table, WeightTable(slots, slots.view(np.float64))
 
 
 def resolve(text: Rows, is_left: NDArray[np.bool_]) -> Ints:
@@ -234,10 +235,9 @@ def resolve(text: Rows, is_left: NDArray[np.bool_]) -> Ints:
     if len(text) > _MOST_INTERPRETED:
         _SCORE.patience = _SEARCH.patience = 0
     try:
-        count, states = _SCORE(parts, text, is_left, table)
-    except OutOfPatienceError:
-        count, states = _SCORE(parts, text, is_left, table)
-    path = np.empty(count, np.int64)
-    _SEARCH(parts, transitions, np.empty(states), path)
-    rows = columns.rows[path]
+        count = _SCORE(parts, text, is_left, table)
+    except OutOfPatienceError:  # plain Python was too slow, so this time it runs compiled
+        count = _SCORE(parts, text, is_left, table)
+    lattice = Lattice(columns.starts[: count + 1], columns.kinds, columns.scores)
+    rows = columns.rows[Search(lattice, transitions, _SEARCH).path]
     return rows[rows >= 0]

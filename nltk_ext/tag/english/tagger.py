@@ -85,14 +85,14 @@ class EnglishConstraintTagger(ConstraintTagger):
         encoder = self._encoder()
         text = encoder.rows([words])
         is_left = encoder.survivors(text)
-        heads = np.flatnonzero(text[:, KIND] < 0)
-        ranks = (resolve(text, is_left) - heads - 1).tolist()
+        word_rows = np.flatnonzero(text[:, KIND] < 0)
+        ranks = (resolve(text, is_left) - word_rows - 1).tolist()
         chosen = [self.lexicon.lookup(word)[rank] for word, rank in zip(words, ranks, strict=True)]
         if self.backoff is not None:
-            for i, ((_, tag), head) in enumerate(zip(self.tag(words), heads, strict=True)):
+            for i, ((_, tag), row) in enumerate(zip(self.tag(words), word_rows, strict=True)):
                 if tag != self.tag_of(chosen[i]):
-                    offered = zip(self.lexicon.lookup(words[i]), is_left[head + 1 :], strict=False)
-                    chosen[i] = next(r for r, left in offered if left and self.tag_of(r) == tag)
+                    listed = zip(self.lexicon.lookup(words[i]), is_left[row + 1 :], strict=False)
+                    chosen[i] = next(r for r, left in listed if left and self.tag_of(r) == tag)
         return chosen
 
     def lemmatize(self, tokens: Iterable[str]) -> list[str]:
@@ -124,6 +124,7 @@ class EnglishConstraintTagger(ConstraintTagger):
         self._last_encoder: Encoder | None = None
 
     def _encoder(self) -> Encoder:
+        """The encoder for the engine's table of symbols, which is replaced when it is full."""
         symbols, encoder = self._grammar.engine.symbols(), self._last_encoder
         if encoder is None or encoder.symbols is not symbols:
             encoder = self._last_encoder = Encoder(self._lexicon, self._grammar, symbols)
@@ -137,13 +138,14 @@ class EnglishConstraintTagger(ConstraintTagger):
         return tags
 
     def _tags_left(self, encoder: Encoder, text: Rows, is_left: Any) -> list[list[str]]:
-        is_head = text[:, KIND] < 0
-        rows = np.flatnonzero(is_left & ~is_head)
-        tags, starts = self._tags(encoder, text, rows), rows.searchsorted(np.flatnonzero(is_head))
+        """For each word, the tags of the readings that the grammar left."""
+        is_word = text[:, KIND] < 0
+        rows = np.flatnonzero(is_left & ~is_word)
+        tags, starts = self._tags(encoder, text, rows), rows.searchsorted(np.flatnonzero(is_word))
         return [tags[start:end] for start, end in pairwise([*starts.tolist(), len(tags)])]
 
     def _decode(self, sentences: list[list[str]]) -> list[Any]:
-        """Each word's tag; or for a backoff to choose from, its candidates with that tag first."""
+        """Each word's tag. If there is a backoff, all its candidates, with that tag first."""
         encoder = self._encoder()
         text = encoder.rows(sentences)
         is_left = encoder.survivors(text)
@@ -159,18 +161,8 @@ class EnglishConstraintTagger(ConstraintTagger):
     def _settle_all(self, decoded: list[Any], tokens: list[str]) -> list[str]:
         return decoded if self.backoff is None else super()._settle_all(decoded, tokens)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: own for name, own in super().__getstate__().items() if name != "_grammar"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({**state, "_grammar": _grammar()})
-
     def _state(self) -> State:
         return {"tagset": self._tagset, "lexicon": self._lexicon, "backoff": self.backoff}
-
-    @classmethod
-    def _from_state(cls, state: State) -> "EnglishConstraintTagger":
-        return cls(**state)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self._tagset} tags, {len(self.grammar.rules)} rules>"

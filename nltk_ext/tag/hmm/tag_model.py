@@ -5,34 +5,28 @@ from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
-from nltk.lm import Vocabulary
 from nltk.probability import ProbDistI
 
-from nltk_ext.core.arrays import Floats
+from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.checks import whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.lexicon.tagged import TaggedText
 from nltk_ext.lm import JelinekMercer
 from nltk_ext.lm.base import NgramModel
 from nltk_ext.lm.counted import CountedModel
-from nltk_ext.lm.counting.counts import NgramCounts
 from nltk_ext.lm.counting.levels import Level
-from nltk_ext.lm.counting.sentences import END, START, Words
-from nltk_ext.lm.counting.trie import count_windows
-from nltk_ext.lm.jelinek_mercer import _training_events
-from nltk_ext.lm.scoring.lookup import BREAK
-from nltk_ext.lm.tuning import Events
+from nltk_ext.lm.counting.sentences import END, START
 from nltk_ext.probability import formulas
 from nltk_ext.probability.counts import freqdist_of
 
 Estimator = Callable[..., ProbDistI]
 
-_SAMPLE = 3000  # tokens, which are plenty to estimate two numbers
+_SAMPLE = 3000  # tokens, which are plenty to estimate the λs
 _RESERVED = ("<UNK>", START, END)
 
 
-def spelt(tag: str) -> str:
-    """A tag as the language model has it: with a backslash if it could be taken for a pad."""
+def escaped(tag: str) -> str:
+    """A tag as the language model has it: after a backslash if it looks like one of its symbols."""
     return "\\" + tag if tag.lstrip("\\") in _RESERVED else tag
 
 
@@ -47,7 +41,10 @@ def _checked_estimator(estimator: Any, name: str) -> Any:
 
 
 class EstimatedModel(CountedModel):
-    """An estimator smooths each context. What it leaves to the unseen follows the order below."""
+    """A language model in which a `ProbDistI` estimator smooths the counts of each context.
+
+    The probability that it leaves for unseen words is divided as in the model one order lower.
+    """
 
     _SETTINGS: ClassVar = {"estimator": _checked_estimator}
 
@@ -84,54 +81,69 @@ def tag_model(
     text: TaggedText, order: int, smoothing: Any = None, estimator: Any = None
 ) -> CountedModel:
     """A language model of the text's tags. The parameters are those of `HMMTagger.train`."""
-    model = _untrained(order, smoothing, estimator)
-    model._become(_tag_counts(text, model.order))
-    if smoothing is None and isinstance(model, JelinekMercer):
-        model.lambdas = _deleted_interpolation(model)
-    return model
-
-
-def _untrained(order: int, smoothing: Any, estimator: Any) -> CountedModel:
     if whole_number(order, "order") not in (2, 3):
         raise InvalidValueError(f"an HMM's order is 2 or 3, not {order!r}")
+    names = np.array([*map(escaped, text.tags)], object)
+    tags, order = names[text.pair_tags][text.tokens], int(order)
+    sentences = (tags[start:end].tolist() for start, end in pairwise(text.offsets.tolist()))
+    if smoothing is None and estimator is None:
+        model = JelinekMercer.train(sentences, order, lambdas=[1 / order] * order)
+        unigram_probs = np.array([*map(model.score, [START, END, *names])])
+        model.lambdas = _deleted_interpolation(text, order, unigram_probs)
+        return model
+    if smoothing is None:
+        return EstimatedModel.train(sentences, order, estimator=estimator)
     if estimator is not None:
-        if smoothing is not None:
-            raise InvalidValueError("give smoothing or estimator, not both")
-        return EstimatedModel(order, estimator)
-    model = JelinekMercer if smoothing is None else smoothing
-    if not (isinstance(model, type) and issubclass(model, CountedModel)):
+        raise InvalidValueError("give smoothing or estimator, not both")
+    if not (isinstance(smoothing, type) and issubclass(smoothing, CountedModel)):
         raise InvalidTypeError(
             "smoothing must be a class of nltk_ext.lm, such as KatzBackoff, not "
             f"{describe(smoothing)}; a ProbDistI class is given as estimator"
         )
-    return model._for_training(order, {})
+    return smoothing.train(sentences, order)
 
 
-def _tag_counts(text: TaggedText, order: int) -> NgramCounts:
-    """What a language model's `train` would count in the text's tags, without making strings."""
-    words = Words.of([*_RESERVED, *map(spelt, text.tags)])
-    pads = 3 * np.arange(len(text.offsets))  # <s>, </s> and a break for each sentence before
-    ends = text.offsets + pads
-    ids = np.full(ends[-1], BREAK)
-    ids[ends[:-1]], ids[ends[1:] - 2] = words[START], words[END]
-    places = np.arange(1, len(text.tokens) + 1) + np.repeat(pads[:-1], np.diff(text.offsets))
-    ids[places] = (text.pair_tags + len(_RESERVED))[text.tokens]
-    trie = count_windows(ids, len(words), order)
-    vocab = Vocabulary(dict(zip(list(words)[1:], trie.counts[0][1:].tolist(), strict=True)))
-    return NgramCounts.of_trie(trie, words, vocab, is_padded=True)
+def _deleted_interpolation(text: TaggedText, order: int, unigram_probs: Floats) -> list[float]:
+    """The λs, the highest order's first, that best predict each tag when it is left out.
 
+    :param unigram_probs: P(<s>), P(</s>), and then P(tag) for each tag of the text.
+    """
+    base = len(unigram_probs)
+    ngrams, counts = _ngram_counts(text, order, base)
+    tokens, sample, times = counts.sum(), np.arange(len(counts)), counts
+    if len(counts) > _SAMPLE:
+        evenly_spaced = (np.arange(_SAMPLE) + 0.5) * tokens / _SAMPLE
+        sample, times = np.unique(counts.cumsum().searchsorted(evenly_spaced), return_counts=True)
 
-def _deleted_interpolation(model: JelinekMercer) -> list[float]:
-    """The λs that the model would find by leaving each n-gram out, from a sample of those."""
-    levels = model._levels()[1]
-    events, counts = _training_events(levels)
-    tokens = counts.sum()
-    if len(counts) > _SAMPLE:  # evenly spaced tokens
-        chosen = counts.cumsum().searchsorted((np.arange(_SAMPLE) + 0.5) * tokens / _SAMPLE)
-        chosen, times = np.unique(chosen, return_counts=True)
-        contexts, ngrams = ([own[chosen] for own in lists] for lists in events[1:])
-        events, counts = Events(events.words[chosen], contexts, ngrams), times.astype(float)
-    shares = model._shares(levels, events, counts, left_out=1)[::-1, 0]
+    def others(keys: Ints) -> Any:
+        """For each sampled token, how many other tokens have the same key."""
+        groups = np.unique(keys, return_inverse=True)[1]
+        return np.bincount(groups, counts)[groups[sample]] - 1
+
+    # A tag that was seen only once keeps its probability, since nothing could stand in for it.
+    seen = others(ngrams % base)
+    unigrams = unigram_probs[ngrams[sample] % base] * np.where(seen, 1 - 1 / (seen + 1), 1)
+    probs, buckets = [], []
+    for n in range(2, order + 1):
+        suffixes = ngrams if n == order else ngrams % base**n
+        totals, is_whole = others(suffixes // base), suffixes[sample] < base**n
+        probs.append(others(suffixes) / np.maximum(totals, 1))
+        buckets.append(np.where((totals > 0) & is_whole, 0, -1))  # -1: this order has no estimate
+    # Each order has a share of what the orders above it leave, and the unigrams have the rest.
+    rising = formulas.nested_em_weights(unigrams, probs, buckets, times.astype(float), 1)
+    shares = np.append(rising[::-1], 1)
     lambdas = shares * np.append(1, np.cumprod(1 - shares[:-1]))
     # One more token for each order, or else a tiny corpus would teach that context is useless.
-    return ((lambdas * tokens + 1) / (tokens + len(lambdas))).tolist()  # type: ignore[no-any-return]
+    return ((lambdas * tokens + 1) / (tokens + order)).tolist()  # type: ignore[no-any-return]
+
+
+def _ngram_counts(text: TaggedText, order: int, base: int) -> tuple[Ints, Ints]:
+    """Each n-gram that ends in a tag or </s>, as a number in `base`, and its count.
+
+    The digit of <s> is 0, that of </s> is 1, and the tags follow. The trigram of a sentence's
+    first tag has nothing before <s>, and starts with the digit `base`.
+    """
+    c = np.insert(text.pair_tags[text.tokens] + 2, text.offsets[1:], 1)
+    b = np.append(0, np.where(c == 1, 0, c)[:-1])
+    a = np.where(b == 0, base, np.roll(b, 1)) if order == 3 else 0
+    return np.unique((a * base + b) * base + c, return_counts=True)

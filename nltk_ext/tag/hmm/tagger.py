@@ -1,10 +1,10 @@
-"""The lecture's hidden Markov model: P(tags, words) = Π P(tag | the tags before) P(word | tag)."""
+"""The HMM tagger. It puts the transitions and the emissions together, and shows its trellis."""
 
 import copy
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise, product
-from typing import Any, ClassVar, NamedTuple
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 from nltk.tag.sequential import SequentialBackoffTagger
@@ -21,14 +21,23 @@ from nltk_ext.lm.base import NgramModel
 from nltk_ext.lm.counted import CountedModel
 from nltk_ext.lm.counting.sentences import END, START
 from nltk_ext.tag.base import RAW_TEXT
-from nltk_ext.tag.decoding.candidates import Text
-from nltk_ext.tag.decoding.lattice import MOST_TAGS, PADS, Choices, Lattice, Mixture
+from nltk_ext.tag.decoding.candidates import CandidateTable, PaddedText
+from nltk_ext.tag.decoding.lattice import (
+    MOST_TAGS,
+    PADS,
+    AllowedTags,
+    CandidateSettings,
+    Lattice,
+    cells,
+)
 from nltk_ext.tag.decoding.one_sentence import tag_by_hmm
 from nltk_ext.tag.decoding.statistical import StatisticalTagger
-from nltk_ext.tag.hmm.tag_model import Estimator, spelt, tag_model
-from nltk_ext.tag.hmm.transitions import checked_scorer, laid_out
+from nltk_ext.tag.decoding.weight_table import WeightTable
+from nltk_ext.tag.hmm.emissions import score_emissions
+from nltk_ext.tag.hmm.tag_model import Estimator, escaped, tag_model
+from nltk_ext.tag.hmm.transitions import transition_weights
 
-_SMOOTHED = Mixture(
+_SMOOTHED = CandidateSettings(
     guess=0.2,
     lower_case=0.1,
     first_lower_case=4.0,
@@ -40,7 +49,7 @@ _UNSMOOTHED = _SMOOTHED._replace(guess=0.0, least=0.0, most_guessed=MOST_TAGS)
 
 
 class TrellisRow(NamedTuple):
-    """A state, and the best way into it. A trigram model's state is two tags."""
+    """A state, and the best path to it. A trigram model's state is two tags."""
 
     position: int
     word: str
@@ -61,7 +70,7 @@ class HMMTagger(StatisticalTagger):
     :param smooth_rare: let a rare word also have the tags that its ending and shape suggest.
         Without this, a known word has P(word | tag) = C(word, tag) / C(tag).
 
-    The other parameters are `PassingTagger`'s.
+    The other parameters say which words are passed to a backoff, as in `PassingTagger`.
 
     >>> tagger = HMMTagger.train([
     ...     [("we", "PRON"), ("can", "VERB"), ("fish", "VERB")],
@@ -70,8 +79,6 @@ class HMMTagger(StatisticalTagger):
     >>> tagger.tag(["a", "can"])
     [('a', 'DET'), ('can', 'NOUN')]
     """
-
-    _LAID_OUT: ClassVar = (*StatisticalTagger._LAID_OUT, "_tag_weights")
 
     def __init__(
         self,
@@ -85,11 +92,15 @@ class HMMTagger(StatisticalTagger):
         abstain: bool = False,
     ) -> None:
         super().__init__(backoff, pass_unknown, min_confidence, abstain)
-        checked_scorer(transitions)
         self._lexicon = lexicon if isinstance(lexicon, Lexicon) else Lexicon(lexicon)
         self._smooth_rare = bool(smooth_rare)
-        self._model = copy.copy(transitions)  # which an update of the caller's does not change
-        self._prepare()
+        candidates = CandidateTable(self._lexicon, _SMOOTHED if smooth_rare else _UNSMOOTHED)
+        self._candidates = candidates
+        self._transitions = WeightTable.of(*transition_weights(transitions, candidates.tags))
+        self._model = copy.copy(transitions)  # so that the caller can go on updating the original
+        tag_counts = np.append(candidates.tag_counts, 1)  # the boundary emits its word with P = 1
+        self._log_counts = np.log(candidates.word_counts), np.log(tag_counts)
+        self._parts = candidates.parts, *self._log_counts, tuple(self._transitions)
 
     @classmethod
     def train(
@@ -133,21 +144,14 @@ class HMMTagger(StatisticalTagger):
         """A copy of the language model of the tags, to `score` or `explain` a transition."""
         return copy.copy(self._model)
 
-    def _prepare(self) -> None:
-        self._lay_out(_SMOOTHED if self._smooth_rare else _UNSMOOTHED)
-        self._tag_weights, self._transitions = laid_out(self._model._current(), self._offers.tags)
-        # By Bayes, P(word | tag) = P(tag | word) C(word) / C(tag), and C(word) favours no tag.
-        self._tag_weights[:-1] -= np.log(self._offers.tag_counts)
-        self._parts = self._offers.parts, self._tag_weights, tuple(self._transitions)
-
-    def _scored(self, text: Text, choices: Choices | None) -> Lattice:
-        lattice = self._offers.lattice(text, choices)
-        np.add(lattice.scores, self._tag_weights[lattice.tags], out=lattice.scores)
+    def _scored_lattice(self, text: PaddedText, allowed: AllowedTags | None) -> Lattice:
+        lattice = self._candidates.lattice(text, allowed)
+        score_emissions(tuple(lattice), text.ids, *self._log_counts)
         return lattice
 
-    def _best_tags(self, words: list[str], codes: list[int], room: Any) -> Ints:
-        tags = np.array(codes, np.int64)
-        tag_by_hmm(self._parts, room, tags)
+    def _tag_one_sentence(self, words: list[str], ids: list[int], scratch: Any) -> Ints:
+        tags = np.array(ids, np.int64)
+        tag_by_hmm(self._parts, scratch, tags)
         return tags
 
     def trellis(self, tokens: Iterable[str]) -> Table[TrellisRow]:
@@ -157,41 +161,34 @@ class HMMTagger(StatisticalTagger):
         columns = "i", "word", "state", "from", "P(tag | from)", "P(word | tag)", "δ", "log₂ δ"
         return Table(rows, (*columns, "best"))
 
-    def _emissions(self, text: Text) -> list[list[tuple[str, float]]]:
-        """Each column's tags, with P(word | tag). An unknown word counts as seen once."""
-        offers, codes = self._offers, text.codes
-        starts, tags, scores = offers.lattice(text)
-        counts = np.repeat(offers.word_counts[np.maximum(codes, -1)], np.diff(starts))
-        probs = np.exp(scores) * counts / np.append(offers.tag_counts, 1)[tags]
-        names = [spelt(tag) for tag in offers.tags] + [START]
-        cells = [(names[tag], prob) for tag, prob in zip(tags, probs.tolist(), strict=True)]
-        return [*(cells[start:end] for start, end in pairwise(starts[:-2])), [(END, 1.0)]]
-
-    def _trellis_rows(self, text: Text) -> Iterator[TrellisRow]:
-        search, columns, width = self._search(text), self._emissions(text), self._model.order - 1
-        path = (search.path - search.lattice.starts[:-1]).tolist()
-        log_deltas = {(0,) * width: 0.0}
+    def _trellis_rows(self, text: PaddedText) -> Iterator[TrellisRow]:
+        """The search's own back-pointers, with δ worked out from the probabilities on show."""
+        search, width = self._search(text), self._model.order - 1
+        lattice, path = search.lattice, tuple(search.path.tolist())
+        tags = map(escaped, self._candidates.names[lattice.tags[PADS:-PADS]])
+        names = [*[START] * PADS, *tags, END]  # of the cells
+        # A state is a cell in each of the last `width` columns.
+        log_deltas = {path[PADS - width : PADS]: 0.0}
         for i, word in enumerate([*text.words[PADS:-PADS], END], start=PADS):
-            before, log_deltas = log_deltas, {}
-            # A state is a place in each of the last `width` columns.
-            for state in product(*(range(len(own)) for own in columns[i - width + 1 : i + 1])):
-                way = search.best_way(i + 2 - width, *(*state, 0)[:2])
-                *context, (tag, emission) = (
-                    columns[j][place] for j, place in enumerate((way, *state), start=i - width)
-                )
-                tags = [name for name, _ in context]
-                transition = self._model.score(tag, tags[i == PADS and width - 1 :])
+            for state in product(*(cells(lattice, j) for j in range(i - width + 1, i + 1))):
+                if width == 2:
+                    before: tuple[int, ...] = search.best_previous(i, *state), state[0]
+                else:  # in a bigram model, the tag that follows makes no difference
+                    before = (search.best_previous(i + 1, state[0], path[i + 1]),)
+                context, tag = [names[cell] for cell in before], names[state[-1]]
+                transition = self._model.score(tag, [START] if i == PADS else context)
+                emission = math.exp(lattice.scores[state[-1]])
                 step = math.log2(transition * emission) if transition * emission else -math.inf
-                log_deltas[state] = log_delta = before[(way, *state[:-1])] + step
-                names = " ".join([*tags[1:], tag]), " ".join(tags)
-                mark = "*" * (list(state) == path[i - width + 1 : i + 1])
+                log_deltas[state] = log_delta = log_deltas[before] + step
+                states = " ".join([*context[1:], tag]), " ".join(context)
                 numbers = transition, emission, 2**log_delta, log_delta
-                yield TrellisRow(i - PADS, word, *names, *numbers, mark)
+                mark = "*" if state == path[i - width + 1 : i + 1] else ""
+                yield TrellisRow(i - PADS, word, *states, *numbers, mark)
 
     def _state(self) -> State:
         parts = {"lexicon": self._lexicon, "transitions": self._model}
         return {**parts, "smooth_rare": self._smooth_rare, **self._passing_state()}
 
     def __repr__(self) -> str:
-        sizes = f"{len(self._lexicon)} words, {len(self._offers.tags)} tags"
+        sizes = f"{len(self._lexicon)} words, {len(self._candidates.tags)} tags"
         return f"<{type(self).__name__} of order {self._model.order}: {sizes}>"

@@ -1,7 +1,7 @@
 """The lattices that the weighted tagger learns from.
 
-A lexicon knows its own training text too well: no word is new, and no reading is missing. So each
-fold of the text is looked up in a lexicon of the other folds.
+A lexicon knows its own training text too well: no word is new, and no gold tag is missing. So each
+fold of the text is looked up in a lexicon of the other folds, as new text would be.
 """
 
 from collections.abc import Iterable, Iterator
@@ -15,37 +15,42 @@ from nltk_ext.core.arrays import Ints, gather_rows, offsets_of, row_numbers
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedText
-from nltk_ext.tag.decoding.candidates import Offers
-from nltk_ext.tag.decoding.lattice import PADS, Lattice, Mixture
-from nltk_ext.tag.weighted.features import TRAITS, Speller, Traits, add_lexical
+from nltk_ext.tag.decoding.candidates import CandidateTable
+from nltk_ext.tag.decoding.lattice import PADS, CandidateSettings, Lattice
+from nltk_ext.tag.weighted.features import (
+    ATTRIBUTES,
+    AttributeExtractor,
+    Attributes,
+    add_lexical_attributes,
+)
 
 FOLDS = 10
-UNOFFERED = -1  # in place of the right cell, where the lexicon does not offer the right tag
+NO_CANDIDATE = -1  # in place of the gold cell, if the gold tag is not among the candidates
 
 _TOO_FEW = 1000  # tokens; a fold of so few would have little in common with the others
 _LONGEST_SENTENCE = 200  # words; the weights only change between sentences
-_WORDS_AT_A_TIME = 1 << 13  # between one look at the progress bar, or at Ctrl-C, and the next
+_WORDS_AT_A_TIME = 1 << 13  # the progress bar moves, and Ctrl-C is noticed, after so many
 
 
 class Examples(NamedTuple):
     """Sentence i has the columns from `spans[i, 0]` to `spans[i, 1]`, with its boundaries."""
 
     lattice: Lattice
-    traits: Traits
-    right: Ints  # each column's right cell
+    attributes: Attributes
+    gold: Ints  # the cell of each column's gold tag
     spans: Ints
 
 
 def with_short_sentences(text: TaggedText) -> TaggedText:
-    """The text with its longest sentences cut, such as one that was never split into any."""
+    """The text with very long sentences cut into pieces, in case it was never split."""
     offsets = text.offsets
     long = np.flatnonzero(np.diff(offsets) > _LONGEST_SENTENCE)
     cuts = [np.arange(offsets[i], offsets[i + 1], _LONGEST_SENTENCE) for i in long]
     return replace(text, offsets=np.unique(np.concatenate([offsets, *cuts])))
 
 
-def in_batches(sentences: Ints, lengths: Ints) -> list[Ints]:
-    """The sentences' numbers in turn, as many at a time as a kernel soon finishes."""
+def sentence_batches(sentences: Ints, lengths: Ints) -> list[Ints]:
+    """The sentences' numbers in their order, in batches that a kernel soon finishes."""
     batches = lengths[sentences].cumsum() // _WORDS_AT_A_TIME
     return np.split(sentences, np.flatnonzero(np.diff(batches)) + 1)
 
@@ -60,39 +65,41 @@ def split_into_folds(text: TaggedText, shuffled: Ints) -> Iterator[tuple[Ints, I
         yield text.tokens[places], offsets_of(lengths.tolist()), np.delete(text.tokens, places)
 
 
-def folds(text: TaggedText, shuffled: Ints, mixture: Mixture) -> Iterator[Examples]:
+def folds(text: TaggedText, shuffled: Ints, settings: CandidateSettings) -> Iterator[Examples]:
     """The examples of each fold, a batch at a time."""
     for tokens, offsets, others in split_into_folds(text, shuffled):
         lexicon = Lexicon.of_table(TagTable.of_text(text, others))
-        offers = Offers(lexicon, mixture)
+        candidates = CandidateTable(lexicon, settings)
         distinct, rows = np.unique(text.pair_words[tokens], return_inverse=True)
         names = [text.words[word] for word in distinct.tolist()]
-        words, spellings = np.array(names, object)[rows], Speller(lexicon).traits(names)
-        for batch in in_batches(np.arange(len(offsets) - 1), np.diff(offsets)):
+        words, gold = np.array(names, object)[rows], text.pair_tags[tokens]
+        spellings = AttributeExtractor(lexicon).attributes(names)
+        for batch in sentence_batches(np.arange(len(offsets) - 1), np.diff(offsets)):
             bounds = offsets[batch[0] : batch[-1] + 2]
             sentences = [words[start:end].tolist() for start, end in pairwise(bounds.tolist())]
-            own = slice(bounds[0], bounds[-1])
-            yield _examples(offers, sentences, spellings[rows[own]], text.pair_tags[tokens[own]])
+            span = slice(bounds[0], bounds[-1])
+            yield _examples(candidates, sentences, spellings[rows[span]], gold[span])
 
 
 def _examples(
-    offers: Offers, sentences: list[list[str]], spellings: Traits, gold: Ints
+    candidates: CandidateTable, sentences: list[list[str]], spellings: Attributes, gold: Ints
 ) -> Examples:
-    text = offers.read(sentences)
-    lattice, is_word = offers.lattice(text), text.codes != text.codes[0]
-    traits = np.zeros((len(is_word), len(TRAITS)), np.uint32)
-    tags = np.full(len(is_word), offers.boundary)
-    traits[is_word], tags[is_word] = spellings, gold
-    add_lexical(tuple(lattice), text.codes, offers.word_counts, traits)
+    text = candidates.read(sentences)
+    lattice, is_word = candidates.lattice(text), text.ids != text.ids[0]
+    attributes = np.zeros((len(is_word), len(ATTRIBUTES)), np.uint32)
+    tags = np.full(len(is_word), candidates.boundary)
+    attributes[is_word], tags[is_word] = spellings, gold
+    add_lexical_attributes(tuple(lattice), text.ids, candidates.word_counts, attributes)
     firsts = offsets_of(len(words) + PADS for words in sentences)
     spans = np.column_stack([firsts[:-1], firsts[1:] + PADS])
-    # A lattice is a view of far more room than it takes.
+    # The lattice is a view of much larger arrays, which a copy lets go of.
     lattice = Lattice(lattice.starts, lattice.tags.copy(), lattice.scores.copy())
-    return Examples(lattice, traits, _cells_of(lattice, tags), spans)
+    return Examples(lattice, attributes, _cells_of(lattice, tags), spans)
 
 
 def _cells_of(lattice: Lattice, tags: Ints) -> Ints:
-    columns, cells = row_numbers(lattice.starts), np.full(len(tags), UNOFFERED)
+    """For each column, the cell that has its tag in `tags`."""
+    columns, cells = row_numbers(lattice.starts), np.full(len(tags), NO_CANDIDATE)
     found = np.flatnonzero(lattice.tags == tags[columns])
     cells[columns[found]] = found
     return cells
@@ -101,9 +108,9 @@ def _cells_of(lattice: Lattice, tags: Ints) -> Ints:
 def end_to_end(parts: Iterable[Examples]) -> Examples:
     """All the examples in one lattice."""
     pieces, cells, columns = [], 0, 0
-    for (starts, tags, scores), traits, right, spans in parts:
-        right = np.where(right == UNOFFERED, UNOFFERED, right + cells)
-        pieces.append((starts[:-1] + cells, tags, scores, traits, right, spans + columns))
-        cells, columns = cells + len(tags), columns + len(right)
-    starts, tags, scores, traits, right, spans = map(np.concatenate, zip(*pieces, strict=True))
-    return Examples(Lattice(np.append(starts, cells), tags, scores), traits, right, spans)
+    for (starts, tags, scores), attributes, gold, spans in parts:
+        gold = np.where(gold == NO_CANDIDATE, NO_CANDIDATE, gold + cells)
+        pieces.append((starts[:-1] + cells, tags, scores, attributes, gold, spans + columns))
+        cells, columns = cells + len(tags), columns + len(gold)
+    starts, tags, scores, attributes, gold, spans = map(np.concatenate, zip(*pieces, strict=True))
+    return Examples(Lattice(np.append(starts, cells), tags, scores), attributes, gold, spans)

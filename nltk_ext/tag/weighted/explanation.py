@@ -1,4 +1,4 @@
-"""The weighted constraints on one word, in words."""
+"""Explaining one word's tag, by listing the features whose weights decided it."""
 
 import math
 from dataclasses import dataclass
@@ -9,28 +9,28 @@ import numpy as np
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.table import Table
-from nltk_ext.tag.decoding.lattice import Lattice
-from nltk_ext.tag.decoding.viterbi import NO_TAG, key_of
-from nltk_ext.tag.decoding.weights import Weights
+from nltk_ext.tag.decoding.lattice import Lattice, cells
+from nltk_ext.tag.decoding.viterbi import NO_TAG, ngram_key
+from nltk_ext.tag.decoding.weight_table import WeightTable
 from nltk_ext.tag.weighted.features import (
     AFFIXES,
     FAMILIARITIES,
     FAMILIARITY,
     LONGEST,
     MAIN_READING,
-    SPELT,
-    Speller,
-    Traits,
+    SPELLING,
+    AttributeExtractor,
+    Attributes,
 )
-from nltk_ext.tag.weighted.scoring import MOST_CONTEXTS, itemise
+from nltk_ext.tag.weighted.scoring import MOST_FEATURES, score_terms
 from nltk_ext.tag.weighted.templates import TEMPLATES, Test
 
-_SEQUENCES = ((-1, 0), (0, 1), (-2, -1, 0), (-1, 0, 1), (0, 1, 2))  # of tags, by their offsets
+_SEQUENCES = ((-1, 0), (0, 1), (-2, -1, 0), (-1, 0, 1), (0, 1, 2))  # the n-grams that a tag is in
 _EDGE = "(edge)"
 
 
 class Vote(NamedTuple):
-    """A context, with its weights for two tags."""
+    """A feature in words, with its weights for the chosen tag and a rival, and their difference."""
 
     context: str
     chosen: float
@@ -39,64 +39,56 @@ class Vote(NamedTuple):
 
 
 @dataclass
-class Column:
-    """Column `i` of a lattice whose scores are still log P(tag | word)."""
+class Explainer:
+    """Explains the choice in column `i` of a lattice whose scores are still log P(tag | word)."""
 
     words: list[str]
     names: list[str | None]  # of the tags and the boundary
-    speller: Speller
-    traits: Traits
+    extractor: AttributeExtractor
+    attributes: Attributes
     lattice: Lattice
     path: Ints
     i: int
 
-    def explain(self, constraints: Weights, transitions: Weights, against: object) -> Table[Vote]:
+    def explain(
+        self, weights: WeightTable, transitions: WeightTable, against: object
+    ) -> Table[Vote]:
         """The votes for the tag on the path, and for the tag `against` or else the runner-up."""
-        weights = {
-            self._name(cell): self._weights(cell, constraints, transitions)
-            for cell in self._cells(self.i)
-        }
+        column = cells(self.lattice, self.i)
+        terms = {self._name(cell): self._terms(cell, weights, transitions) for cell in column}
         word, tag = self.words[self.i], self._name(self.path[self.i])
-        chosen = weights.pop(tag)
-        if against is not None and against not in list(weights):
+        chosen = terms.pop(tag)
+        if against is not None and against not in list(terms):
             raise InvalidValueError(
-                f"{against!r} is no rival of {tag!r} for {word!r}; its rivals are {list(weights)}"
+                f"{against!r} is no rival of {tag!r} for {word!r}; its rivals are {list(terms)}"
             )
-        if not weights:
+        if not terms:
             title = f"{word!r} is {tag}: the lexicon offers nothing else"
             return Table([], ("context", tag, "rival", "lead"), title)
-        rival = (
-            max(weights, key=lambda name: weights[name].sum()) if against is None else str(against)
-        )
-        found = zip(self._contexts(), chosen.tolist(), weights[rival].tolist(), strict=True)
-        votes = [
-            Vote(text, ours, theirs, ours - theirs)
-            for text, ours, theirs in found
-            if ours != theirs
-        ]
+        rival = max(terms, key=lambda name: terms[name].sum()) if against is None else str(against)
+        found = zip(self._descriptions(), chosen.tolist(), terms[rival].tolist(), strict=True)
+        votes = [Vote(text, won, lost, won - lost) for text, won, lost in found if won != lost]
         votes.sort(key=lambda vote: -abs(vote.lead))
         title = f"{word!r} is {tag}, not {rival}, by {math.fsum(vote.lead for vote in votes):.3g}"
         return Table(votes, ("context", tag, rival, "lead"), title)
-
-    def _cells(self, i: int) -> range:
-        return range(self.lattice.starts[i], self.lattice.starts[i + 1])
 
     def _name(self, cell: int) -> str:
         name: str | None = self.names[self.lattice.tags[cell]]
         return _EDGE if name is None else name
 
-    def _weights(self, cell: int, constraints: Weights, transitions: Weights) -> Floats:
-        """In the order of `_contexts`."""
-        found, room = np.zeros(MOST_CONTEXTS + 1), np.empty(MOST_CONTEXTS, np.int64)
-        itemise(self.lattice, self.traits, constraints, self.i, cell, room, found)
+    def _terms(self, cell: int, weights: WeightTable, transitions: WeightTable) -> Floats:
+        """The weights that make up the cell's score, in the order of `_descriptions`."""
+        found, features = np.zeros(MOST_FEATURES + 1), np.empty(MOST_FEATURES, np.int64)
+        score_terms(self.lattice, self.attributes, weights, self.i, cell, features, found)
         keys = []
         for offsets in _SEQUENCES:
             tags = self.lattice.tags[[self.path[self.i + by] if by else cell for by in offsets]]
-            keys.append(key_of(*[NO_TAG, *tags.tolist()][-3:]))
+            keys.append(ngram_key(*[NO_TAG, *tags.tolist()][-3:]))
         return np.append(found, [transitions.get(key) for key in keys])
 
-    def _contexts(self) -> list[str]:
-        tests = [[f"({t.offset} {t.trait} {self._value(t)})" for t in own] for own in TEMPLATES]
+    def _descriptions(self) -> list[str]:
+        """Each feature in words: the templates, the lexicon's odds and the n-grams of tags."""
+        tests = [[*map(self._describe, template)] for template in TEMPLATES]
         tests.append([f"the lexicon's odds; the word is {self._value(Test(0, 'familiarity'))}"])
         for offsets in _SEQUENCES:
             tests.append(
@@ -104,21 +96,25 @@ class Column:
             )
         return list(map(" ".join, tests))
 
+    def _describe(self, test: Test) -> str:
+        return f"({test.offset} {test.attribute} {self._value(test)})"
+
     def _value(self, test: Test) -> str:
+        """What the test found, worked out again since the attributes hold only hashes."""
         i = self.i + test.offset
-        cells, scores = self._cells(i), self.lattice.scores
-        if self.names[self.lattice.tags[cells[0]]] is None:
+        column, scores = cells(self.lattice, i), self.lattice.scores
+        if self.names[self.lattice.tags[column[0]]] is None:
             return _EDGE
-        if test.trait == "readings":
-            main = [cell for cell in cells if scores[cell] - scores[cells[0]] >= MAIN_READING]
+        if test.attribute == "readings":
+            main = [cell for cell in column if scores[cell] - scores[column[0]] >= MAIN_READING]
             return "/".join(sorted(map(self._name, main)))
-        if test.trait == "likeliest":
-            return self._name(cells[0])
-        if test.trait == "familiarity":
-            return FAMILIARITIES[int(self.traits[i, FAMILIARITY])]
-        spelt = dict(zip(SPELT, self.speller.spelling(self.words[i]), strict=True))
-        word = spelt["word"]
-        spelt |= {trait: word[n:] if n < 0 else word[:n] for trait, n in AFFIXES.items()}
-        if test.trait == "length":
+        if test.attribute == "likeliest":
+            return self._name(column[0])
+        if test.attribute == "familiarity":
+            return FAMILIARITIES[int(self.attributes[i, FAMILIARITY])]
+        spelling = dict(zip(SPELLING, self.extractor.spelling(self.words[i]), strict=True))
+        word = spelling["word"]
+        spelling |= {attribute: word[n:] if n < 0 else word[:n] for attribute, n in AFFIXES.items()}
+        if test.attribute == "length":
             return str(len(word)) if len(word) < LONGEST else f"{LONGEST} or more"
-        return f'"{spelt[test.trait]}"'
+        return f'"{spelling[test.attribute]}"'

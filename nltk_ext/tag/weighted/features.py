@@ -1,4 +1,4 @@
-"""What a weighted constraint can ask about a word. Kernels see each answer as a 32-bit hash."""
+"""The attributes of a word, from which features are made. Each value is kept as a 32-bit hash."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -13,33 +13,34 @@ from nltk_ext.core.memo import Memo
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.guesser import RARE
 from nltk_ext.lm.scoring.lookup import mixed
-from nltk_ext.tag.decoding.lattice import ROW_MASK
+from nltk_ext.tag.decoding.lattice import UNLISTED, lower_case_row
 
-Traits = NDArray[np.uint32]  # a row for each word, and a column for each of TRAITS
+Attributes = NDArray[np.uint32]  # a row for each word, and a column for each of ATTRIBUTES
 
-SPELT = ("word", "pattern", "stem", "head")
+SPELLING = ("word", "pattern", "stem", "head")
 AFFIXES = {f"ending {n}": -n for n in range(1, 6)} | {f"beginning {n}": n for n in range(1, 4)}
-TRAITS = (*SPELT, *AFFIXES, "length", "readings", "likeliest", "familiarity")
-LENGTH, READINGS, LIKELIEST, FAMILIARITY = range(len(TRAITS) - 4, len(TRAITS))
+ATTRIBUTES = (*SPELLING, *AFFIXES, "length", "readings", "likeliest", "familiarity")
+LENGTH, READINGS, LIKELIEST, FAMILIARITY = range(len(ATTRIBUTES) - 4, len(ATTRIBUTES))
 FAMILIARITIES = ("unknown", "known in lower case", "seen once or twice", "rare", "common")
 COMMON = len(FAMILIARITIES) - 1
 MAIN_READING = -3.0  # a tag is one of the "readings" if its log P is no further below the best
 LONGEST = 12  # letters; longer words are all alike, and no head is longer
 
-_SPELT = len(SPELT)
+_SPELLING = len(SPELLING)
 _AFFIXES = np.array(list(AFFIXES.values()))
 _SUFFIXES = (-1, -2, -3, -4)
-# Where a head may start, by the word's length. It has three letters or more, or half of the word.
+# For each length of word, where its head may start. A head has three letters, or half of the word.
 _HEADS = [tuple(range(1 - n, 1 - min(3, n // 2 or 1))) for n in range(LONGEST + 2)]
-_CHUNK = 1 << 12  # words
+_CHUNK = 1 << 12  # the words that are hashed at a time, which bounds the memory for their strings
 
 
 def _kind(code: int) -> str:
+    """What stands for a character in a `pattern`."""
     char = chr(code)
     return "A" if char.isupper() else "a" if char.isalpha() else "9" if char.isdigit() else char
 
 
-_KINDS = Memo(_kind)
+_KINDS = Memo(_kind, most=1 << 14)
 
 
 def pattern(word: str) -> str:
@@ -64,13 +65,13 @@ def commonest_tags(lexicon: Lexicon) -> dict[str, str]:
     return dict(zip(table.words, names[table.cell_tags[table.offsets[:-1]]].tolist(), strict=True))
 
 
-class Speller:
-    """Finds the traits of a word's spelling, of which two need a lexicon.
+class AttributeExtractor:
+    """Finds the attributes that follow from a word's spelling. Two of them need a lexicon.
 
     "stem" is the shortest ending that leaves a known word, with that word's commonest tag. "head"
     is the commonest tag of the longest known word that ends this one, as in a compound.
 
-    >>> Speller(Lexicon({"walk": "V", "walker": "N"})).spelling("Jaywalker")
+    >>> AttributeExtractor(Lexicon({"walk": "V", "walker": "N"})).spelling("Jaywalker")
     ('jaywalker', 'Aaa', '', 'N')
     """
 
@@ -78,7 +79,7 @@ class Speller:
         self._tags = commonest_tags(lexicon)
 
     def spelling(self, word: str) -> tuple[str, str, str, str]:
-        """The word's value for each trait in SPELT."""
+        """The word's value for each attribute in SPELLING."""
         lower = word.lower()
         return lower, pattern(word), self._stem(lower), self._head(lower)
 
@@ -94,19 +95,22 @@ class Speller:
                 return self._tags[word[cut:]]
         return ""
 
-    def traits(self, words: Sequence[str]) -> Traits:
-        """A row for each word, and a last one of zeros. `add_lexical` fills in the rest."""
-        traits = np.zeros((len(words) + 1, len(TRAITS)), np.uint32)
+    def attributes(self, words: Sequence[str]) -> Attributes:
+        """A row of hashes for each word, and last a row of zeros for the boundary.
+
+        The attributes that depend on the lattice are left for `add_lexical_attributes`.
+        """
+        attributes = np.zeros((len(words) + 1, len(ATTRIBUTES)), np.uint32)
         for start in range(0, len(words), _CHUNK):
             values = [*chain.from_iterable(map(self.spelling, words[start : start + _CHUNK]))]
             letters = np.frombuffer("".join(values).encode("utf-32-le", "surrogatepass"), "<u4")
-            _hash(letters, int_array([*map(len, values)]), traits[start:])
-        return traits
+            _hash(letters, int_array([*map(len, values)]), attributes[start:])
+        return attributes
 
 
 @inlined
 def _joined(code: Any, value: int) -> Any:
-    """A 64-bit hash, with one more number in it."""
+    """The 64-bit hash `code`, extended by one more number."""
     return mixed(code + np.uint64(np.int64(value) + 1))
 
 
@@ -119,34 +123,36 @@ def _hash_of(letters: NDArray[np.uint32], start: int, end: int) -> Any:
 
 
 @kernel
-def _hash(letters: NDArray[np.uint32], lengths: Ints, traits: Traits) -> None:
-    """`letters` has each word's traits in SPELT, end to end. The others are cut from the first."""
+def _hash(letters: NDArray[np.uint32], lengths: Ints, attributes: Attributes) -> None:
+    """Hash the strings in `letters`, which are each word's values for SPELLING, end to end.
+
+    The affixes and the length are taken from the first of these, the word in lower case.
+    """
     end = 0
-    for i in range(len(lengths) // _SPELT):
-        length = lengths[i * _SPELT]
-        traits[i, LENGTH] = min(length, LONGEST)
+    for i in range(len(lengths) // _SPELLING):
+        length = lengths[i * _SPELLING]
+        attributes[i, LENGTH] = min(length, LONGEST)
         for affix in range(len(_AFFIXES)):
             size = min(abs(_AFFIXES[affix]), length)
             start = end + (length - size) * (_AFFIXES[affix] < 0)
-            traits[i, _SPELT + affix] = _hash_of(letters, start, start + size)
-        for trait in range(_SPELT):
-            start, end = end, end + lengths[i * _SPELT + trait]
-            traits[i, trait] = _hash_of(letters, start, end)
+            attributes[i, _SPELLING + affix] = _hash_of(letters, start, start + size)
+        for attribute in range(_SPELLING):
+            start, end = end, end + lengths[i * _SPELLING + attribute]
+            attributes[i, attribute] = _hash_of(letters, start, end)
 
 
 @kernel
-def add_lexical(lattice: Any, codes: Ints, word_counts: Floats, traits: Traits) -> None:
-    """Fill in each column's readings, likeliest tag and familiarity."""
+def add_lexical_attributes(lattice: Any, ids: Ints, counts: Floats, attributes: Attributes) -> None:
+    """Fill in each column's readings, likeliest tag and familiarity. `counts` has C(word)."""
     starts, tags, scores = lattice
-    for i in range(len(codes)):
+    for i in range(len(ids)):
         readings = np.uint64(0)
         for cell in range(starts[i], starts[i + 1]):
             is_main = scores[cell] - scores[starts[i]] >= MAIN_READING
             readings ^= mixed(_joined(np.uint64(0), tags[cell])) * np.uint64(is_main)
-        traits[i, READINGS], traits[i, LIKELIEST] = readings >> np.uint64(32), tags[starts[i]]
-        if codes[i] < 0:
-            traits[i, FAMILIARITY] = ~codes[i] & ROW_MASK > 0
+        attributes[i, READINGS] = readings >> np.uint64(32)
+        attributes[i, LIKELIEST] = tags[starts[i]]
+        if ids[i] < 0:
+            attributes[i, FAMILIARITY] = lower_case_row(ids[i]) != UNLISTED
         else:
-            traits[i, FAMILIARITY] = (
-                2 + (word_counts[codes[i]] > 2) + (word_counts[codes[i]] > RARE)
-            )
+            attributes[i, FAMILIARITY] = 2 + (counts[ids[i]] > 2) + (counts[ids[i]] > RARE)

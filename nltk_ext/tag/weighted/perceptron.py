@@ -1,7 +1,8 @@
 """Learning the weights: an averaged perceptron over whole sentences (Collins 2002), with a margin.
 
-Each sentence is tagged with a bonus for wrong tags. Where the result is wrong, the constraints on
-the right tag gain a step, and those on the wrong one lose a step.
+Each sentence is tagged with the weights so far, while the gold tags have a handicap of MARGIN.
+Where the guess is wrong, each feature's weight for the gold tag gains a STEP, and its weight for
+the guess loses one. The model keeps the average that each weight had over all the sentences.
 """
 
 from typing import NamedTuple
@@ -10,36 +11,35 @@ import numpy as np
 
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.kernels.jit import called, inlined, kernel
-from nltk_ext.tag.decoding.lattice import PADS, Lattice
-from nltk_ext.tag.decoding.viterbi import NO_TAG, Trellis, best_path, key_of, place_states
-from nltk_ext.tag.decoding.weights import EMPTY, Weights, slot_of
-from nltk_ext.tag.weighted.examples import UNOFFERED, Examples
+from nltk_ext.tag.decoding.lattice import PADS, cells
+from nltk_ext.tag.decoding.viterbi import NO_TAG, find_best_path, ngram_key, states_per_column
+from nltk_ext.tag.decoding.weight_table import EMPTY, WeightTable, slot_of
+from nltk_ext.tag.weighted.examples import NO_CANDIDATE, Examples
 from nltk_ext.tag.weighted.scoring import (
-    MOST_CONTEXTS,
-    find_contexts,
-    key_for,
-    likelihood_key,
-    weigh_column,
+    MOST_FEATURES,
+    extract_features,
+    lexicon_key,
+    score_candidates,
+    weight_key,
 )
 
 # Only their ratio affects the tags. Their size makes e^score a fair measure of confidence.
 STEP = 0.04
 MARGIN = 1.6
 
-_KEYS_PER_WORD = 2 * (MOST_CONTEXTS + 3)  # the most that one word's update can add
-_key_of = inlined(key_of)
+_KEYS_PER_WORD = 2 * (MOST_FEATURES + 3)  # the most weights that one word's update can add
 
 
 class _Model(NamedTuple):
-    weights: Weights
-    lateness: Floats  # at each weight's place, Σ step × time, from which its average follows
+    weights: WeightTable
+    timed_steps: Floats  # Σ step × time for each weight, at its index in `weights.values`
 
 
-class _Room(NamedTuple):
+class _Scratch(NamedTuple):
     scores: Floats
-    trellis: Trellis
+    trellis: tuple[Ints, Floats]
     path: Ints
-    contexts: Ints
+    features: Ints
 
 
 class Perceptron:
@@ -48,103 +48,106 @@ class Perceptron:
     def __init__(self, examples: Examples, keys: Ints, values: Floats) -> None:
         self._examples, self._time, self._count = examples, 0, len(keys)
         starts, (firsts, lasts) = examples.lattice.starts, examples.spans.T
-        places = np.empty(len(starts), np.int64)
-        place_states(starts, places)
-        self._room = _Room(
+        states, longest = np.append(0, states_per_column(starts).cumsum()), (lasts - firsts).max()
+        self._scratch = _Scratch(
             np.empty(len(examples.lattice.scores)),
-            Trellis(places, np.empty((places[lasts] - places[firsts + 1]).max())),
+            (np.empty(longest + 1, np.int64), np.empty((states[lasts - 1] - states[firsts]).max())),
             np.empty(len(starts), np.int64),
-            np.empty(MOST_CONTEXTS, np.int64),
+            np.empty(MOST_FEATURES, np.int64),
         )
-        self._spare = _KEYS_PER_WORD * int((lasts - firsts).max())
+        self._spare = _KEYS_PER_WORD * int(longest)
         self._make_model(keys, values, np.zeros(len(keys)))
 
-    def _make_model(self, keys: Ints, values: Floats, lateness: Floats) -> None:
-        room = len(keys) + self._spare
-        # The same keys go to the same slots both times.
-        self._model = _Model(
-            Weights.of(keys, values, room), Weights.of(keys, lateness, room).values
-        )
-
-    def _items(self) -> tuple[Ints, Floats, Floats]:
-        weights, lateness = self._model
-        slots = weights.slots()
-        return weights.keys[slots], weights.values[slots + 1], lateness[slots + 1]
-
     def learn(self, sentences: Ints) -> None:
-        """Take the sentences with these numbers in turn."""
+        """Tag the sentences with these numbers in turn, and update the weights after each."""
         while len(sentences):
             free = self._model.weights.capacity() - self._count
             done, added = _learn(
-                self._examples, sentences, self._model, self._room, self._time, free
+                self._examples, sentences, self._model, self._scratch, self._time, free
             )
             self._time, self._count = self._time + done, self._count + added
-            if len(sentences := sentences[done:]):
+            if len(sentences := sentences[done:]):  # the table is full, so make a larger one
                 self._make_model(*self._items())
 
     def averages(self) -> tuple[Ints, Floats]:
         """Each key, and its weight's mean over all the sentences so far."""
-        keys, values, lateness = self._items()
-        return keys, values - lateness / self._time
+        keys, values, timed_steps = self._items()
+        return keys, values - timed_steps / self._time
 
+    def _make_model(self, keys: Ints, values: Floats, timed_steps: Floats) -> None:
+        room = len(keys) + self._spare
+        # The same keys go to the same slots in both tables.
+        self._model = _Model(
+            WeightTable.of(keys, values, room), WeightTable.of(keys, timed_steps, room).values
+        )
 
-@called
-def _move(model: _Model, key: int, step: float, time: int) -> int:
-    """Returns 1 if the weight is new."""
-    slot = np.int64(slot_of(model.weights, key))
-    is_new = model.weights.keys[slot] == EMPTY
-    model.weights.keys[slot] = key
-    model.weights.values[slot + 1] += step
-    model.lateness[slot + 1] += step * time
-    return int(is_new)
-
-
-@inlined
-def _tag_with_margin(text: Examples, first: int, last: int, weights: Weights, room: _Room) -> None:
-    lattice = text.lattice
-    for i in range(first, last):
-        room.scores[lattice.starts[i]] = 0.0
-        if lattice.starts[i + 1] - lattice.starts[i] > 1:
-            weigh_column(lattice, text.traits, weights, i, room.contexts, room.scores)
-        if text.right[i] != UNOFFERED:
-            room.scores[text.right[i]] -= MARGIN
-    place_states(lattice.starts[first : last + 1], room.trellis.places[first : last + 1])
-    scored = Lattice(lattice.starts, lattice.tags, room.scores)
-    best_path(scored, weights, room.trellis, first, last, room.path)
-
-
-@inlined
-def _update(text: Examples, first: int, last: int, model: _Model, room: _Room, time: int) -> int:
-    """Returns the number of new weights."""
-    tags, path, added = text.lattice.tags, room.path, 0
-    right = path[first], path[first], path[first + 1]
-    for i in range(first + PADS, last):
-        right = right[1], right[2], path[i] if text.right[i] == UNOFFERED else text.right[i]
-        found = path[i - 2], path[i - 1], path[i]
-        if found == right:
-            continue
-        for step, (a, b, c) in ((STEP, right), (-STEP, found)):
-            added += _move(model, _key_of(tags[a], tags[b], tags[c]), step, time)
-            if found[1:] != right[1:]:
-                added += _move(model, _key_of(NO_TAG, tags[b], tags[c]), step, time)
-            if found[2] != right[2]:
-                key = likelihood_key(text.traits, i, text.lattice.scores[c])
-                added += _move(model, key, step, time)
-                for template in range(find_contexts(text.traits, i, room.contexts)):
-                    added += _move(model, key_for(room.contexts[template], tags[c]), step, time)
-    return added
+    def _items(self) -> tuple[Ints, Floats, Floats]:
+        weights, timed_steps = self._model
+        slots = 2 * np.flatnonzero(weights.keys[::2])
+        return weights.keys[slots], weights.values[slots + 1], timed_steps[slots + 1]
 
 
 @kernel
 def _learn(
-    text: Examples, sentences: Ints, model: _Model, room: _Room, time: int, free: int
+    text: Examples, sentences: Ints, model: _Model, scratch: _Scratch, time: int, free: int
 ) -> tuple[int, int]:
-    """How many sentences were done before the `free` slots ran short, and the slots taken."""
+    """Returns how many sentences were done before the `free` slots ran short, and those taken."""
     added = 0
     for done in range(len(sentences)):
         first, last = text.spans[sentences[done], 0], text.spans[sentences[done], 1]
         if added + _KEYS_PER_WORD * (last - first) > free:
             return done, added
-        _tag_with_margin(text, first, last, model.weights, room)
-        added += _update(text, first, last, model, room, time + done)
+        _predict(text, first, last, model.weights, scratch)
+        added += _update(text, first, last, model, scratch, time + done)
     return len(sentences), added
+
+
+@inlined
+def _predict(
+    text: Examples, first: int, last: int, weights: WeightTable, scratch: _Scratch
+) -> None:
+    """Put the guess for the columns from `first` up to `last` in `scratch.path`."""
+    lattice, scores = text.lattice, scratch.scores
+    for i in range(first, last):
+        scores[lattice.starts[i]] = 0.0
+        if len(cells(lattice, i)) > 1:
+            score_candidates(lattice, text.attributes, weights, i, scratch.features, scores)
+        if text.gold[i] != NO_CANDIDATE:
+            scores[text.gold[i]] -= MARGIN
+    sentence = lattice.starts[first : last + 1], lattice.tags, scores
+    find_best_path(sentence, weights, scratch.trellis, scratch.path[first:last])
+
+
+@inlined
+def _update(
+    text: Examples, first: int, last: int, model: _Model, scratch: _Scratch, time: int
+) -> int:
+    """Move the weights towards the gold tags and away from the guess. Returns how many are new."""
+    tags, path, features, added = text.lattice.tags, scratch.path, scratch.features, 0
+    gold = path[first], path[first], path[first + 1]  # the cells of the last three words
+    for i in range(first + PADS, last):
+        gold = gold[1], gold[2], path[i] if text.gold[i] == NO_CANDIDATE else text.gold[i]
+        guess = path[i - 2], path[i - 1], path[i]
+        if guess == gold:
+            continue
+        for step, (a, b, c) in ((STEP, gold), (-STEP, guess)):
+            added += _add_step(model, ngram_key(tags[a], tags[b], tags[c]), step, time)
+            if guess[1:] != gold[1:]:
+                added += _add_step(model, ngram_key(NO_TAG, tags[b], tags[c]), step, time)
+            if guess[2] != gold[2]:
+                key = lexicon_key(text.attributes, i, text.lattice.scores[c])
+                added += _add_step(model, key, step, time)
+                for n in range(extract_features(text.attributes, i, features)):
+                    added += _add_step(model, weight_key(features[n], tags[c]), step, time)
+    return added
+
+
+@called
+def _add_step(model: _Model, key: int, step: float, time: int) -> int:
+    """Change one weight. Returns 1 if it is new to the table, and otherwise 0."""
+    slot = np.int64(slot_of(model.weights, key))
+    is_new = model.weights.keys[slot] == EMPTY
+    model.weights.keys[slot] = key
+    model.weights.values[slot + 1] += step
+    model.timed_steps[slot + 1] += step * time
+    return int(is_new)

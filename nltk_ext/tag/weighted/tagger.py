@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from numbers import Integral
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from nltk.tag.sequential import SequentialBackoffTagger
 
 from nltk_ext.core.arrays import Floats, Ints
-from nltk_ext.core.checks import whole_number
+from nltk_ext.core.checks import LARGEST_NUMBER, checked_array, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.core.progress import progress_bar
@@ -18,20 +18,20 @@ from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
 from nltk_ext.tag.base import RAW_TEXT
-from nltk_ext.tag.decoding.candidates import Text
-from nltk_ext.tag.decoding.lattice import PADS, Choices, Lattice, Mixture
+from nltk_ext.tag.decoding.candidates import CandidateTable, PaddedText
+from nltk_ext.tag.decoding.lattice import PADS, AllowedTags, CandidateSettings, Lattice
 from nltk_ext.tag.decoding.one_sentence import tag_by_weights
 from nltk_ext.tag.decoding.statistical import StatisticalTagger
-from nltk_ext.tag.decoding.weights import Weights, checked_items
+from nltk_ext.tag.decoding.weight_table import WeightTable
 from nltk_ext.tag.hmm.tag_model import tag_model
-from nltk_ext.tag.hmm.transitions import laid_out
-from nltk_ext.tag.weighted.examples import end_to_end, folds, in_batches, with_short_sentences
-from nltk_ext.tag.weighted.explanation import Column, Vote
-from nltk_ext.tag.weighted.features import Speller, Traits, add_lexical
+from nltk_ext.tag.hmm.transitions import transition_weights
+from nltk_ext.tag.weighted.examples import end_to_end, folds, sentence_batches, with_short_sentences
+from nltk_ext.tag.weighted.explanation import Explainer, Vote
+from nltk_ext.tag.weighted.features import AttributeExtractor, Attributes, add_lexical_attributes
 from nltk_ext.tag.weighted.perceptron import STEP, Perceptron
-from nltk_ext.tag.weighted.scoring import FIRST_KEY, LEXICON_WEIGHT, MOST_CONTEXTS, weigh
+from nltk_ext.tag.weighted.scoring import FIRST_KEY, LEXICON_WEIGHT, MOST_FEATURES, score_lattice
 
-_MIXTURE = Mixture(
+_CANDIDATES = CandidateSettings(
     guess=0.3,
     lower_case=0.3,
     first_lower_case=4.0,
@@ -39,18 +39,18 @@ _MIXTURE = Mixture(
     least_guessed=0.002,
     most_guessed=12,
 )
-_NEGLIGIBLE = 2 * STEP  # a weight under this is dropped, after so many tokens as the next
-_PLENTY = 1_000_000  # with fewer, even a small weight may be all that is known of a word
+_NEGLIGIBLE = 2 * STEP  # smaller weights are dropped after training
+_PLENTY = 1_000_000  # tokens; with fewer that limit is lower, as a small weight may be all there is
 _SHORTEST_EPOCH = 50  # sentences; a shorter text is repeated, or the weights would not settle
 
 
 class WeightedConstraintTagger(StatisticalTagger):
-    """Gives each sentence the readings whose constraints weigh most. Make one with `train`.
+    """Scores each candidate tag by the weights of the word's features. Make one with `train`.
 
     :param lexicon: the `lexicon` of a trained tagger.
     :param weights: the `weights` of the same tagger.
 
-    The other parameters are `PassingTagger`'s.
+    The other parameters say which words are passed to a backoff, as in `PassingTagger`.
 
     >>> tagger = WeightedConstraintTagger.train([
     ...     [("we", "PRON"), ("can", "VERB"), ("fish", "VERB")],
@@ -59,8 +59,6 @@ class WeightedConstraintTagger(StatisticalTagger):
     >>> tagger.tag(["a", "can"])
     [('a', 'DET'), ('can', 'NOUN')]
     """
-
-    _LAID_OUT: ClassVar = (*StatisticalTagger._LAID_OUT, "_constraints", "_speller", "_spellings")
 
     def __init__(
         self,
@@ -77,8 +75,15 @@ class WeightedConstraintTagger(StatisticalTagger):
             raise InvalidTypeError(
                 f"lexicon must be a Lexicon, not {describe(lexicon)}; to learn one, use train"
             )
-        self._lexicon, self._weights = lexicon, checked_items(weights)
-        self._prepare()
+        self._lexicon, self._weights = lexicon, _checked_weights(weights)
+        self._candidates = CandidateTable(lexicon, _CANDIDATES)
+        keys, values = self._weights
+        self._transitions = WeightTable.of(keys[keys < FIRST_KEY], values[keys < FIRST_KEY])
+        self._feature_weights = WeightTable.of(keys[keys >= FIRST_KEY], values[keys >= FIRST_KEY])
+        self._extractor = AttributeExtractor(lexicon)
+        self._spellings = self._extractor.attributes(lexicon.table.words)
+        tables = tuple(self._feature_weights), tuple(self._transitions)
+        self._parts = self._candidates.parts, self._spellings, *tables
 
     @classmethod
     def train(
@@ -98,7 +103,8 @@ class WeightedConstraintTagger(StatisticalTagger):
         :param seed: for the order in which it takes them, and for the folds.
         """
         epochs, seed = whole_number(epochs, "epochs", minimum=1), whole_number(seed, "seed")
-        StatisticalTagger(backoff, pass_unknown, min_confidence, abstain)  # refuse before the wait
+        # This checks the options now, and not after the long wait for training.
+        StatisticalTagger(backoff, pass_unknown, min_confidence, abstain)
         tagged_sents, preparation = peek_preparation(tagged_sents, RAW_TEXT)
         text = TaggedText.read(tagged_sents)
         return cls(
@@ -115,37 +121,29 @@ class WeightedConstraintTagger(StatisticalTagger):
         """A hash of each constraint, and its weight. `explain` shows those that apply to a word."""
         return self._weights
 
-    def _prepare(self) -> None:
-        self._lay_out(_MIXTURE)
-        keys, values = self._weights
-        self._transitions, self._constraints = (
-            Weights.of(keys[own], values[own]) for own in (keys < FIRST_KEY, keys >= FIRST_KEY)
-        )
-        self._speller = Speller(self._lexicon)
-        self._spellings = self._speller.traits(self._lexicon.table.words)
-        tables = tuple(self._constraints), tuple(self._transitions)
-        self._parts = self._offers.parts, self._spellings, *tables
-
-    def _traits(self, text: Text, lattice: Lattice) -> Traits:
-        traits = self._spellings.take(text.codes, axis=0, mode="clip")
-        if len(unlisted := (text.codes < 0).nonzero()[0]):
-            traits[unlisted] = self._speller.traits([text.words[i] for i in unlisted.tolist()])[:-1]
-        add_lexical(tuple(lattice), text.codes, self._offers.word_counts, traits)
-        return traits
-
-    def _scored(self, text: Text, choices: Choices | None) -> Lattice:
-        lattice = self._offers.lattice(text)
-        traits = self._traits(text, lattice)  # as in training, whatever the choices are
-        if choices is not None:
-            lattice = self._offers.lattice(text, choices)
-        weigh(tuple(lattice), traits, tuple(self._constraints), np.empty(MOST_CONTEXTS, np.int64))
+    def _scored_lattice(self, text: PaddedText, allowed: AllowedTags | None) -> Lattice:
+        lattice = self._candidates.lattice(text)
+        attributes = self._attributes(text, lattice)  # from all the candidates, as in training
+        if allowed is not None:
+            lattice = self._candidates.lattice(text, allowed)
+        features = np.empty(MOST_FEATURES, np.int64)
+        score_lattice(tuple(lattice), attributes, tuple(self._feature_weights), features)
         return lattice
 
-    def _best_tags(self, words: list[str], codes: list[int], room: Any) -> Ints:
-        tags, unlisted = np.array(codes, np.int64), self._spellings
-        if min(codes) < 0:
-            unlisted = self._speller.traits([w for i, w in enumerate(words, PADS) if codes[i] < 0])
-        tag_by_weights(self._parts, room, tags, unlisted)
+    def _attributes(self, text: PaddedText, lattice: Lattice) -> Attributes:
+        attributes = self._spellings.take(text.ids, axis=0, mode="clip")
+        if unlisted := (text.ids < 0).nonzero()[0].tolist():
+            words = [text.words[i] for i in unlisted]
+            attributes[unlisted] = self._extractor.attributes(words)[:-1]
+        add_lexical_attributes(tuple(lattice), text.ids, self._candidates.word_counts, attributes)
+        return attributes
+
+    def _tag_one_sentence(self, words: list[str], ids: list[int], scratch: Any) -> Ints:
+        tags, unlisted = np.array(ids, np.int64), self._spellings
+        if min(ids) < 0:
+            new_words = [word for i, word in enumerate(words, PADS) if ids[i] < 0]
+            unlisted = self._extractor.attributes(new_words)
+        tag_by_weights(self._parts, scratch, tags, unlisted)
         return tags
 
     def explain(self, tokens: Iterable[str], index: int, against: str | None = None) -> Table[Vote]:
@@ -162,12 +160,11 @@ class WeightedConstraintTagger(StatisticalTagger):
             raise InvalidValueError(
                 f"index must be the place of one of the {count} tokens, not {index!r}"
             )
-        lattice, search = self._offers.lattice(text), self._search(text)
-        column = Column(
-            *(text.words, self._names.tolist(), self._speller, self._traits(text, lattice)),
-            *(lattice, search.path, int(index) % count + PADS),
-        )
-        return column.explain(self._constraints, self._transitions, against)
+        lattice, path = self._candidates.lattice(text), self._search(text).path
+        names, attributes = self._candidates.names.tolist(), self._attributes(text, lattice)
+        column = int(index) % count + PADS
+        explainer = Explainer(text.words, names, self._extractor, attributes, lattice, path, column)
+        return explainer.explain(self._feature_weights, self._transitions, against)
 
     def _state(self) -> State:
         return {"lexicon": self._lexicon, "weights": self._weights, **self._passing_state()}
@@ -177,22 +174,37 @@ class WeightedConstraintTagger(StatisticalTagger):
         return f"<{type(self).__name__}: {sizes}>"
 
 
+def _checked_weights(weights: Any) -> tuple[Ints, Floats]:
+    """Read-only copies of the keys and the values."""
+    if not isinstance(weights, tuple | list) or len(weights) != 2:
+        raise InvalidValueError(
+            f"weights must be those of a trained tagger, not {describe(weights)}"
+        )
+    most = LARGEST_NUMBER
+    keys = checked_array(weights[0], "the weights' keys", (None,), np.int64, low=1).astype(np.int64)
+    values = checked_array(weights[1], "the weights", keys.shape, low=-most, high=most).copy()
+    keys.flags.writeable = values.flags.writeable = False
+    return keys, values
+
+
 def _learned(text: TaggedText, epochs: int, seed: int) -> tuple[Ints, Floats]:
-    """The keys and weights. Those of sequences of tags start as an HMM's."""
+    """Train the perceptron, and return the keys of the weights and their averaged values."""
     count = len(text.offsets) - 1
     turns = count * -(-_SHORTEST_EPOCH // count)
-    shuffler = np.random.RandomState(seed % 2**32)  # whose numbers stay the same in every NumPy
+    shuffler = np.random.RandomState(seed % 2**32)  # it gives the same numbers in every NumPy
     with progress_bar("weighing constraints", total=epochs * turns + 2 * count) as bar:
         parts = []
-        for part in folds(text, shuffler.permutation(count), _MIXTURE):
+        for part in folds(text, shuffler.permutation(count), _CANDIDATES):
             parts.append(part)
             bar.update(2 * len(part.spans))
-        keys, log_probs = laid_out(tag_model(text, 3)._current(), text.tags)[1].items()
-        perceptron = Perceptron(end_to_end(parts), keys, LEXICON_WEIGHT * log_probs)
+        # The weights of the bigrams and trigrams of tags start as an HMM's.
+        keys, log_probs = transition_weights(tag_model(text, 3), text.tags)
+        ngrams = keys.argsort()[len(text.tags) + 1 :]  # the unigrams have the lowest keys
+        perceptron = Perceptron(end_to_end(parts), keys[ngrams], LEXICON_WEIGHT * log_probs[ngrams])
         parts.clear()
         for _ in range(epochs):
             order = shuffler.permutation(turns) % count
-            for sentences in in_batches(order, np.diff(text.offsets)):
+            for sentences in sentence_batches(order, np.diff(text.offsets)):
                 perceptron.learn(sentences)
                 bar.update(len(sentences))
     keys, values = perceptron.averages()

@@ -1,18 +1,18 @@
-"""The forms that a weighted constraint can take."""
+"""The templates from which the weighted tagger's features are made."""
 
 from typing import NamedTuple
 
 
 class Test(NamedTuple):
-    """A trait of the word at this distance. The traits are listed in `traits.TRAITS`."""
+    """One of `features.ATTRIBUTES`, of the word that is `offset` words after the one to tag."""
 
     offset: int
-    trait: str
+    attribute: str
 
 
 def _templates(*lines: str) -> list[tuple[Test, ...]]:
     parts = ([test.split(" ", 1) for test in line.split(", ")] for line in lines)
-    return [tuple(Test(int(offset), trait) for offset, trait in tests) for tests in parts]
+    return [tuple(Test(int(offset), attribute) for offset, attribute in tests) for tests in parts]
 
 
 # A model file holds only hashes of these, so a change to them needs a new format version.
@@ -25,6 +25,7 @@ FOR_ALL = _templates(
     *("-1 readings, 0 readings", "0 readings, 1 readings"),
     *("-1 likeliest, 1 likeliest", "1 likeliest, 2 likeliest"),
 )
+# These apply only to rare and unknown words, whose spelling matters more.
 FOR_RARE = _templates(
     *("0 ending 4", "0 ending 5", "0 beginning 2", "0 beginning 3"),
     *("0 length", "0 stem", "0 head", "0 pattern, 0 familiarity"),
