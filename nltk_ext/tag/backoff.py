@@ -11,7 +11,6 @@ from nltk.tag.api import TaggerI
 from nltk.tag.sequential import SequentialBackoffTagger
 
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
-from nltk_ext.core.model_file.nltk_parts import mend_unpickled
 from nltk_ext.core.saving import State
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.tag.decoding.statistical import StatisticalTagger
@@ -124,14 +123,6 @@ class BackoffAdapter(PassingTagger):
         if isinstance(known, _PerceptronWords):
             known = None  # the constructor finds them again
         return {"tagger": self._tagger, "known": known, **self._passing_state()}
-
-    @classmethod
-    def _from_state(cls, state: State) -> "BackoffAdapter":
-        tagger = state["tagger"]
-        # NLTK's Brill tagger and TnT each hold another tagger, which may be a chain too.
-        for part in tagger, getattr(tagger, "_initial_tagger", None), getattr(tagger, "_unk", None):
-            mend_unpickled(getattr(part, "_taggers", ()))
-        return super()._from_state(state)
 
     def __repr__(self) -> str:
         return f"<as_backoff of {self._tagger!r}>"

@@ -13,10 +13,9 @@ from nltk.tag.sequential import SequentialBackoffTagger
 
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, describe
-from nltk_ext.core.model_file.nltk_parts import mend_unpickled
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.core.preparation import AS_WRITTEN, Preparation
-from nltk_ext.core.saving import Savable, State
+from nltk_ext.core.saving import Savable
 from nltk_ext.lm.counting.sentences import batches_of
 
 Tokens = Sequence[str]
@@ -117,12 +116,6 @@ class SentenceTagger(Savable, SequentialBackoffTagger, Generic[_Decoded]):
             current = _Sentence(words, self._decode([words]), tokens, history, index)
             self._per_thread.sentence = current
         return self._settle(current.decoded[index], tokens, index, history)
-
-    @classmethod
-    def _from_state(cls: type[_Tagger], state: State) -> _Tagger:
-        tagger = cls(**state)
-        mend_unpickled(tagger._taggers)
-        return tagger
 
 
 def checked_sentence(tokens: Iterable[str]) -> list[str]:

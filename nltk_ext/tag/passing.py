@@ -45,20 +45,21 @@ class PassingTagger(SentenceTagger[Any]):
             return decoded
         if self._abstain or decoded.tag is None:
             return None  # NLTK then asks the rest of the chain
-        answer = self.backoff.tag_one(tokens, index, history)
-        return decoded.tag if answer is None else answer
+        return self._ask_backoff(decoded, tokens, index, history)
 
     def _settle_all(self, decoded: list[Any], tokens: list[str]) -> list[Any]:
         if not self._passes:
             return decoded
         history: list[Any] = []
-        backoff = self.backoff
         for tag in decoded:
             if type(tag) is Tentative:
-                answer = None if backoff is None else backoff.tag_one(tokens, len(history), history)
-                tag = tag.tag if answer is None and not self._abstain else answer
+                tag = self._ask_backoff(tag, tokens, len(history), history)
             history.append(tag)
         return history
+
+    def _ask_backoff(self, own: Tentative, tokens: Tokens, index: int, history: History) -> Any:
+        answer = None if self.backoff is None else self.backoff.tag_one(tokens, index, history)
+        return own.tag if answer is None and not self._abstain else answer
 
     def _passing_state(self) -> State:
         return {

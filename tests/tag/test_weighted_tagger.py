@@ -9,7 +9,7 @@ from nltk_ext import ModelFileError, NltkExtError
 from nltk_ext.core.model_file import codec, container
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.tag import WeightedConstraintTagger
-from nltk_ext.tag.decoding.weight_table import WeightTable
+from nltk_ext.tag.decoding.weight_table import WeightTable, weight_of
 from nltk_ext.tag.weighted.features import AttributeExtractor, pattern
 from nltk_ext.tag.weighted.perceptron import STEP
 from tests.helpers.tagged_text import FISH, tagged, tags
@@ -67,7 +67,9 @@ def test_the_table_of_weights_is_a_dict():
     rng = np.random.default_rng(0)
     keys, values = np.unique(rng.integers(1, 2**63, 3000)), rng.normal(size=3000)
     weights = WeightTable.of(keys[::2], values[::2])
-    assert [weights.get(key) for key in keys.tolist()] == list(values * (np.arange(3000) % 2 == 0))
+    with np.errstate(over="ignore"):  # as the hash does on purpose
+        found = [weight_of(weights, key) for key in keys.tolist()]
+    assert found == list(values * (np.arange(3000) % 2 == 0))
 
 
 def test_the_seed_decides_the_order():

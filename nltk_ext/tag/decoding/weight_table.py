@@ -45,10 +45,6 @@ class WeightTable(NamedTuple):
         """How many keys the table may hold in all, which is half its slots."""
         return len(self.keys) // 4
 
-    def get(self, key: int) -> float:
-        """The key's weight."""
-        return _compiled_weight_of(self, key)
-
 
 @inlined
 def first_slot(table: WeightTable, key: int) -> Any:
@@ -70,9 +66,6 @@ def slot_of(table: WeightTable, key: int) -> Any:
 def weight_of(table: WeightTable, key: int) -> float:
     """The key's weight."""
     return float(table.values[slot_of(table, key) + np.uint64(1)])
-
-
-_compiled_weight_of = kernel(weight_of)
 
 
 @kernel

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nltk_ext.core.arrays import Ints, gather_rows, offsets_of, row_numbers
+from nltk_ext.core.batches import in_batches
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedText
@@ -26,10 +27,10 @@ from nltk_ext.tag.weighted.features import (
 
 FOLDS = 10
 NO_CANDIDATE = -1  # in place of the gold cell, if the gold tag is not among the candidates
+BATCH_WORDS = 1 << 13  # the progress bar moves, and Ctrl-C is noticed, after so many
 
 _TOO_FEW = 1000  # tokens; a fold of so few would have little in common with the others
 _LONGEST_SENTENCE = 200  # words; the weights only change between sentences
-_WORDS_AT_A_TIME = 1 << 13  # the progress bar moves, and Ctrl-C is noticed, after so many
 
 
 class Examples(NamedTuple):
@@ -47,12 +48,6 @@ def with_short_sentences(text: TaggedText) -> TaggedText:
     long = np.flatnonzero(np.diff(offsets) > _LONGEST_SENTENCE)
     cuts = [np.arange(offsets[i], offsets[i + 1], _LONGEST_SENTENCE) for i in long]
     return replace(text, offsets=np.unique(np.concatenate([offsets, *cuts])))
-
-
-def sentence_batches(sentences: Ints, lengths: Ints) -> list[Ints]:
-    """The sentences' numbers in their order, in batches that a kernel soon finishes."""
-    batches = lengths[sentences].cumsum() // _WORDS_AT_A_TIME
-    return np.split(sentences, np.flatnonzero(np.diff(batches)) + 1)
 
 
 def split_into_folds(text: TaggedText, shuffled: Ints) -> Iterator[tuple[Ints, Ints, Ints]]:
@@ -74,11 +69,10 @@ def folds(text: TaggedText, shuffled: Ints, settings: CandidateSettings) -> Iter
         names = [text.words[word] for word in distinct.tolist()]
         words, gold = np.array(names, object)[rows], text.pair_tags[tokens]
         spellings = AttributeExtractor(lexicon).attributes(names)
-        for batch in sentence_batches(np.arange(len(offsets) - 1), np.diff(offsets)):
-            bounds = offsets[batch[0] : batch[-1] + 2]
-            sentences = [words[start:end].tolist() for start, end in pairwise(bounds.tolist())]
-            span = slice(bounds[0], bounds[-1])
-            yield _examples(candidates, sentences, spellings[rows[span]], gold[span])
+        sentences, end = (words[slice(*span)].tolist() for span in pairwise(offsets.tolist())), 0
+        for batch in in_batches(sentences, len, BATCH_WORDS):
+            start, end = end, end + sum(map(len, batch))
+            yield _examples(candidates, batch, spellings[rows[start:end]], gold[start:end])
 
 
 def _examples(

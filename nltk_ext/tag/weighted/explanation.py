@@ -10,8 +10,8 @@ from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.table import Table
 from nltk_ext.tag.decoding.lattice import Lattice, cells
-from nltk_ext.tag.decoding.viterbi import NO_TAG, ngram_key
-from nltk_ext.tag.decoding.weight_table import WeightTable
+from nltk_ext.tag.decoding.viterbi import NO_TAG, ngram_weight
+from nltk_ext.tag.decoding.weight_table import WeightTable, weight_of
 from nltk_ext.tag.weighted.features import (
     AFFIXES,
     FAMILIARITIES,
@@ -22,7 +22,7 @@ from nltk_ext.tag.weighted.features import (
     AttributeExtractor,
     Attributes,
 )
-from nltk_ext.tag.weighted.scoring import MOST_FEATURES, score_terms
+from nltk_ext.tag.weighted.scoring import MOST_FEATURES, extract_features, lexicon_score, weight_key
 from nltk_ext.tag.weighted.templates import TEMPLATES, Test
 
 _SEQUENCES = ((-1, 0), (0, 1), (-2, -1, 0), (-1, 0, 1), (0, 1, 2))  # the n-grams that a tag is in
@@ -78,13 +78,17 @@ class Explainer:
 
     def _terms(self, cell: int, weights: WeightTable, transitions: WeightTable) -> Floats:
         """The weights that make up the cell's score, in the order of `_descriptions`."""
-        found, features = np.zeros(MOST_FEATURES + 1), np.empty(MOST_FEATURES, np.int64)
-        score_terms(self.lattice, self.attributes, weights, self.i, cell, features, found)
-        keys = []
-        for offsets in _SEQUENCES:
-            tags = self.lattice.tags[[self.path[self.i + by] if by else cell for by in offsets]]
-            keys.append(ngram_key(*[NO_TAG, *tags.tolist()][-3:]))
-        return np.append(found, [transitions.get(key) for key in keys])
+        i, tag, features = self.i, self.lattice.tags[cell], np.empty(MOST_FEATURES, np.int64)
+        # The kernels' functions run as plain Python here, and their hashes overflow on purpose.
+        with np.errstate(over="ignore"):
+            count = extract_features(self.attributes, i, features)
+            terms = [weight_of(weights, weight_key(feature, tag)) for feature in features[:count]]
+            terms += [0.0] * (MOST_FEATURES - count)
+            terms.append(lexicon_score(self.attributes, weights, i, self.lattice.scores[cell]))
+            for offsets in _SEQUENCES:
+                tags = [self.lattice.tags[self.path[i + by]] if by else tag for by in offsets]
+                terms.append(ngram_weight(transitions, *[NO_TAG, *tags][-3:]))
+        return np.array(terms)
 
     def _descriptions(self) -> list[str]:
         """Each feature in words: the templates, the lexicon's odds and the n-grams of tags."""

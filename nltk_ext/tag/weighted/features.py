@@ -49,8 +49,6 @@ def pattern(word: str) -> str:
     >>> [pattern(word) for word in ("dog", "McCoy", "1,250", "U.S.")]
     ['aa', 'AaAaa', '9,99', 'A.A.']
     """
-    if word.isalpha() and word[1:].islower() and len(word) > 2:  # most words, more quickly
-        return "Aaa" if word[0].isupper() else "aa"
     kinds = word.translate(_KINDS)
     for run in ("aaa", "AAA", "999"):
         while run in kinds:
@@ -152,7 +150,7 @@ def add_lexical_attributes(lattice: Any, ids: Ints, counts: Floats, attributes: 
             readings ^= mixed(_joined(np.uint64(0), tags[cell])) * np.uint64(is_main)
         attributes[i, READINGS] = readings >> np.uint64(32)
         attributes[i, LIKELIEST] = tags[starts[i]]
-        if ids[i] < 0:
+        if ids[i] < 0:  # the familiarity is an index of FAMILIARITIES
             attributes[i, FAMILIARITY] = lower_case_row(ids[i]) != UNLISTED
         else:
             attributes[i, FAMILIARITY] = 2 + (counts[ids[i]] > 2) + (counts[ids[i]] > RARE)

@@ -39,7 +39,7 @@ def score_candidates(
         for n in range(count):
             prefetch(weights.keys, first_slot(weights, weight_key(features[n], lattice.tags[cell])))
     for cell in cells(lattice, i):
-        score = _lexicon_score(attributes, weights, i, lattice.scores[cell])
+        score = lexicon_score(attributes, weights, i, lattice.scores[cell])
         for n in range(count):
             score += weight_of(weights, weight_key(features[n], lattice.tags[cell]))
         scores[cell] = score
@@ -54,24 +54,8 @@ def score_lattice(parts: Any, attributes: Attributes, weight_parts: Any, feature
             score_candidates(lattice, attributes, weights, i, features, lattice.scores)
 
 
-@kernel
-def score_terms(
-    lattice: Lattice,
-    attributes: Attributes,
-    weights: WeightTable,
-    i: int,
-    cell: int,
-    features: Ints,
-    terms: Floats,
-) -> None:
-    """Put the terms of a cell's score in `terms`: one for each template, and last the lexicon's."""
-    for n in range(extract_features(attributes, i, features)):
-        terms[n] = weight_of(weights, weight_key(features[n], lattice.tags[cell]))
-    terms[MOST_FEATURES] = _lexicon_score(attributes, weights, i, lattice.scores[cell])
-
-
 @inlined
-def _lexicon_score(attributes: Attributes, weights: WeightTable, i: int, log_prob: float) -> float:
+def lexicon_score(attributes: Attributes, weights: WeightTable, i: int, log_prob: float) -> float:
     """What log P(tag | word) adds to a score: a fixed multiple, and a learned correction."""
     return LEXICON_WEIGHT * log_prob + weight_of(weights, lexicon_key(attributes, i, log_prob))
 

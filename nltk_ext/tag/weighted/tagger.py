@@ -8,6 +8,7 @@ import numpy as np
 from nltk.tag.sequential import SequentialBackoffTagger
 
 from nltk_ext.core.arrays import Floats, Ints
+from nltk_ext.core.batches import in_batches
 from nltk_ext.core.checks import LARGEST_NUMBER, checked_array, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.preparation import peek_preparation
@@ -25,7 +26,7 @@ from nltk_ext.tag.decoding.statistical import StatisticalTagger
 from nltk_ext.tag.decoding.weight_table import WeightTable
 from nltk_ext.tag.hmm.tag_model import tag_model
 from nltk_ext.tag.hmm.transitions import transition_weights
-from nltk_ext.tag.weighted.examples import end_to_end, folds, sentence_batches, with_short_sentences
+from nltk_ext.tag.weighted.examples import BATCH_WORDS, end_to_end, folds, with_short_sentences
 from nltk_ext.tag.weighted.explanation import Explainer, Vote
 from nltk_ext.tag.weighted.features import AttributeExtractor, Attributes, add_lexical_attributes
 from nltk_ext.tag.weighted.perceptron import STEP, Perceptron
@@ -189,7 +190,7 @@ def _checked_weights(weights: Any) -> tuple[Ints, Floats]:
 
 def _learned(text: TaggedText, epochs: int, seed: int) -> tuple[Ints, Floats]:
     """Train the perceptron, and return the keys of the weights and their averaged values."""
-    count = len(text.offsets) - 1
+    count, lengths = len(text.offsets) - 1, np.diff(text.offsets).tolist()
     turns = count * -(-_SHORTEST_EPOCH // count)
     shuffler = np.random.RandomState(seed % 2**32)  # it gives the same numbers in every NumPy
     with progress_bar("weighing constraints", total=epochs * turns + 2 * count) as bar:
@@ -204,8 +205,8 @@ def _learned(text: TaggedText, epochs: int, seed: int) -> tuple[Ints, Floats]:
         parts.clear()
         for _ in range(epochs):
             order = shuffler.permutation(turns) % count
-            for sentences in sentence_batches(order, np.diff(text.offsets)):
-                perceptron.learn(sentences)
+            for sentences in in_batches(order.tolist(), lengths.__getitem__, BATCH_WORDS):
+                perceptron.learn(np.array(sentences))
                 bar.update(len(sentences))
     keys, values = perceptron.averages()
     kept = np.abs(values) >= _NEGLIGIBLE * min(len(text.tokens) / _PLENTY, 1)
