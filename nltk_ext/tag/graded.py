@@ -11,15 +11,15 @@ from nltk_ext.cg import Reading
 from nltk_ext.core.arrays import Ints
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.tag.base import checked_sentence
-from nltk_ext.tag.decoding.candidates import Offers
-from nltk_ext.tag.decoding.lattice import PADS, Mixture
+from nltk_ext.tag.decoding.candidates import CandidateTable
+from nltk_ext.tag.decoding.lattice import PADS, CandidateSettings
 
 GRADES = (0, 0.3, 1, 3, 10, 25, 50, 75, 90, 97)  # P(tag | word) in percent, rounded down to these
 MARKS = tuple(f"<P:{percent}>" for percent in GRADES)
 
 # The log probability at which each grade starts. The margin keeps 1 in 4 from being 24.99…%.
 _LEAST_SCORES = np.log((np.array(GRADES[1:]) - 1e-9) / 100)
-_MIXTURE = Mixture(
+_CANDIDATES = CandidateSettings(
     guess=0.3,
     lower_case=1.0,
     first_lower_case=1.0,
@@ -69,7 +69,7 @@ class GradedLexicon(Lexicon):
 
     def graded(self, words: Sequence[str]) -> Graded:
         """The readings of many words, as arrays."""
-        starts, tags, scores = self._offers.lattice(self._offers.read([words]))
+        starts, tags, scores = self._candidate_table.lattice(self._candidate_table.read([words]))
         grades = _LEAST_SCORES.searchsorted(scores[PADS:-PADS], "right")
         return Graded(starts[PADS:-PADS] - PADS, tags[PADS:-PADS], grades)
 
@@ -80,9 +80,9 @@ class GradedLexicon(Lexicon):
         return " ".join([part for i, part in enumerate(parts) if i not in marks])
 
     @cached_property
-    def _offers(self) -> Offers:
-        return Offers(self, _MIXTURE)
+    def _candidate_table(self) -> CandidateTable:
+        return CandidateTable(self, _CANDIDATES)
 
     @cached_property
     def _with_marks(self) -> list[tuple[str, ...]]:
-        return [(*tag.split(" "), mark) for tag in self._offers.tags for mark in MARKS]
+        return [(*tag.split(" "), mark) for tag in self._candidate_table.tags for mark in MARKS]
