@@ -1,4 +1,4 @@
-"""A stream in lists of about one size."""
+"""Cutting a stream into batches of about equal size."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -9,7 +9,9 @@ _Item = TypeVar("_Item")
 def in_batches(
     items: Iterable[_Item], size_of: Callable[[_Item], int], size: int
 ) -> Iterator[list[_Item]]:
-    """Lists that end once they reach `size`. An item counts as one more than its own size.
+    """The items in lists, each of which ends once its items' sizes add up to `size`.
+
+    Every item counts as one more than its `size_of`, so that empty items fill a batch too.
 
     >>> list(in_batches(["ab", "c", "", "def", "g"], len, 5))
     [['ab', 'c'], ['', 'def'], ['g']]

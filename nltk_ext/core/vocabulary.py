@@ -14,7 +14,9 @@ _FITS_IN_CACHE = 4096
 
 
 class Vocabulary(dict[_Item, int]):
-    """Items numbered from 0 as first met. `vocabulary[item]` adds a new item; `get` does not.
+    """Numbers items from 0, in the order in which they are first looked up.
+
+    `vocabulary[item]` adds an item that is new, and `vocabulary.get(item)` does not.
 
     >>> words = Vocabulary()
     >>> list(words.ids("to be or not to be".split()))
@@ -37,13 +39,14 @@ class Vocabulary(dict[_Item, int]):
         return map(self.__getitem__, items)
 
     def since(self, first: int) -> list[_Item]:
-        """The items from the id `first` on, in time that follows their number."""
+        """The items whose ids are `first` or higher, without going through the earlier ones."""
         return [*islice(reversed(self), len(self) - first)][::-1] if first < len(self) else []
 
     def compacted(self: _Self) -> _Self:
-        """An equal vocabulary. Its words lie together in memory, not all over a corpus.
+        """An equal vocabulary with fresh copies of the words, which lie together in memory.
 
-        Look-up mostly waits for memory, so this makes it a quarter quicker.
+        Words that came from a corpus are scattered all over it, and a look-up mostly waits for
+        memory. So looking up the copies is a quarter quicker.
         """
         if len(self) < _FITS_IN_CACHE or set(map(type, self)) != {str}:
             return self
@@ -57,5 +60,5 @@ class FixedVocabulary(Vocabulary[_Item]):
     [1, -1, 1]
     """
 
-    # As `lambda item: UNKNOWN`, but with no Python frame for each unknown word.
+    # This is `lambda item: UNKNOWN`, written so that no Python code runs for an unknown word.
     __missing__ = staticmethod(partial(next, repeat(UNKNOWN)))

@@ -4,7 +4,6 @@ from nltk.lm import NgramCounter, Vocabulary
 
 from nltk_ext.lm.additive import MLE, Laplace, Lidstone
 from nltk_ext.lm.arpa.reader import ArpaModel, load_arpa
-from nltk_ext.lm.backoff import KatzBackoff, StupidBackoff
 from nltk_ext.lm.comparison import adjusted_counts
 from nltk_ext.lm.interpolated import (
     AbsoluteDiscountingInterpolated,
@@ -13,6 +12,8 @@ from nltk_ext.lm.interpolated import (
     WittenBellInterpolated,
 )
 from nltk_ext.lm.jelinek_mercer import JelinekMercer
+from nltk_ext.lm.katz import KatzBackoff
+from nltk_ext.lm.stupid_backoff import StupidBackoff
 
 __all__ = [
     "MLE",

@@ -1,4 +1,4 @@
-"""The models that use one order only: relative frequencies, with or without a little added."""
+"""The models that use one order only: maximum likelihood, add-γ and add-one."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar
@@ -10,16 +10,16 @@ from nltk_ext.core.arrays import Floats
 from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.lm.base import Step
-from nltk_ext.lm.counted import CountedModel, VocabularyLike
+from nltk_ext.lm.counted import CountedModel, VocabularyLike, settings_in_signature
 from nltk_ext.lm.counting.levels import Level
 from nltk_ext.lm.counting.trie import Trie
 from nltk_ext.lm.scoring.scorer import Scorer
-from nltk_ext.lm.tuning import Events, Knob
+from nltk_ext.lm.tuning import Events, SearchRange
 from nltk_ext.probability.formulas import lidstone
 
 
 class AdditiveModel(CountedModel):
-    """A model in which each order stands alone."""
+    """A model that never falls back on a shorter context."""
 
     _USES_LOWER = False
 
@@ -32,6 +32,7 @@ class AdditiveModel(CountedModel):
         return len(self.vocab) - self._counts.is_padded
 
 
+@settings_in_signature
 class MLE(AdditiveModel):
     """P(w | h) = C(hw) / C(h), and so 0 for all that was not seen.
 
@@ -40,12 +41,13 @@ class MLE(AdditiveModel):
     """
 
     def _smooth(self, level: Level, lower: Floats, parameters: Floats) -> tuple[Floats, Floats]:
-        return _added(level, 0)
+        return _additive(level, 0)
 
     def _unseen_context(self, predictable: int) -> float:
         return 0.0
 
 
+@settings_in_signature
 class Lidstone(AdditiveModel):
     """P(w | h) = (C(hw) + γ) / (C(h) + γV). Held-out data tunes γ.
 
@@ -70,14 +72,14 @@ class Lidstone(AdditiveModel):
     def _parameter_names(self) -> list[str]:
         return ["γ"]
 
-    def _first_parameters(self, levels: list[Level]) -> Floats:
+    def _initial_parameters(self, levels: list[Level]) -> Floats:
         return np.full((len(levels), 1), self.gamma, float)
 
-    def _knobs(self, levels: list[Level]) -> list[Knob]:
-        return [Knob(..., 1e-12, 1000)]
+    def _search_ranges(self, levels: list[Level]) -> list[SearchRange]:
+        return [SearchRange(..., 1e-12, 1000)]
 
     def _smooth(self, level: Level, lower: Floats, parameters: Floats) -> tuple[Floats, Floats]:
-        return _added(level, parameters[0])
+        return _additive(level, parameters[0])
 
     def _unseen_context(self, predictable: int) -> float:
         return lidstone(0, 0, predictable, self.gamma) if self.gamma else 0.0
@@ -95,6 +97,7 @@ class Lidstone(AdditiveModel):
         return ("γ", "V", "c†"), [(self.gamma, self._bins(), steps[0].probability * found[0][1])]
 
 
+@settings_in_signature
 class Laplace(Lidstone):
     """P(w | h) = (C(hw) + 1) / (C(h) + V), which gives far too much to what was not seen."""
 
@@ -111,13 +114,13 @@ class Laplace(Lidstone):
             raise InvalidValueError(f"Laplace's gamma is 1; for {value!r}, use Lidstone")
         super().__setattr__(name, value)
 
-    def _knobs(self, levels: list[Level]) -> list[Knob]:
+    def _search_ranges(self, levels: list[Level]) -> list[SearchRange]:
         return []
 
 
-def _added(level: Level, gamma: float) -> tuple[Floats, Floats]:
-    totals = level.per_context(level.kept)
+def _additive(level: Level, gamma: float) -> tuple[Floats, Floats]:
+    """(C(hw) + γ) / (C(h) + γV) for each n-gram, and for an unseen word after each context."""
+    C, V = level.per_context(level.kept), level.predictable
     if not gamma:
-        totals[totals == 0] = 1
-    V = level.predictable
-    return lidstone(level.kept, totals[level.context], V, gamma), lidstone(0, totals, V, gamma)
+        C[C == 0] = 1  # so an unseen context gives 0, not 0 / 0
+    return lidstone(level.kept, C[level.context], V, gamma), lidstone(0, C, V, gamma)

@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Iterable, Iterator
 from itertools import islice, repeat, takewhile
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from nltk.lm import Vocabulary
@@ -12,10 +12,10 @@ from nltk.lm.api import LanguageModel
 from nltk.probability import FreqDist
 
 from nltk_ext.core.arrays import Floats, Ints
+from nltk_ext.core.batches import in_batches
 from nltk_ext.core.checks import check_iterable, whole_number
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.files import StrPath
-from nltk_ext.core.overrides import follow_overrides
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.core.preparation import AS_WRITTEN
 from nltk_ext.core.saving import Savable
@@ -35,6 +35,7 @@ from nltk_ext.lm.counting.sentences import (
     context_words,
     padded,
     read_ngrams,
+    read_sentences,
     unreadable,
     word_ids,
 )
@@ -59,7 +60,7 @@ class Evaluation(NamedTuple):
 
 
 class NgramModel(Savable, LanguageModel):
-    """An NLTK language model that answers from a `Scorer`.
+    """An NLTK language model whose probabilities are worked out ahead, and held by a `Scorer`.
 
     :ivar preparation: how its training text was made into words. Its files keep this.
     """
@@ -68,21 +69,18 @@ class NgramModel(Savable, LanguageModel):
     _counts: NgramCounts
     _scorer: Scorer | None = None
 
-    def __init_subclass__(cls) -> None:
-        follow_overrides(
-            cls,
-            NgramModel,
-            ["unmasked_score", "score", "logscore"],
-            score=LanguageModel.score,
-            entropy=LanguageModel.entropy,
-            generate=LanguageModel.generate,
-            _sentence_bits=NgramModel._sentence_bits_by_logscore,
-        )
-
     @classmethod
     def _scores_by_tables(cls) -> bool:
-        """False for a subclass with scoring methods of its own."""
-        return cls._sentence_bits is NgramModel._sentence_bits
+        """False for a user's subclass that overrides a scoring method.
+
+        In NLTK every method gets its numbers from `logscore`, `score` and `unmasked_score`, so an
+        override changes them all. For such a subclass, the methods here do the same.
+        """
+        return (
+            cls.unmasked_score is NgramModel.unmasked_score
+            and cls.score is NgramModel.score
+            and cls.logscore is NgramModel.logscore
+        )
 
     def _current(self) -> Scorer:
         """The probabilities for the counts and settings as they are now."""
@@ -95,7 +93,7 @@ class NgramModel(Savable, LanguageModel):
 
     @vocab.setter
     def vocab(self, vocab: Vocabulary) -> None:
-        self._counts.check_whole()
+        self._counts.check_complete()
         self._counts, self._scorer = NgramCounts.of_counter(self._counts, vocab), None
 
     @property
@@ -105,7 +103,7 @@ class NgramModel(Savable, LanguageModel):
 
     @counts.setter
     def counts(self, counter: Any) -> None:
-        self._counts.check_whole()
+        self._counts.check_complete()
         self._counts, self._scorer = NgramCounts.of_counter(counter, self.vocab), None
 
     @property
@@ -123,6 +121,8 @@ class NgramModel(Savable, LanguageModel):
 
     def score(self, word: str, context: Context = None) -> float:
         """P(word | context). A word outside the vocabulary counts as the unknown word."""
+        if type(self).unmasked_score is not NgramModel.unmasked_score:
+            return super().score(word, context)  # type: ignore[no-any-return, no-untyped-call]
         scorer = self._current()
         try:
             if context is None:
@@ -140,7 +140,12 @@ class NgramModel(Savable, LanguageModel):
         return scorer.probability([*map(scorer.words.get, ngram, repeat(ABSENT))])
 
     def entropy(self, text_ngrams: Ngrams) -> float:
-        """The mean of −log₂ P over n-grams. One that ends in a never predicted <s> is skipped."""
+        """The mean of −log₂ P over n-grams.
+
+        If the model never predicts <s>, the n-grams that end in it are skipped.
+        """
+        if not self._scores_by_tables():
+            return super().entropy(text_ngrams)  # type: ignore[no-any-return, no-untyped-call]
         return _entropies(self._ngram_bits(text_ngrams))[0]
 
     def perplexity(self, text_ngrams: Ngrams) -> float:
@@ -150,8 +155,7 @@ class NgramModel(Savable, LanguageModel):
     def _ngram_bits(self, ngrams: Ngrams) -> Iterator[tuple[Floats, Ints]]:
         scorer = self._current()
         check_iterable(ngrams, _NGRAM_DEMAND)
-        stream = iter(ngrams)
-        parts = iter(lambda: [*islice(stream, 4096)], [])
+        parts = in_batches(ngrams, lambda _: 0, 4096)
         for ids, lengths in read_ngrams(parts, scorer.words, _NGRAM_DEMAND, scorer.order):
             yield scorer.ngram_bits(ids, lengths)
 
@@ -159,7 +163,7 @@ class NgramModel(Savable, LanguageModel):
         """log₂ P of each list of words, padded as in training. </s> is counted, and <s> is not."""
         is_one = type(sents) is list and len(sents) == 1 and isinstance(sents[0], list)
         if is_one and self._scores_by_tables():
-            total = self._current().bits_of_one(sents[0])  # type: ignore[index]
+            total = self._current().logscore_one(sents[0])  # type: ignore[index]
             if total is not None:
                 return [total]
         totals: list[float] = []
@@ -183,25 +187,27 @@ class NgramModel(Savable, LanguageModel):
         return Evaluation(_perplexity(of_all), _perplexity(of_known), count, unknown)
 
     def _sentence_bits(self, sents: Sentences) -> Iterator[tuple[Floats, Sequences]]:
-        """Batches of `Scorer.sentence_bits`, each with its sentences."""
+        """Batches of padded sentences, each after the log₂ P at its positions."""
         scorer = self._current()
 
         def score(batch: list[Any]) -> tuple[Floats, Sequences]:
             sentences = padded(batch, scorer.words, scorer.padding)
             return scorer.sentence_bits(sentences), sentences
 
-        return parallel_map(score, batches_of(sents))
+        if self._scores_by_tables():
+            return parallel_map(score, batches_of(sents))
+        batches = read_sentences(sents, scorer.words, scorer.padding)
+        return ((self._bits_by_logscore(sentences), sentences) for sentences in batches)
 
-    def _sentence_bits_by_logscore(self, sents: Sentences) -> Iterator[tuple[Floats, Sequences]]:
-        scorer, logscore = self._current(), cast(Any, self.logscore)
-        for bits, sentences in NgramModel._sentence_bits(self, sents):
-            ids, offsets = sentences
-            places = np.flatnonzero(scorer.predicted(sentences))
-            starts = offsets[offsets.searchsorted(places, side="right") - 1]
-            for start, i in zip(np.maximum(starts, places - self.order + 1), places, strict=True):
-                *context, word = (scorer.names[word] for word in ids[start : i + 1])
-                bits[i] = logscore(word, context)
-            yield bits, sentences
+    def _bits_by_logscore(self, sentences: Sequences) -> Floats:
+        """As `Scorer.sentence_bits`, but with one call of `logscore` for each word."""
+        scorer, (ids, offsets) = self._current(), sentences
+        bits, places = np.zeros(len(ids)), np.flatnonzero(scorer.predicted(sentences))
+        starts = offsets[offsets.searchsorted(places, side="right") - 1]
+        for start, i in zip(np.maximum(starts, places - self.order + 1), places, strict=True):
+            *context, word = (scorer.names[word] for word in ids[start : i + 1])
+            bits[i] = self.logscore(word, context)  # type: ignore[no-untyped-call]
+        return bits
 
     def generate(
         self, num_words: int = 1, text_seed: Context = None, random_seed: Seed = None
@@ -211,6 +217,8 @@ class NgramModel(Savable, LanguageModel):
         :param text_seed: the words that come before.
         :param random_seed: a seed or a `random.Random`, to make the result repeatable.
         """
+        if not self._scores_by_tables():
+            return super().generate(num_words, text_seed, random_seed)  # type: ignore[no-untyped-call]
         scorer = self._current()
         drawn = draw_words(scorer, self._ids(text_seed, "text_seed"), random_seed)
         words = [scorer.names[i] for i in islice(drawn, whole_number(num_words, "num_words"))]
@@ -252,19 +260,19 @@ class NgramModel(Savable, LanguageModel):
         ids = scorer.used([*self._ids(context), *self._ids([word])])
         starts = range(len(ids) if scorer.backoff.uses_lower else 1)
         steps = [_step(scorer, ids[start:]) for start in starts]
-        columns, details, answering = self._explain(steps)
+        columns, details, seen_at = self._explain(steps)
         rows = [
             (len(step.ids), " ".join(scorer.names[i] for i in step.ids), *own, step.probability)
             for step, own in zip(steps, details, strict=True)
         ]
         *before, last = (scorer.names[i] for i in ids)
         asked = f"{last} | {' '.join(before)}" if before else last
-        source = f"seen at order {answering}" if answering else "never seen"
+        source = f"seen at order {seen_at}" if seen_at else "never seen"
         title = f"P({asked}) = {steps[0].probability:.6g}, {source}"
         return Table(rows, ("order", "n-gram", *columns, "P"), title)
 
     def _explain(self, steps: list["Step"]) -> tuple[tuple[str, ...], list[tuple[Any, ...]], int]:
-        """The model's own columns, their values for each step, and the order that answered."""
+        """The model's own columns, their values for each step, and the highest seen order."""
         raise NotImplementedError
 
     def save_arpa(self, path: StrPath) -> None:
@@ -287,10 +295,10 @@ class NgramModel(Savable, LanguageModel):
 class Step(NamedTuple):
     """One order's part in a probability."""
 
-    ids: list[int]
-    node: int
-    context: int  # its node; ABSENT for a unigram too
-    weight: float | None  # the context's; None for a unigram
+    ids: list[int]  # the words of the n-gram
+    node: int  # the n-gram's node in the trie, or ABSENT
+    context: int  # the context's node, or ABSENT if it was never seen or is empty
+    weight: float | None  # the context's backoff weight; None for a unigram
     probability: float
 
 
@@ -303,7 +311,10 @@ def _step(scorer: Scorer, ids: list[int]) -> Step:
 
 
 def _entropies(batches: Iterable[tuple[Floats, Ints]]) -> tuple[float, float, int, int]:
-    """From log₂ P and the word of each prediction: the entropy of all and of the known; counts."""
+    """The entropy of all words and of the known ones, and how many are predicted and unknown.
+
+    Each batch has the log₂ P of some predictions, and the ids of their words.
+    """
     of_all, of_known, predictions, known = [], [], 0, 0
     for bits, ids in batches:
         of_all.append(bits.sum())

@@ -1,4 +1,4 @@
-"""What smoothers make of each count, beside what new text shows (Church and Gale 1991)."""
+"""Comparing models' adjusted counts with the counts in held-out text (Church and Gale 1991)."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -38,10 +38,10 @@ def adjusted_counts(
     held_out: Sentences,
     highest: int = 9,
 ) -> AdjustedCounts:
-    """For the n-grams hw seen c times, each model's mean P(w | h) × C(h), and the truth.
+    """For the n-grams hw seen c times, each model's mean P(w | h) × C(h), and the held-out count.
 
-    The truth is their mean count in `held_out`, scaled to the size of the training text. The row
-    for 0 is of all the words that never followed a seen context.
+    The held-out count is their mean count in `held_out`, scaled to the size of the training text.
+    The row for c = 0 covers every word that never followed a seen context.
 
     :param models: of one order, trained on the same text. A mapping gives them names.
     """
@@ -53,7 +53,7 @@ def adjusted_counts(
     first, highest = scorers[0], whole_number(highest, "highest")
     n, trie = first.order, first.trie
     nodes = trie.nodes(n)
-    counts = trie.counts[n - 1].astype(np.int64) * (trie.words(nodes) != first.never)
+    counts = trie.counts[n - 1].astype(np.int64) * (trie.words(nodes) != first.never_predicted)
     _, context = np.unique(trie.parents(nodes), return_inverse=True)
     totals = sums_by(context, counts, 0)
     row_of = np.where((counts > 0) & (counts <= highest), counts, highest + 1)
@@ -61,7 +61,7 @@ def adjusted_counts(
     def by_row(values: Floats | Ints, of_unseen: float) -> Floats:
         return np.append(of_unseen, sums_by(row_of, values, highest + 2)[1:-1])
 
-    possible = np.count_nonzero(totals) * (len(first.words) - (first.never >= 0))
+    possible = np.count_nonzero(totals) * (len(first.words) - (first.never_predicted >= 0))
     N = by_row(np.ones(len(counts)), float(possible - np.count_nonzero(counts)))
     columns = [by_row(*_held_out_counts(first, counts, held_out))]
     for scorer in scorers:
@@ -78,7 +78,7 @@ def _comparable(models: list[CountedModel]) -> list[Scorer]:
     if not models:
         raise InvalidValueError("there are no models to compare")
     for model in models:
-        if not isinstance(model, CountedModel) or not model.counts.is_whole:
+        if not isinstance(model, CountedModel) or not model.counts.is_complete:
             raise InvalidTypeError(f"a model must have all its counts, unlike {describe(model)}")
     first, *others = scorers = [model._current() for model in models]
     for other in others:

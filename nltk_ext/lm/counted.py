@@ -1,9 +1,17 @@
-"""The language models that are estimated from counts. A model supplies its smoothing."""
+"""What the language models that are estimated from counts share: training, tuning and merging.
+
+A model's own class supplies `_smooth`, which turns the counts of one order into probabilities.
+`CountedModel._estimate` calls it for each order from the single words up, and puts the results in
+a `Scorer`.
+"""
+
+from __future__ import annotations  # so that help() shows `Sentences`, not its long definition
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
-from functools import partial
+from functools import partial, wraps
+from inspect import Parameter, Signature, signature
 from itertools import islice
 from typing import Any, ClassVar, TypeVar
 
@@ -26,12 +34,18 @@ from nltk_ext.lm.counting.trie import HIGHEST_ORDER, Trie
 from nltk_ext.lm.counting.vocabularies import as_vocabulary, members, training_vocabulary
 from nltk_ext.lm.scoring.lookup import Backoff
 from nltk_ext.lm.scoring.scorer import Scorer, checked_backoff, checked_numbers
-from nltk_ext.lm.tuning import Events, Knob, Likelihood, held_out_events, maximise
+from nltk_ext.lm.tuning import (
+    Events,
+    HeldOutLikelihood,
+    SearchRange,
+    coordinate_ascent,
+    held_out_events,
+)
 
 VocabularyLike = Vocabulary | Iterable[str] | None
 _Model = TypeVar("_Model", bound="CountedModel")
 
-_LONG = 1 << 24  # n-grams that take long enough to need a progress bar
+_PROGRESS_BAR_FROM = 1 << 24  # n-grams that take long enough to need a progress bar
 
 
 def checked_order(order: Any, name: str) -> int:
@@ -51,19 +65,23 @@ def _check_counted_up_to(order: int, counts: Any) -> None:
 
 
 class CountedModel(NgramModel):
-    """The probabilities are worked out when they are first needed after a change."""
+    """A model whose probabilities are estimated again when they are first needed after a change.
+
+    Its settings are what the user gives, such as `k`. Its parameters are the numbers that `_smooth`
+    uses, a row for each order, which come from the settings and the counts, or from tuning.
+    """
 
     _SETTINGS: ClassVar[dict[str, Callable[[Any, str], Any]]] = {}  # attributes, and their checks
-    _TRAIN_DEFAULTS: ClassVar[dict[str, Any]] = {}
+    _TRAIN_DEFAULTS: ClassVar[dict[str, Any]] = {}  # where they differ from the constructor's
     _TUNED_SETTINGS: ClassVar[tuple[str, ...]] = ()  # those that tuning overwrites
-    _COUNTS_CONTINUATIONS = False
-    _USES_LOWER = True
-    _FIRST_SMOOTHED_ORDER = 1
+    _COUNTS_CONTINUATIONS = False  # whether the lower orders have Kneser-Ney's counts
+    _USES_LOWER = True  # whether the model falls back on shorter contexts
+    _FIRST_SMOOTHED_ORDER = 1  # any order below this has plain relative frequencies
 
-    _tuned: Floats | None = None
-    _parameters: Floats  # a row for each order; set with _scorer
-    _evidence: tuple[Floats, Floats] | None = None  # kept only where cut-offs lose it
-    _made_from = (0, 0)
+    _tuned: Floats | None = None  # the parameters that held-out data chose
+    _parameters: Floats  # those in use; set with _scorer
+    _counts_before_cutoff: tuple[Floats, Floats] | None = None  # for `explain`, after `min_counts`
+    _estimated_from = (0, 0)  # the counts' version and the vocabulary's size, as _scorer saw them
 
     def __init__(
         self, order: int, vocabulary: VocabularyLike = None, counter: NgramCounter | None = None
@@ -73,13 +91,13 @@ class CountedModel(NgramModel):
         self._counts = (
             NgramCounts(vocab) if counter is None else NgramCounts.of_counter(counter, vocab)
         )
-        self._counts.check_whole()
+        self._counts.check_complete()
         self.order = order
 
     def __setattr__(self, name: str, value: Any) -> None:
         # In NLTK, a new gamma or order takes effect at once.
         if check := checked_order if name == "order" else self._SETTINGS.get(name):
-            self._counts.check_whole()
+            self._counts.check_complete()
             value = check(value, name)
             if name == "order":
                 _check_counted_up_to(value, self._counts)
@@ -103,11 +121,12 @@ class CountedModel(NgramModel):
     ) -> _Model:
         """Learn from lists of words, read once. Each gets one <s>, never predicted, and one </s>.
 
+        The options after `min_counts`, such as `k` or `discount`, are those of the constructor.
+
         :param held_out: other sentences, to tune the model's parameters on.
         :param vocabulary: a fixed one, so that models can be compared. Other words are unknown.
         :param unk_cutoff: without a `vocabulary`, words seen fewer times than this are unknown.
         :param min_counts: for each order from 1, drop the n-grams seen fewer times than this.
-        :param settings: the constructor's own, such as `k` or `discount`.
         """
         sents, preparation = peek_preparation(sents)
 
@@ -128,7 +147,7 @@ class CountedModel(NgramModel):
         min_counts: Sequence[int] | None,
         settings: dict[str, Any],
     ) -> _Model:
-        """`train`, wherever `count` does its counting."""
+        """`train` with the counting left to `count`, which may do it in other processes."""
         model = cls._for_training(order, settings)
         cutoffs = _checked_min_counts(min_counts, model.order)
         model._counts = count(model.order)
@@ -142,7 +161,7 @@ class CountedModel(NgramModel):
         return cls(order=order, **{**cls._TRAIN_DEFAULTS, **settings})
 
     def _with_counts(self: _Model, counts: NgramCounts) -> _Model:
-        """A new model with the same settings."""
+        """A new model with the same settings as this one, and other counts."""
         return type(self)(**self._settings())._become(counts)
 
     def tune(self: _Model, held_out: Sentences) -> _Model:
@@ -152,7 +171,7 @@ class CountedModel(NgramModel):
 
         :return: this model.
         """
-        self._counts.check_whole()
+        self._counts.check_complete()
         check_iterable(held_out, "held_out must be sentences, each a list of words")
         self._estimate(held_out)
         return self
@@ -165,7 +184,7 @@ class CountedModel(NgramModel):
         :return: this model.
         """
         counts = self._counts
-        counts.check_whole()
+        counts.check_complete()
         if not counts.is_padded:
             raise InvalidValueError("update is for a model that train made; call fit again instead")
         vocab = Vocabulary(None, 1, self.vocab.unk_label) if counts.is_open else self.vocab
@@ -194,7 +213,7 @@ class CountedModel(NgramModel):
     def _add(
         self: _Model, total: NgramCounts, new_words: Vocabulary, theirs: Preparation
     ) -> _Model:
-        """Take the `total` of its counts and those of a text that was prepared as `theirs` says."""
+        """Change to `total`, the counts with a new text added, if that text was prepared alike."""
         our_words, their_words = (islice(members(own), 1, None) for own in (self.vocab, new_words))
         preparation = joint_preparation(self.preparation, our_words, theirs, their_words)
         self._become(total).preparation = preparation
@@ -214,35 +233,37 @@ class CountedModel(NgramModel):
     def _parameter_names(self) -> Sequence[str]:
         return ()
 
-    def _first_parameters(self, levels: list[Level]) -> Floats:
+    def _initial_parameters(self, levels: list[Level]) -> Floats:
         """A row of parameters for each level, from the settings and the counts."""
         return np.zeros((len(levels), 0))
 
-    def _knobs(self, levels: list[Level]) -> list[Knob]:
+    def _search_ranges(self, levels: list[Level]) -> list[SearchRange]:
         """The parameters that held-out data may change."""
         return []
 
     def _smooth(self, level: Level, lower: Floats, parameters: Floats) -> tuple[Floats, Floats]:
-        """Each n-gram's probability and each context's weight.
+        """P(w | h) for each n-gram of one order, and the backoff weight of each context h.
 
-        `lower` has the probabilities of the order below, and is empty for the words.
+        :param lower: the probabilities of the order below; empty for the single words.
+        :param parameters: this order's row of parameters.
         """
         raise NotImplementedError
 
     def _unseen_context(self, predictable: int) -> float:
-        """The weight of a context that was never seen."""
+        """The backoff weight of a context that was never seen."""
         return 1.0
 
     def _fit_parameters(
         self, levels: list[Level], events: Events, scorer: Scorer, start: Floats
     ) -> Floats:
-        likelihood = Likelihood(self._smooth, levels, events, scorer.backoff)
-        return maximise(likelihood, start, self._knobs(levels))
+        """The parameters that make the held-out `events` likeliest, searched for from `start`."""
+        likelihood = HeldOutLikelihood(self._smooth, levels, events, scorer.backoff)
+        return coordinate_ascent(likelihood, start, self._search_ranges(levels))
 
     def _current(self) -> Scorer:
         counts = self._counts
         if self._scorer is None or (
-            self._made_from != (counts.changes, len(counts.vocab)) and counts.is_whole
+            self._estimated_from != (counts.version, len(counts.vocab)) and counts.is_complete
         ):
             return self._estimate()
         return self._scorer
@@ -259,12 +280,13 @@ class CountedModel(NgramModel):
     def _estimate(
         self, held_out: Sentences | None = None, min_counts: Sequence[int] = (), saved: Any = None
     ) -> Scorer:
+        """Work out all the probabilities. `saved` has the parameters from a model file, if any."""
         if not self.vocab:
             raise InvalidValueError("this model has no words yet: call fit, or make it with train")
         trie, levels = self._levels(min_counts)
         parameters = self._tuned if saved is None else saved
         if parameters is None or len(parameters) != len(levels):
-            parameters = self._first_parameters(levels)
+            parameters = self._initial_parameters(levels)
         scorer = self._scorer_of(trie, levels, parameters)
         if held_out is not None:
             events = held_out_events(scorer, held_out)
@@ -275,15 +297,22 @@ class CountedModel(NgramModel):
         if min_counts:
             scorer = self._cut_off(scorer, levels)
         self._parameters, self._scorer = parameters, scorer
-        self._made_from = self._counts.changes, len(self.vocab)
+        self._estimated_from = self._counts.version, len(self.vocab)
         return scorer
 
     def _smoothed(self, levels: list[Level], parameters: Floats) -> tuple[Floats, Floats]:
-        """`_smooth` for each level from the words up, end to end, with one place to spare."""
+        """The probabilities and the backoff weights of all the levels, each in one array.
+
+        The probabilities have one more item at the end, for a word outside the vocabulary.
+        """
         probs = np.empty(sum(len(level.counts) for level in levels) + 1)
         weights = np.empty(sum(len(level.totals) for level in levels))
         lower, done, contexts = probs[:0], 0, 0
-        with progress_bar("smoothing", len(probs)) if len(probs) > _LONG else nullcontext() as bar:
+        with (
+            progress_bar("smoothing", len(probs))
+            if len(probs) > _PROGRESS_BAR_FROM
+            else nullcontext() as bar
+        ):
             for level, row in zip(levels, parameters, strict=True):
                 first, smooth = done, partial(self._smooth, lower=lower, parameters=row)
                 for own_probs, own_weights in parallel_map(smooth, level.blocks()):
@@ -307,6 +336,7 @@ class CountedModel(NgramModel):
         return Scorer(trie, counts.words(), counts.padding(), backoff, self.order, longest)
 
     def _cut_off(self, scorer: Scorer, levels: list[Level]) -> Scorer:
+        """Remove the n-grams that `min_counts` drops, from both the counts and the scorer."""
         kept = np.concatenate([level.kept > 0 for level in levels])
         kept[: len(scorer.words)] = True
         probs, weights = scorer.backoff.probs, scorer.backoff.weights
@@ -315,10 +345,10 @@ class CountedModel(NgramModel):
             probs=probs[np.append(kept, True)], weights=weights[are_contexts]
         )
         counts, totals = self._counts_and_totals(levels)
-        self._evidence = counts[kept], totals[are_contexts]
+        self._counts_before_cutoff = counts[kept], totals[are_contexts]
         trie = scorer.trie.only(kept)
         self._counts = NgramCounts.of_trie(trie, scorer.words, self.vocab, is_padded=True)
-        self._counts.is_whole = False
+        self._counts.is_complete = False
         return self._scorer_with(trie, backoff)
 
     def _counts_and_totals(self, levels: list[Level]) -> tuple[Floats, Floats]:
@@ -327,21 +357,16 @@ class CountedModel(NgramModel):
             level.totals if self._USES_LOWER else level.per_context(level.kept) for level in levels
         ]
         counts = np.concatenate([level.counts for level in levels])
-        return counts.astype(np.float32 if counts.max() < 2**24 else float), np.concatenate(
-            [*totals[1:], totals[0]]
-        )
+        counts = counts.astype(np.float32 if counts.max() < 2**24 else float)  # exact either way
+        return counts, np.concatenate([*totals[1:], totals[0]])
 
     def _explain(self, steps: list[Step]) -> tuple[tuple[str, ...], list[tuple[Any, ...]], int]:
-        counts, totals = self._evidence or self._counts_and_totals(self._levels()[1])
-        found = [
-            (
-                int(counts[step.node]) if step.node >= 0 else 0,
-                int(totals[step.context])
-                if step.weight is None or 0 <= step.context < len(totals) - 1
-                else 0,
-            )
-            for step in steps
-        ]
+        counts, totals = self._counts_before_cutoff or self._counts_and_totals(self._levels()[1])
+        found = []
+        for step in steps:
+            has_total = step.weight is None or 0 <= step.context < len(totals) - 1
+            count = int(counts[step.node]) if step.node >= 0 else 0
+            found.append((count, int(totals[step.context]) if has_total else 0))
         columns, details = self._explain_smoothing(steps, found)
         seen = [len(step.ids) for step, (count, _) in zip(steps, found, strict=True) if count]
         rows = [(*own, *more) for own, more in zip(found, details, strict=True)]
@@ -350,7 +375,7 @@ class CountedModel(NgramModel):
     def _explain_smoothing(
         self, steps: list[Step], found: list[tuple[int, int]]
     ) -> tuple[tuple[str, ...], list[tuple[Any, ...]]]:
-        """Columns for the steps, each of which has `found` a count out of a total."""
+        """The model's own columns of `explain`. `found` has C(hw) and C(h) for each step."""
         return (), [() for _ in steps]
 
     def _settings(self) -> dict[str, Any]:
@@ -361,8 +386,8 @@ class CountedModel(NgramModel):
         if self.vocab:
             probs, weights, _ = self._current().backoff
             state["parameters"] = self._parameters  # EM would take long to find them again
-            if not self._counts.is_whole:
-                state["cut"] = probs, weights, self._evidence
+            if not self._counts.is_complete:
+                state["cut"] = probs, weights, self._counts_before_cutoff
         return state
 
     @classmethod
@@ -370,12 +395,12 @@ class CountedModel(NgramModel):
         model = cls(**state["settings"])
         model._counts, tuned = NgramCounts.from_state(state), state["tuned"]
         model._tuned = None if tuned is None else model._checked_parameters(tuned)
-        if not model._counts.is_whole:
+        if not model._counts.is_complete:
             probs, weights, (counts, totals) = state["cut"]
             trie, _ = model._counts.current()
             backoff = checked_backoff(Backoff(probs, weights, cls._USES_LOWER), trie)
-            model._evidence = (
-                checked_numbers(counts, (len(trie.keys),), np.float32),
+            model._counts_before_cutoff = (
+                checked_numbers(counts, (len(trie.keys),), np.floating),
                 checked_numbers(totals, weights.shape),
             )
             model._parameters = model._checked_parameters(state["parameters"])
@@ -385,11 +410,33 @@ class CountedModel(NgramModel):
         return model
 
     def _checked_parameters(self, parameters: Floats) -> Floats:
-        return checked_numbers(parameters, (len(parameters), len(self._parameter_names())))
+        return checked_numbers(parameters, (None, len(self._parameter_names())))
+
+
+def settings_in_signature(model: type[_Model]) -> type[_Model]:
+    """A class decorator that makes the signature of `train` name the model's own settings.
+
+    So `help(KatzBackoff.train)` and tab completion show `k=5` in place of `**settings`.
+    """
+    shared_train = vars(CountedModel)["train"].__func__
+
+    @wraps(shared_train)
+    def train(*args: Any, **options: Any) -> Any:
+        return shared_train(*args, **options)
+
+    *shared, _ = signature(shared_train).parameters.values()
+    own = [
+        p.replace(kind=Parameter.KEYWORD_ONLY, default=model._TRAIN_DEFAULTS.get(name, p.default))
+        for name, p in signature(model).parameters.items()
+        if name in model._SETTINGS
+    ]
+    train.__signature__ = Signature([*shared, *own])  # type: ignore[attr-defined]
+    model.train = classmethod(train)  # type: ignore[assignment, method-assign]
+    return model
 
 
 def _checked_min_counts(min_counts: Sequence[int] | None, order: int) -> list[int]:
-    """One for each order, or none if they would drop nothing."""
+    """A minimum count for each order, or an empty list if they would drop nothing."""
     if min_counts is None:
         return []
     check_iterable(min_counts, "min_counts must be a list, such as [1, 1, 2]", but_not=dict)

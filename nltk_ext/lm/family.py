@@ -23,21 +23,25 @@ from nltk_ext.lm.counting.sentences import (
 )
 from nltk_ext.lm.counting.trie import Trie, flattened
 
-_MOST_COMPARED = 20_000  # n-grams
+_MAX_COMPARED = 20_000  # n-grams
 
 
 class Family:
-    """Unknown words are not scored: their probability would mostly tell how long each text was."""
+    """One language model for each text, all of one class and with the same settings and words.
+
+    `LanguageModelClassifier` has a text for each label. Unknown words are not scored, because
+    their probability would mostly tell how long each training text was.
+    """
 
     def __init__(self, blank: CountedModel, counts: list[NgramCounts]) -> None:
-        """`blank` has the class and the settings, and no counts."""
+        """`blank` is an untrained model that gives the class and the settings."""
         self._blank, self._counts = blank, counts
         self._scorers = [blank._with_counts(own)._current() for own in counts]
         self._words = self._scorers[0].words
 
     @staticmethod
     def blank(model: Any, order: int, settings: dict[str, Any]) -> CountedModel:
-        """A model as `model.train` would set it up."""
+        """An untrained model of the class `model`, with the defaults of its `train`."""
         is_ours = isinstance(model, type) and issubclass(model, CountedModel)
         if not is_ours or not model._scores_by_tables():
             raise InvalidTypeError(
@@ -57,7 +61,7 @@ class Family:
         return f"{type(self._blank).__name__} of order {self._blank.order}"
 
     def model(self, i: int) -> CountedModel:
-        """A copy of one model."""
+        """A copy of the model of text `i`."""
         return self._blank._with_counts(NgramCounts.from_state(self._counts[i].state()))
 
     def _bits(self, sentences: Sequences, floor: float) -> Iterator[Floats]:
@@ -67,7 +71,7 @@ class Family:
     def sentence_scores(self, sents: Sentences, floor: float) -> Iterator[tuple[Floats, Ints]]:
         """Batches of log₂ P by sentence and model, and how many known words each sentence has.
 
-        :param floor: the least that one word can score.
+        :param floor: the lowest log₂ P that one word can get.
         """
 
         def score(batch: list[Any]) -> tuple[Floats, Ints]:
@@ -81,7 +85,7 @@ class Family:
     def predictions(
         self, tokens: list[str], floor: float
     ) -> Iterator[tuple[int, tuple[str, ...], Floats]]:
-        """For each known word and for </s>: its place in `tokens`, its n-gram, and its bits."""
+        """For each known word and for </s>: its index, its n-gram, and each model's log₂ P."""
         sentences = padded([tokens], self._words, ONE_EACH)
         bits, ids = np.array(list(self._bits(sentences, floor))).T, sentences.ids.tolist()
         dropped = next((i for i, token in enumerate(tokens) if token != START), 0)
@@ -98,7 +102,7 @@ class Family:
         n, tables = self._blank.order, []
         for scorer in self._scorers:
             counts = scorer.trie.counts[n - 1].astype(np.int64)
-            top = np.argsort(-counts, kind="stable")[: _MOST_COMPARED // len(self) + 1]
+            top = np.argsort(-counts, kind="stable")[: _MAX_COMPARED // len(self) + 1]
             tables.append(scorer.trie.rows(top[counts[top] > 0] + scorer.trie.starts[n - 1], n))
         rows = np.unique(np.vstack(tables), axis=0)
         rows = rows[(rows[:, -1] != UNK) & (rows[:, -1] != self._words[START])]
@@ -108,13 +112,13 @@ class Family:
         return ngrams, np.maximum(np.array(bits).T, floor)
 
     def state(self) -> State:
-        """For a model file, with the vocabulary only once."""
+        """The models' counts for a model file, with their shared vocabulary only once."""
         others = [counts.current()[0].state() for counts in self._counts[1:]]
         return {"blank": self._blank, "first": self._counts[0].state(), "others": others}
 
     @classmethod
     def from_state(cls, state: State) -> "Family":
-        """From a model file."""
+        """The family that `state` described."""
         first = NgramCounts.from_state(state["first"])
         if not first.is_padded:
             raise ValueError("the classifier's counts are not of sentences")

@@ -9,36 +9,38 @@ from nltk_ext.core.arrays import Floats
 from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.lm.base import Step
-from nltk_ext.lm.counted import CountedModel, VocabularyLike
-from nltk_ext.lm.counting.levels import Level
-from nltk_ext.lm.tuning import Knob
+from nltk_ext.lm.counted import CountedModel, VocabularyLike, settings_in_signature
+from nltk_ext.lm.counting.levels import Level, counts_of_counts
+from nltk_ext.lm.tuning import SearchRange
 from nltk_ext.probability import formulas
 
 
 class InterpolatedModel(CountedModel):
-    """P(w | h) = c† / C(h) + γ(h) P(w | h'), where γ(h) is what the discounts free."""
+    """P(w | h) = c† / C(h) + γ(h) P(w | h').
+
+    γ(h) = Σ (c − c†) / C(h) is the probability that discounting takes from the words seen after h.
+    """
 
     _FIRST_SMOOTHED_ORDER = 2
-
-    def _discounted(self, level: Level, parameters: Floats) -> Floats:
-        """c† for each n-gram, 0 where it is cut off."""
-        raise NotImplementedError
 
     def _smooth(self, level: Level, lower: Floats, parameters: Floats) -> tuple[Floats, Floats]:
         if level.n < self._FIRST_SMOOTHED_ORDER:
             return level.word_frequencies(), np.zeros(1)
+        h, C = level.context, np.maximum(level.totals, 1)
         c_dagger = self._discounted(level, parameters)
-        is_empty = level.totals == 0
-        totals = level.totals + is_empty
-        gamma = (level.per_context(level.counts - c_dagger) + is_empty) / totals
-        shorter = lower[level.suffix] if level.n > 1 else 1 / level.predictable
-        return c_dagger / totals[level.context] + gamma[level.context] * shorter, gamma
+        freed = level.per_context(level.counts - c_dagger)
+        gamma = np.where(level.totals > 0, freed / C, 1)  # an unseen context passes everything on
+        return c_dagger / C[h] + gamma[h] * level.lower_order(lower), gamma
+
+    def _discounted(self, level: Level, parameters: Floats) -> Floats:
+        """c† for each n-gram. Unless a model says otherwise, its parameters are the c − c†."""
+        return level.discounted(parameters)
 
     def _explain_smoothing(
         self, steps: list[Step], found: list[tuple[int, int]]
     ) -> tuple[tuple[str, ...], list[tuple[Any, ...]]]:
         rows: list[tuple[Any, ...]] = []
-        reaching = 1.0
+        reaching = 1.0  # the share of the probability that the higher orders pass down
         for step, below, (c, total) in zip(steps, steps[1:], found, strict=False):
             gamma = step.weight or 0.0
             c_dagger = (step.probability - gamma * below.probability) * total if c else None
@@ -47,6 +49,7 @@ class InterpolatedModel(CountedModel):
         return ("c†", "γ", "λ"), [*rows, (None, None, reaching)]
 
 
+@settings_in_signature
 class WittenBellInterpolated(InterpolatedModel):
     """c† = c C(h) / (C(h) + K T(h)), where T(h) different words followed h.
 
@@ -60,16 +63,16 @@ class WittenBellInterpolated(InterpolatedModel):
     def _parameter_names(self) -> list[str]:
         return ["K"]
 
-    def _first_parameters(self, levels: list[Level]) -> Floats:
+    def _initial_parameters(self, levels: list[Level]) -> Floats:
         return np.ones((len(levels), 1))
 
-    def _knobs(self, levels: list[Level]) -> list[Knob]:
-        return [Knob(i, 0.01, 1000) for i in range(1, len(levels))]
+    def _search_ranges(self, levels: list[Level]) -> list[SearchRange]:
+        return [SearchRange(i, 0.01, 1000) for i in range(1, len(levels))]
 
     def _discounted(self, level: Level, parameters: Floats) -> Floats:
         types = level.per_context(level.counts > 0)
-        shares: Floats = formulas.witten_bell(level.totals, types, parameters[0])
-        return level.kept * shares[level.context]
+        lambdas: Floats = formulas.witten_bell(level.totals, types, K=parameters[0])
+        return level.kept * lambdas[level.context]
 
 
 def _checked_discount(discount: Any, name: str) -> float | None:
@@ -82,6 +85,7 @@ def _checked_small_discount(discount: Any, name: str) -> float | None:
     return _checked_discount(discount, name)
 
 
+@settings_in_signature
 class AbsoluteDiscountingInterpolated(InterpolatedModel):
     """c† = c − D. A `discount` of None, which is `train`'s default, estimates D for each order.
 
@@ -107,18 +111,18 @@ class AbsoluteDiscountingInterpolated(InterpolatedModel):
     def _parameter_names(self) -> list[str]:
         return ["D"]
 
-    def _first_parameters(self, levels: list[Level]) -> Floats:
+    def _initial_parameters(self, levels: list[Level]) -> Floats:
         if self.discount is not None:
             return np.full((len(levels), 1), self.discount)
-        return np.array([[formulas.ney_discount(level.counts_of_counts(2))] for level in levels])
+        return np.array(
+            [[formulas.ney_discount(counts_of_counts(level.counts))] for level in levels]
+        )
 
-    def _knobs(self, levels: list[Level]) -> list[Knob]:
-        return [Knob(i, 0.01, 1) for i in range(1, len(levels))]
-
-    def _discounted(self, level: Level, parameters: Floats) -> Floats:
-        return level.discounted(parameters)
+    def _search_ranges(self, levels: list[Level]) -> list[SearchRange]:
+        return [SearchRange(i, 0.01, 1) for i in range(1, len(levels))]
 
 
+@settings_in_signature
 class KneserNeyInterpolated(AbsoluteDiscountingInterpolated):
     """Absolute discounting in which a shorter n-gram counts once for each word that preceded it.
 
@@ -139,6 +143,7 @@ class KneserNeyInterpolated(AbsoluteDiscountingInterpolated):
         super().__init__(order, discount, vocabulary=vocabulary, counter=counter)
 
 
+@settings_in_signature
 class ModifiedKneserNey(InterpolatedModel):
     """Kneser-Ney with one discount for the count 1, one for 2 and one for the rest.
 
@@ -151,13 +156,10 @@ class ModifiedKneserNey(InterpolatedModel):
     def _parameter_names(self) -> list[str]:
         return ["D1", "D2", "D3+"]
 
-    def _first_parameters(self, levels: list[Level]) -> Floats:
+    def _initial_parameters(self, levels: list[Level]) -> Floats:
         return np.array(
-            [formulas.modified_discounts(level.counts_of_counts(4)) for level in levels]
+            [formulas.modified_discounts(counts_of_counts(level.counts)) for level in levels]
         )
 
-    def _knobs(self, levels: list[Level]) -> list[Knob]:
-        return [Knob((i, c - 1), 0.01, c) for i in range(1, len(levels)) for c in (1, 2, 3)]
-
-    def _discounted(self, level: Level, parameters: Floats) -> Floats:
-        return level.discounted(parameters)
+    def _search_ranges(self, levels: list[Level]) -> list[SearchRange]:
+        return [SearchRange((i, c - 1), 0.01, c) for i in range(1, len(levels)) for c in (1, 2, 3)]

@@ -10,13 +10,13 @@ from nltk.lm import NgramCounter
 from nltk_ext.core.arrays import Floats, Ints, sums_by
 from nltk_ext.core.checks import check_iterable, non_negative
 from nltk_ext.core.errors import InvalidValueError
-from nltk_ext.lm.counted import VocabularyLike
+from nltk_ext.lm.counted import VocabularyLike, settings_in_signature
 from nltk_ext.lm.counting.levels import Level, counts_of_counts
 from nltk_ext.lm.interpolated import InterpolatedModel
 from nltk_ext.lm.scoring.lookup import ABSENT
 from nltk_ext.lm.scoring.scorer import Scorer
 from nltk_ext.lm.tuning import Events
-from nltk_ext.probability import formulas
+from nltk_ext.probability import em, formulas, safeguards
 
 _BUCKETS = 12  # C(h) of 1, 2 to 3, 4 to 7, and so on up to 2048 or more
 
@@ -31,6 +31,7 @@ def _checked_lambdas(lambdas: Any, name: str) -> tuple[float, ...] | None:
     return values
 
 
+@settings_in_signature
 class JelinekMercer(InterpolatedModel):
     """P(z | x, y) = λ₁ P(z | x, y) + λ₂ P(z | y) + λ₃ P(z), over relative frequencies.
 
@@ -61,6 +62,20 @@ class JelinekMercer(InterpolatedModel):
         self.lambdas, self.bucketed = lambdas, bucketed
         self._check_lambdas()
 
+    def _smooth(self, level: Level, lower: Floats, parameters: Floats) -> tuple[Floats, Floats]:
+        """P(w | h) = λ C(hw) / C(h) + (1 − λ) P(w | h'), which adds one order to the lecture's sum.
+
+        This λ is the order's share of the weight that it and the lower orders have together. So
+        it is λ₂ / (λ₂ + λ₃) for the bigrams, and λ₁ for the trigrams.
+        """
+        if level.n == 1:
+            return level.word_frequencies(), np.zeros(1)
+        h, p_ml, p_lower = level.context, level.relative_frequencies(), level.lower_order(lower)
+        lambda_ = parameters[self._bucket(level.totals)]
+        # This is 1 − λ, and more if h was never seen or `min_counts` dropped some of its n-grams.
+        rest = 1 - lambda_ * (level.per_context(level.kept) / np.maximum(level.totals, 1))
+        return formulas.interpolate([lambda_[h], rest[h]], [p_ml, p_lower]), rest
+
     def _check_lambdas(self) -> None:
         if self.lambdas is not None and len(self.lambdas) != self.order:
             raise InvalidValueError(f"order {self.order} needs as many lambdas, not {self.lambdas}")
@@ -71,15 +86,12 @@ class JelinekMercer(InterpolatedModel):
         return [f"C(h) ≥ {2**bucket}" for bucket in range(_BUCKETS)]
 
     def _bucket(self, totals: Floats) -> Ints:
+        """Which of an order's λs each context uses, by its count C(h)."""
         if not self.bucketed:
             return np.zeros(len(totals), np.int64)
         return (2.0 ** np.arange(1, _BUCKETS)).searchsorted(totals, side="right")
 
-    def _discounted(self, level: Level, parameters: Floats) -> Floats:
-        """A parameter is an order's share of what it and the orders below it have together."""
-        return level.kept * parameters[self._bucket(level.totals)][level.context]
-
-    def _first_parameters(self, levels: list[Level]) -> Floats:
+    def _initial_parameters(self, levels: list[Level]) -> Floats:
         if self.lambdas is None:
             return self._deleted_interpolation(levels)
         self._check_lambdas()
@@ -87,11 +99,14 @@ class JelinekMercer(InterpolatedModel):
         return np.outer(rising / rising.cumsum(), np.ones(len(self._parameter_names())))
 
     def _deleted_interpolation(self, levels: list[Level]) -> Floats:
-        """An n-gram's copies would vouch for it, so in a repeated text they are left out too."""
+        """The λs that best predict each training n-gram from all the others.
+
+        If the text repeats itself, an n-gram's copies would predict it, so they are left out too.
+        """
         events, counts = _training_events(levels)
-        copies = formulas.repetitions(counts_of_counts(counts))
+        copies = safeguards.repetitions(counts_of_counts(counts))
         shares = self._shares(levels, events, counts, left_out=np.minimum(counts, copies))
-        # Copies may go unnoticed, so the lower orders get at least half of Witten-Bell's votes.
+        # Some repetition goes unnoticed, so no λ may exceed Witten-Bell's with K = ½.
         for share, level in zip(shares[1:], levels[1:], strict=True):
             buckets = self._bucket(level.totals)
             tokens, types = (
@@ -109,10 +124,14 @@ class JelinekMercer(InterpolatedModel):
         return self._shares(levels, events, np.ones(len(events.words)), left_out=0)
 
     def _shares(self, levels: list[Level], events: Events, counts: Floats, left_out: Any) -> Floats:
-        """The best shares for `events`, with `left_out` taken from each count that they have."""
+        """The λ of each order and bucket that makes `events` likeliest.
+
+        :param counts: how often each event occurred.
+        :param left_out: taken from the training counts of each event before it is predicted.
+        """
         words = levels[0]
         seen = words.counts[events.words]
-        # A word that is left out of the only place that it had is like any unseen one.
+        # A word with no count left keeps its frequency, which is about that of an unseen word.
         lowest = words.word_frequencies()[events.words] * np.where(
             seen > left_out, 1 - left_out / np.maximum(seen, 1), 1
         )
@@ -123,15 +142,15 @@ class JelinekMercer(InterpolatedModel):
             frequencies.append(own / np.maximum(totals, 1))
             buckets.append(np.where(totals > 0, self._bucket(totals), ABSENT))
         bucket_count = len(self._parameter_names())
-        shares = formulas.nested_em_weights(lowest, frequencies, buckets, counts, bucket_count)
+        shares = em.nested_em_weights(lowest, frequencies, buckets, counts, bucket_count)
         return np.vstack([np.ones(bucket_count), shares])
 
 
 def _training_events(levels: list[Level]) -> tuple[Events, Floats]:
-    """Each predicted word of training with the longest context that it had, and how often."""
+    """The training text as events: each word with its longest context, and how often it came."""
     places, counts = np.zeros(0, np.int64), np.zeros(0)
     events = Events(places, [], [])
-    extended: Any = 0
+    extended: Any = 0  # how often each n-gram was the end of a longer one
     for level in reversed(levels):
         own = np.flatnonzero(level.counts > extended)
         places, counts = np.append(places, own), np.append(counts, (level.counts - extended)[own])

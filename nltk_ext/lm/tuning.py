@@ -7,21 +7,23 @@ import numpy as np
 
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.errors import InvalidValueError
-from nltk_ext.lm.counting.levels import Level, around
+from nltk_ext.lm.counting.levels import Level, restricted_to_contexts
 from nltk_ext.lm.counting.sentences import Sentences, read_sentences
 from nltk_ext.lm.scoring.lookup import BREAK, Backoff, raise_order
 from nltk_ext.lm.scoring.scorer import Scorer, log2
 
 Smoothing = Callable[[Level, Floats, Floats], tuple[Floats, Floats]]  # CountedModel._smooth
 
-_SWEEPS = 8
-_ENOUGH = 2e-5  # bits a word
+_MAX_SWEEPS = 8
+_TOLERANCE = 2e-5  # bits for each word; a sweep that gains less is the last
 
 
 class Events(NamedTuple):
-    """Predictions. For each order from 2: the place of each one's context, and of its n-gram.
+    """The words that a model must predict in some text.
 
-    In place of either stands ABSENT or BREAK if the trie has none.
+    For each order from 2, `contexts` and `ngrams` have the index of each word's context and of its
+    n-gram, within their levels. ABSENT means that training never saw it, and BREAK that it would
+    reach back past the start of the sentence.
     """
 
     words: Ints
@@ -29,8 +31,8 @@ class Events(NamedTuple):
     ngrams: list[Ints]
 
 
-class Knob(NamedTuple):
-    """The parameters at `index`, which move together between two bounds."""
+class SearchRange(NamedTuple):
+    """The bounds within which tuning may set `parameters[index]`."""
 
     index: Any
     low: float
@@ -38,7 +40,7 @@ class Knob(NamedTuple):
 
 
 def held_out_events(scorer: Scorer, held_out: Sentences) -> Events:
-    """The predictions in `held_out`."""
+    """The words to predict in the sentences of `held_out`."""
     batches = list(read_sentences(held_out, scorer.words, scorer.padding))
     if not any(scorer.predicted(batch).any() for batch in batches):
         raise InvalidValueError("held_out is empty, or is an iterator that was already used")
@@ -56,15 +58,15 @@ def held_out_events(scorer: Scorer, held_out: Sentences) -> Events:
     return events
 
 
-class Likelihood:
+class HeldOutLikelihood:
     """The mean log₂ P of events, as a function of the parameters."""
 
     def __init__(
-        self, smooth: Smoothing, levels: list[Level], events: Events, like: Backoff
+        self, smooth: Smoothing, levels: list[Level], events: Events, backoff: Backoff
     ) -> None:
         # Only the contexts of the events matter, so only those are smoothed again and again.
         used = [np.unique(contexts[contexts >= 0]) for contexts in events.contexts]
-        self._levels, places = around(levels, used)
+        self._levels, places = restricted_to_contexts(levels, used)
         self._contexts = [
             np.where(contexts >= 0, own.searchsorted(contexts), contexts)
             for own, contexts in zip(used, events.contexts, strict=True)
@@ -73,8 +75,10 @@ class Likelihood:
             np.append(own, [BREAK, BREAK + 1])[ngrams]
             for own, ngrams in zip(places[1:], events.ngrams, strict=True)
         ]
-        self._smooth, self._words, self._like = smooth, events.words, like
-        self._last: list[tuple[bytes, Floats, Floats]] = []  # for each level
+        self._smooth, self._words, self._backoff = smooth, events.words, backoff
+        # For each level, from the last call: its parameters, its probabilities, and the events'.
+        # A level is smoothed again only if its parameters or a lower level's have changed.
+        self._last: list[tuple[bytes, Floats, Floats]] = []
 
     def __call__(self, parameters: Floats) -> float:
         for i, level in enumerate(self._levels):
@@ -86,49 +90,59 @@ class Likelihood:
             of_events = self._last[-1][2].copy() if i else probs[self._words]
             if i:
                 # The kernel reads a probability even for an unseen n-gram, so there must be one.
-                model = self._like._replace(
+                model = self._backoff._replace(
                     probs=probs if len(probs) else np.zeros(1),
-                    weights=np.append(weights, self._like.weights[-1]),
+                    weights=np.append(weights, self._backoff.weights[-1]),
                 )
                 raise_order(model, self._contexts[i - 1], self._ngrams[i - 1], of_events)
             self._last.append((parameters[i].tobytes(), probs, of_events))
         return float(log2(self._last[-1][2]).mean())
 
 
-def maximise(objective: Callable[[Floats], float], start: Floats, knobs: Sequence[Knob]) -> Floats:
-    """The best parameters that turning one knob at a time finds. They are no worse than `start`."""
+def coordinate_ascent(
+    objective: Callable[[Floats], float], start: Floats, ranges: Sequence[SearchRange]
+) -> Floats:
+    """Maximise `objective` by changing one parameter at a time. The result is never worse."""
     parameters, best = start.copy(), objective(start)
-    for sweep in range(_SWEEPS):
+    for sweep in range(_MAX_SWEEPS):
         before = best
-        for knob in knobs:
-            best = _turn(objective, parameters, knob, best, step=0.5 / (1 + sweep))
-        if best - before < _ENOUGH:
+        for bounds in ranges:
+            best = _line_search(objective, parameters, bounds, best, step=0.5 / (1 + sweep))
+        if best - before < _TOLERANCE:
             break
     return parameters
 
 
-def _turn(
-    objective: Callable[[Floats], float], parameters: Floats, knob: Knob, best: float, step: float
+def _line_search(
+    objective: Callable[[Floats], float],
+    parameters: Floats,
+    bounds: SearchRange,
+    best: float,
+    step: float,
 ) -> float:
-    """Set the knob to the top of a parabola through three tries, on a scale of log-odds."""
+    """Improve one of the `parameters` in place, and return the objective's new value.
+
+    It tries a step to either side, and then the top of the parabola through the three points. The
+    steps are in log-odds, so that they stay within the bounds. `best` is the objective so far.
+    """
 
     def value_at(x: float) -> float:
-        return float(knob.low + (knob.high - knob.low) / (1 + np.exp(-x)))
+        return float(bounds.low + (bounds.high - bounds.low) / (1 + np.exp(-x)))
 
     def attempt(value: float) -> float:
         if value not in tried:
-            parameters[knob.index] = value
+            parameters[bounds.index] = value
             tried[value] = objective(parameters)
         return tried[value]
 
-    current = float(np.ravel(parameters[knob.index])[0])
+    current = float(np.ravel(parameters[bounds.index])[0])
     tried = {current: best}
-    inside = knob.low < current < knob.high
-    x = float(np.log((current - knob.low) / (knob.high - current))) if inside else -2.0
+    inside = bounds.low < current < bounds.high
+    x = float(np.log((current - bounds.low) / (bounds.high - current))) if inside else -2.0
     tries = value_at(x - step), current if inside else value_at(x), value_at(x + step)
     left, middle, right = map(attempt, tries)
-    slope, bend = (right - left) / 2, 2 * middle - left - right
-    move = np.clip(slope / bend * step, -3, 3) if bend > 0 else np.sign(slope) * 2
+    slope, curvature = (right - left) / 2, 2 * middle - left - right
+    move = np.clip(slope / curvature * step, -3, 3) if curvature > 0 else np.sign(slope) * 2
     attempt(value_at(x + move))
-    parameters[knob.index] = chosen = max(tried, key=tried.__getitem__)
+    parameters[bounds.index] = chosen = max(tried, key=tried.__getitem__)
     return tried[chosen]

@@ -1,4 +1,8 @@
-"""What the smoothed distributions share."""
+"""The base classes of the smoothed distributions, and sums over any distribution.
+
+A distribution that was given no `bins` cannot know how many samples are unseen. It treats them all
+as one outcome, its "unseen class", and `prob` gives any unseen sample the mass of the whole class.
+"""
 
 import math
 import random
@@ -10,23 +14,23 @@ from nltk.probability import FreqDist, ProbDistI
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.saving import Savable
 from nltk_ext.core.table import Table
-from nltk_ext.probability.counts import Counts, freqdist_of
-from nltk_ext.probability.formulas import AdjustedCounts
+from nltk_ext.probability.counts import SampleCounts, freqdist_of
+from nltk_ext.probability.formulas import DiscountedCounts
 
 Steps = list[tuple[str, float]]
 
 NOVEL = object()  # a sample that no distribution has seen
 _ROUNDING = 1e-12
-_FEW_DIGITS_LEFT = 1e-5
+_TOO_SMALL_TO_SUBTRACT = 1e-5
 
 
 class SmoothedProbDist(Savable, ProbDistI):
     """A distribution that keeps some probability for samples that it has not seen."""
 
-    SUM_TO_ONE = False  # as in NLTK, this speaks of `samples()` alone
+    SUM_TO_ONE = False  # as in NLTK, this says whether the probabilities of `samples()` do
 
     def samples(self) -> Collection[Any]:
-        """The samples that have a name and a probability above 0."""
+        """The known samples that have a probability above 0."""
         raise NotImplementedError
 
     def max(self) -> Any:
@@ -36,128 +40,133 @@ class SmoothedProbDist(Savable, ProbDistI):
         return [*probs][values.index(max(values))]
 
     def generate(self) -> Any:
-        """One of `samples()`, drawn in proportion to `prob`. Unseen samples have no name."""
+        """One of `samples()`, drawn in proportion to `prob`. An unseen sample is never drawn."""
         probs = self._choices()
         return random.choices([*probs], [*probs.values()])[0]
 
     def _choices(self) -> dict[Hashable, float]:
-        if not (probs := self._named_probs()):
+        if not (probs := self._sample_probs()):
             raise InvalidValueError("this distribution has seen no samples to choose from")
         return probs
 
-    def _named_probs(self) -> dict[Hashable, float]:
+    def _sample_probs(self) -> dict[Hashable, float]:
         samples = self.samples()
         return dict(zip(samples, map(self.prob, samples), strict=True))
 
     def _sources(self) -> list[ProbDistI]:
-        """The distributions whose own samples, taken together, are `samples()`."""
+        """The distributions whose seen samples, taken together, make up `samples()`."""
         return [self]
 
-    def _lumps(self, sample: Hashable) -> bool:
-        """Whether `prob(sample)` is that of one class of all unseen samples, as without `bins`."""
+    def _is_in_unseen_class(self, sample: Hashable) -> bool:
+        """Whether `prob(sample)` is the mass of the whole unseen class."""
         raise NotImplementedError
 
     def _sum_outside(self, samples: Collection[Hashable]) -> float:
-        """`mass_outside`, by adding up what is outside."""
+        """`mass_outside` as a sum over the other samples, for when 1 − Σ would lose its digits."""
         raise NotImplementedError
 
 
 class CountedProbDist(SmoothedProbDist):
-    """P(sample) = c† / divisor if it was seen c times; the spare bins share what is left."""
+    """P(sample) = c† / divisor for a sample that was seen c times.
+
+    The spare bins, which are those that hold no seen sample, share what is left.
+    """
 
     _freqdist: FreqDist | None = None
 
-    def __init__(self, counts: Counts, spare: int | None, adjusted: AdjustedCounts) -> None:
+    def __init__(self, counts: SampleCounts, spare: int | None, c_dagger: DiscountedCounts) -> None:
         self._counts = counts
-        self._spare = spare
-        self._adjusted = adjusted
+        self._spare_bins = spare
+        self._c_dagger = c_dagger
         self._probs: dict[Hashable, float] | None = None
         self._unseen_prob = 0.0  # set with _probs
 
-    def _division(self) -> tuple[float, float]:
-        """The divisor, and the mass that it leaves for the unseen."""
+    def _normalisation(self) -> tuple[float, float]:
+        """The divisor, and the total probability that it leaves for the unseen samples."""
         raise NotImplementedError
 
     def prob(self, sample: Hashable) -> float:
         """The probability of `sample`."""
-        return (self._probs or self._index()).get(sample, self._unseen_prob)
+        return (self._probs or self._seen_probs()).get(sample, self._unseen_prob)
 
-    def _index(self) -> dict[Hashable, float]:
+    def _seen_probs(self) -> dict[Hashable, float]:
         """The probability of each seen sample, tabulated when it is first needed."""
         if self._probs is None:
             samples, values, N = self._counts
-            divisor, unseen_mass = self._division()
-            by_count = {c: self._adjusted.get(c, c) / divisor for c in N}
-            self._unseen_prob = unseen_mass / (self._spare or 1)
+            divisor, unseen_mass = self._normalisation()
+            by_count = {c: self._c_dagger.get(c, c) / divisor for c in N}
+            self._unseen_prob = unseen_mass / (self._spare_bins or 1)
             self._probs = dict(zip(samples, map(by_count.__getitem__, values), strict=True))
         return self._probs
 
     def samples(self) -> Collection[Any]:
         """The samples that were seen."""
-        return (self._probs or self._index()).keys()
+        return (self._probs or self._seen_probs()).keys()
 
-    def _named_probs(self) -> dict[Hashable, float]:
-        return self._index()
+    def _sample_probs(self) -> dict[Hashable, float]:
+        return self._seen_probs()
 
     def discount(self) -> float:
         """The total probability of the samples that were not seen."""
-        return self._division()[1]
+        return self._normalisation()[1]
 
     def freqdist(self) -> FreqDist:
-        """The counts that this distribution is based on, to be read: a change has no effect."""
+        """A copy of the counts that this distribution is based on."""
         if self._freqdist is None:
             self._freqdist = freqdist_of(self._counts.samples, self._counts.values)
         return self._freqdist
 
     def table(self) -> Table[tuple[int, int | None, float | None, float]]:
         """For each count c: how many samples have it, its c†, and their total probability."""
-        divisor, unseen_mass = self._division()
+        divisor, unseen_mass = self._normalisation()
         rows: list[tuple[int, int | None, float | None, float]]
-        rows = [(0, self._spare, None, unseen_mass)]
+        rows = [(0, self._spare_bins, None, unseen_mass)]
         for c, n in self._counts.N.items():
-            c_dagger = float(self._adjusted.get(c, c))
+            c_dagger = float(self._c_dagger.get(c, c))
             rows.append((c, n, c_dagger, n * c_dagger / divisor))
         return Table(rows, ("c", "N_c", "c†", "mass"))
 
     def explain(self, sample: Hashable) -> Table[tuple[str, float]]:
         """The steps from the count of `sample` to its probability."""
         c = self._counts.as_dict().get(sample, 0)
-        divisor, unseen_mass = self._division()
+        divisor, unseen_mass = self._normalisation()
         steps: Steps = [("count c", c), ("tokens N", sum(self._counts.values))]
         if c:
-            steps += [("adjusted count c†", self._adjusted.get(c, c)), ("divisor", divisor)]
+            steps += [("adjusted count c†", self._c_dagger.get(c, c)), ("divisor", divisor)]
             steps += [("P = c† / divisor", self.prob(sample))]
         else:
             steps += [("unseen mass", unseen_mass), *self._unseen_steps(sample)]
         return Table(steps, ("step", "value"), f"P({sample!r})")
 
     def _unseen_steps(self, sample: Hashable) -> Steps:
-        spare = 1 if self._spare is None else self._spare
+        spare = 1 if self._spare_bins is None else self._spare_bins
         return [("spare bins", spare), ("P = its share of the unseen mass", self.prob(sample))]
 
     def _bins(self) -> int | None:
-        return None if self._spare is None else len(self._counts.samples) + self._spare
+        return None if self._spare_bins is None else len(self._counts.samples) + self._spare_bins
 
-    def _lumps(self, sample: Hashable) -> bool:
-        return self._spare is None and sample not in self._index()
+    def _is_in_unseen_class(self, sample: Hashable) -> bool:
+        return self._spare_bins is None and sample not in self._seen_probs()
 
     def _sum_outside(self, samples: Collection[Hashable]) -> float:
-        seen = math.fsum(prob for sample, prob in self._index().items() if sample not in samples)
+        seen = math.fsum(
+            prob for sample, prob in self._seen_probs().items() if sample not in samples
+        )
         return seen + self._unseen_outside(samples)
 
     def _unseen_outside(self, samples: Collection[Hashable]) -> float:
-        if self._spare is None:
+        if self._spare_bins is None:
             return self.discount()
-        taken = sum(sample not in self._index() for sample in samples)
-        return max(self._spare - taken, 0) * self.prob(NOVEL)
+        taken = sum(sample not in self._seen_probs() for sample in samples)
+        return max(self._spare_bins - taken, 0) * self.prob(NOVEL)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} based on {sum(self._counts.values)} samples>"
 
 
-def lumps(dist: ProbDistI, sample: Hashable) -> bool:
-    """Whether `dist` answers for `sample` with the mass of its one class of unseen samples."""
-    return isinstance(dist, SmoothedProbDist) and dist._lumps(sample)
+def is_in_unseen_class(dist: ProbDistI, sample: Hashable) -> bool:
+    """Whether `dist.prob(sample)` is the mass of the whole unseen class."""
+    return isinstance(dist, SmoothedProbDist) and dist._is_in_unseen_class(sample)
 
 
 def sources(dist: ProbDistI) -> list[ProbDistI]:
@@ -165,7 +174,7 @@ def sources(dist: ProbDistI) -> list[ProbDistI]:
     return dist._sources() if isinstance(dist, SmoothedProbDist) else [dist]
 
 
-def is_void(dist: ProbDistI) -> bool:
+def has_no_data(dist: ProbDistI) -> bool:
     """Whether `dist` gives 0 to everything, as NLTK's MLE does for a context that it never saw."""
     return not isinstance(dist, SmoothedProbDist) and not dist.samples() and not dist.prob(NOVEL)
 
@@ -173,12 +182,12 @@ def is_void(dist: ProbDistI) -> bool:
 def mass_outside(dist: ProbDistI, samples: Collection[Hashable]) -> float:
     """The probability that `dist` gives to everything but `samples`: 1 − Σ P(sample)."""
     probs = list(map(dist.prob, samples))
-    if dist.prob(NOVEL) in probs and lumps(dist, NOVEL):
-        # Naming a few members takes nothing from a class that has no limit.
-        probs = [dist.prob(sample) for sample in samples if not lumps(dist, sample)]
+    if dist.prob(NOVEL) in probs and is_in_unseen_class(dist, NOVEL):
+        # The unseen class has endless members, so leaving out a few does not lower its mass.
+        probs = [dist.prob(sample) for sample in samples if not is_in_unseen_class(dist, sample)]
     rest = 1 - math.fsum(probs)
-    if rest > _FEW_DIGITS_LEFT:
-        return 0.0 if rest == 1 and is_void(dist) else rest
+    if rest > _TOO_SMALL_TO_SUBTRACT:
+        return 0.0 if rest == 1 and has_no_data(dist) else rest
     samples = set(samples)
     if isinstance(dist, SmoothedProbDist):
         return dist._sum_outside(samples)

@@ -15,7 +15,7 @@ AnyDist = ProbDistI | ConditionalProbDistI
 
 
 class SmoothedConditionalProbDist(Savable, ConditionalProbDistI):
-    """A table that answers for any history, and is not changed by being asked."""
+    """A distribution for every history. Unlike NLTK's tables, it does not grow when it is read."""
 
     def __missing__(self, condition: Hashable) -> ProbDistI:
         raise NotImplementedError
@@ -39,8 +39,8 @@ def longest_match(table: ConditionalProbDistI, condition: Hashable) -> ProbDistI
     return table.get(())
 
 
-def given(dist: AnyDist, condition: Hashable) -> ProbDistI:
-    """`dist` for this history. An unconditional distribution is the same for all."""
+def for_history(dist: AnyDist, condition: Hashable) -> ProbDistI:
+    """The distribution that `dist` has for this history. An unconditional one is itself."""
     if not isinstance(dist, dict):
         return dist
     found: ProbDistI | None

@@ -11,11 +11,11 @@ from nltk_ext.core.checks import LARGEST_NUMBER, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 
 
-class Counts(NamedTuple):
+class SampleCounts(NamedTuple):
     """A copy of a FreqDist, so that a later change to it cannot unbalance a distribution.
 
-    Two tuples are ten times quicker to fill than a dict, and the garbage collector passes over
-    them. Most of a conditional table's distributions are never asked for a probability.
+    It is not a dict, because two tuples are ten times quicker to fill, and most distributions in
+    a conditional table are never asked for a probability.
     """
 
     samples: tuple[Hashable, ...]
@@ -26,7 +26,7 @@ class Counts(NamedTuple):
         return dict(zip(self.samples, self.values, strict=True))
 
 
-NO_COUNTS = Counts((), (), {})
+NO_COUNTS = SampleCounts((), (), {})
 
 
 def freqdist_of(samples: Iterable[Hashable], counts: Iterable[float]) -> FreqDist:
@@ -36,7 +36,7 @@ def freqdist_of(samples: Iterable[Hashable], counts: Iterable[float]) -> FreqDis
     return freqdist
 
 
-def seen_counts(freqdist: Mapping[Any, Any]) -> Counts:
+def seen_counts(freqdist: Mapping[Any, Any]) -> SampleCounts:
     """The samples of `freqdist` that were seen. Its counts must be whole numbers from 0 up."""
     if not isinstance(freqdist, dict) and not isinstance(freqdist, Mapping):
         raise InvalidTypeError(
@@ -50,10 +50,12 @@ def seen_counts(freqdist: Mapping[Any, Any]) -> Counts:
     if type(total) is int and total <= LARGEST_NUMBER:  # so every count is an int
         N = _count_counts(values)
         if next(iter(N), 1) > 0:
-            return Counts(tuple(freqdist.keys()), values, N)  # to iterate over a FreqDist sorts it
+            return SampleCounts(
+                tuple(freqdist.keys()), values, N
+            )  # to iterate over a FreqDist sorts it
     checked = {s: whole_number(c, f"the count of {s!r}") for s, c in freqdist.items()}
     values = tuple(filter(None, checked.values()))
-    return Counts(tuple(compress(checked, checked.values())), values, _count_counts(values))
+    return SampleCounts(tuple(compress(checked, checked.values())), values, _count_counts(values))
 
 
 def _count_counts(values: tuple[int, ...]) -> dict[int, int]:
@@ -69,8 +71,8 @@ def _count_counts(values: tuple[int, ...]) -> dict[int, int]:
     return N
 
 
-def pooled(tables: Iterable[Counts]) -> dict[int, int]:
-    """N[c] over all the tables."""
+def pooled_counts_of_counts(tables: Iterable[SampleCounts]) -> dict[int, int]:
+    """N[c] over all the tables together."""
     N: dict[int, int] = {}
     for counts in tables:
         for c, n in counts.N.items():
@@ -78,8 +80,8 @@ def pooled(tables: Iterable[Counts]) -> dict[int, int]:
     return dict(sorted(N.items()))
 
 
-def spare_bins(bins: float | None, counts: Counts) -> int | None:
-    """How many bins hold no sample, or None if all unseen samples are one class."""
+def spare_bins(bins: float | None, counts: SampleCounts) -> int | None:
+    """How many bins hold no seen sample, or None if the number of bins is not known."""
     if bins is None:
         return None
     seen = len(counts.samples)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from nltk_ext.core.checks import non_negative
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
-from nltk_ext.probability import formulas
+from nltk_ext.probability import formulas, safeguards
 from nltk_ext.probability.base import CountedProbDist
 from nltk_ext.probability.counts import seen_counts, spare_bins
 
@@ -50,12 +50,14 @@ class GoodTuringProbDist(CountedProbDist):
     def __init__(self, freqdist: Mapping[Any, Any], bins: float | None = None) -> None:
         counts = seen_counts(freqdist)
         spare = spare_bins(bins, counts)
-        fit = _fit_small if len(counts.N) <= _SMALL_TABLE else _fit
-        self.slope, adjusted, self._shares = fit(tuple(counts.N.items()), spare, self._z)
-        super().__init__(counts, spare, adjusted)
+        estimate = _cached_estimate if len(counts.N) <= _SMALL_TABLE else _estimate
+        self.slope, c_dagger, self._divisor_and_mass = estimate(
+            tuple(counts.N.items()), spare, self._z
+        )
+        super().__init__(counts, spare, c_dagger)
 
-    def _division(self) -> tuple[float, float]:
-        return self._shares
+    def _normalisation(self) -> tuple[float, float]:
+        return self._divisor_and_mass
 
     def _state(self) -> State:
         return {"freqdist": self._counts.as_dict(), "bins": self._bins()}
@@ -82,21 +84,22 @@ class SimpleGoodTuringProbDist(GoodTuringProbDist):
         return {**super()._state(), "z": self._z}
 
 
-def _fit(
+def _estimate(
     rows: tuple[tuple[int, int], ...], spare: int | None, z: float | None
-) -> tuple[float, formulas.AdjustedCounts, tuple[float, float]]:
-    """The slope, each c†, the divisor and the unseen mass. With a z, by Simple Good-Turing."""
+) -> tuple[float, formulas.DiscountedCounts, tuple[float, float]]:
+    """The line's slope, each c†, and the divisor and unseen mass, from the `rows` (c, N[c]).
+
+    The slide has P = c† / N, which does not sum to 1. So the divisor is not N, but the number that
+    makes the seen samples share exactly what the unseen ones leave.
+    """
     N = dict(rows)
-    slope = formulas.log_log_slope(N)
-    if z is None:
-        adjusted = formulas.good_turing(N, slope)
-    else:
-        adjusted = formulas.simple_good_turing(N, slope, z)
-    seen = sum(map(mul, N.values(), adjusted.values()))
-    unseen = seen * formulas.unseen_odds(N, spare) if N else 1.0
-    return slope, adjusted, (seen + unseen, unseen / (seen + unseen))
+    b = formulas.log_log_slope(N)
+    c_dagger = formulas.good_turing(N, b) if z is None else formulas.simple_good_turing(N, b, z)
+    p_unseen = safeguards.unseen_mass(N, spare)
+    divisor = sum(map(mul, N.values(), c_dagger.values())) / (1 - p_unseen) if N else 1.0
+    return b, c_dagger, (divisor, p_unseen)
 
 
 # Most contexts of a conditional table have one of a few small tables of counts.
 _SMALL_TABLE = 6
-_fit_small = lru_cache(maxsize=4096)(_fit)
+_cached_estimate = lru_cache(maxsize=4096)(_estimate)

@@ -15,10 +15,22 @@ from nltk_ext.core.checks import check_iterable, non_negative
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
-from nltk_ext.probability import formulas
-from nltk_ext.probability.base import NOVEL, SmoothedProbDist, is_void, lumps, mass_outside, sources
-from nltk_ext.probability.conditions import AnyDist, SmoothedConditionalProbDist, check_dist, given
-from nltk_ext.probability.unions import Unions
+from nltk_ext.probability import em, formulas
+from nltk_ext.probability.base import (
+    NOVEL,
+    SmoothedProbDist,
+    has_no_data,
+    is_in_unseen_class,
+    mass_outside,
+    sources,
+)
+from nltk_ext.probability.conditions import (
+    AnyDist,
+    SmoothedConditionalProbDist,
+    check_dist,
+    for_history,
+)
+from nltk_ext.probability.unions import UnionSizes
 
 
 class InterpolatedProbDist(SmoothedProbDist):
@@ -34,18 +46,18 @@ class InterpolatedProbDist(SmoothedProbDist):
 
     def __init__(self, dists: Iterable[ProbDistI], weights: Iterable[float]) -> None:
         components = _checked_dists(dists, conditional=False)
-        self._mix(components, _checked_weights(weights, len(components)), Unions())
+        self._mix(components, _checked_weights(weights, len(components)), UnionSizes())
 
     def _mix(
-        self, dists: Sequence[Any], weights: Sequence[float], unions: Unions
+        self, dists: Sequence[Any], weights: Sequence[float], unions: UnionSizes
     ) -> "InterpolatedProbDist":
         self._unions = unions
         self.dists: tuple[ProbDistI, ...] = tuple(dists)
         self.weights = tuple(weights)
-        if any(void := list(map(is_void, dists))):
+        if any(are_empty := list(map(has_no_data, dists))):
             # A component with no data has no estimate, so the others share its weight.
-            kept = [0.0 if empty else w for empty, w in zip(void, weights, strict=True)]
-            kept = kept if any(kept) else [float(not empty) for empty in void]
+            kept = [0.0 if empty else w for empty, w in zip(are_empty, weights, strict=True)]
+            kept = kept if any(kept) else [float(not empty) for empty in are_empty]
             if not any(kept):
                 raise InvalidValueError(
                     "none of the distributions has any data here; add a unigram or a uniform one"
@@ -59,16 +71,13 @@ class InterpolatedProbDist(SmoothedProbDist):
     ) -> "InterpolatedProbDist":
         """The mixture of `dists` under which `held_out`, samples or a FreqDist, is likeliest."""
         components = _checked_dists(dists, conditional=False)
-        even = cls(components, _even_weights(components))
+        even = cls(components, [1 / len(components)] * len(components))
         events = [(even, sample, count) for sample, count in _counted(held_out).items()]
         return cls(components, _fitted_weights(events))
 
     def prob(self, sample: Hashable) -> float:
         """The probability of `sample`."""
-        total = 0.0
-        for weight, prob in zip(self.weights, self._component_probs(sample), strict=True):
-            total += weight * prob
-        return total
+        return float(formulas.interpolate(self.weights, self._component_probs(sample)))
 
     def samples(self) -> Collection[Any]:
         """The samples of all the components that have weight."""
@@ -88,42 +97,48 @@ class InterpolatedProbDist(SmoothedProbDist):
         return Table(rows, ("component", "λ", "P", "λ × P"), f"P({sample!r})")
 
     def _component_probs(self, sample: Hashable) -> list[float]:
+        """P₁(sample), P₂(sample) and so on."""
         probs = [dist.prob(sample) for dist in self.dists]
-        for i, borrowers in self._borrowers.items():
-            if lumps(self.dists[i], sample):
-                probs[i] /= borrowers + 1
+        for i, others in self._seen_only_by_others.items():
+            if is_in_unseen_class(self.dists[i], sample):
+                probs[i] /= others + 1
         return probs
 
     @cached_property
-    def _borrowers(self) -> dict[int, int]:
+    def _seen_only_by_others(self) -> dict[int, int]:
         """For each component without bins, how many samples only other components have seen.
 
-        They split its one unseen class with the samples that are new to all. If each got the whole
-        class, the mixture would sum to more than 1.
+        Those samples, and the class of samples that no component has seen, each get an equal part
+        of its unseen class. If each got the whole class, the mixture would sum to more than 1.
         """
         size = self._unions.size
         return {
             i: size([*sources(dist), *self._sources()]) - size(sources(dist))
             for i, dist in enumerate(self.dists)
-            if lumps(dist, NOVEL)
+            if is_in_unseen_class(dist, NOVEL)
         }
 
     def _sources(self) -> list[ProbDistI]:
         weighted = compress(self.dists, self.weights)
         return [source for dist in weighted for source in sources(dist)]
 
-    def _is_named(self, sample: Hashable) -> bool:
+    def _is_seen(self, sample: Hashable) -> bool:
         return any(sample in self._unions.own_samples(source) for source in self._sources())
 
-    def _lumps(self, sample: Hashable) -> bool:
-        has_class = any(self.weights[i] and lumps(self.dists[i], sample) for i in self._borrowers)
-        return has_class and not self._is_named(sample)
+    def _is_in_unseen_class(self, sample: Hashable) -> bool:
+        has_class = any(
+            self.weights[i] and is_in_unseen_class(self.dists[i], sample)
+            for i in self._seen_only_by_others
+        )
+        return has_class and not self._is_seen(sample)
 
     def _sum_outside(self, samples: Collection[Hashable]) -> float:
         masses = [mass_outside(dist, samples) for dist in self.dists]
-        for i, borrowers in self._borrowers.items():
-            if taken := sum(lumps(self.dists[i], s) and self._is_named(s) for s in samples):
-                share = self.dists[i].prob(NOVEL) / (borrowers + 1)
+        for i, others in self._seen_only_by_others.items():
+            if taken := sum(
+                is_in_unseen_class(self.dists[i], s) and self._is_seen(s) for s in samples
+            ):
+                share = self.dists[i].prob(NOVEL) / (others + 1)
                 masses[i] = max(masses[i] - taken * share, share)
         return math.fsum(w * mass for w, mass in zip(self.weights, masses, strict=True))
 
@@ -150,7 +165,7 @@ class InterpolatedConditionalProbDist(SmoothedConditionalProbDist):
     def __init__(self, dists: Iterable[AnyDist], weights: Iterable[float]) -> None:
         self.dists = _checked_dists(dists, conditional=True)
         self.weights = _checked_weights(weights, len(self.dists))
-        self._unions = Unions()
+        self._unions = UnionSizes()
         highest = next((dist for dist in self.dists if isinstance(dist, dict)), ())
         self.update({condition: self.__missing__(condition) for condition in highest})
 
@@ -164,10 +179,10 @@ class InterpolatedConditionalProbDist(SmoothedConditionalProbDist):
         """
         components = _checked_dists(dists, conditional=True)
         pairs = _counted_pairs(held_out)
-        weights, unions = _even_weights(components), Unions()
+        weights, unions = [1 / len(components)] * len(components), UnionSizes()
         even = {}
         for condition in dict.fromkeys(condition for condition, _ in pairs):
-            with suppress(InvalidValueError):  # no component knows it, so it has no say
+            with suppress(InvalidValueError):  # no component has data for this history
                 even[condition] = _mixture(components, weights, condition, unions)
         events = [(even[c], sample, count) for (c, sample), count in pairs.items() if c in even]
         return cls(components, _fitted_weights(events))
@@ -180,21 +195,24 @@ class InterpolatedConditionalProbDist(SmoothedConditionalProbDist):
 
 
 def _mixture(
-    dists: Sequence[AnyDist], weights: Sequence[float], condition: Hashable, unions: Unions
+    dists: Sequence[AnyDist], weights: Sequence[float], condition: Hashable, unions: UnionSizes
 ) -> InterpolatedProbDist:
     unchecked = InterpolatedProbDist.__new__(InterpolatedProbDist)
-    return unchecked._mix([given(dist, condition) for dist in dists], weights, unions)
+    return unchecked._mix([for_history(dist, condition) for dist in dists], weights, unions)
 
 
 def _fitted_weights(events: list[tuple[InterpolatedProbDist, Hashable, float]]) -> list[float]:
-    """The weights for held-out events: the even mixture in its context, a sample, and a count."""
+    """The weights that make the held-out events likeliest.
+
+    An event is the evenly weighted mixture for its history, its sample, and its count.
+    """
     probs = np.array([mixture._component_probs(sample) for mixture, sample, _ in events], float)
-    speaks = np.array([mixture.weights for mixture, _, _ in events]) > 0
+    has_estimate = np.array([mixture.weights for mixture, _, _ in events]) > 0
     counts = np.array([count for _, _, count in events], float)
-    telling = probs.any(axis=-1)  # no weights can help a sample that every component gives 0
-    if not telling.any():
+    is_possible = probs.any(axis=-1)  # no weights can help where every component gives 0
+    if not is_possible.any():
         raise InvalidValueError("every distribution gives probability 0 to all of held_out")
-    weights = formulas.em_weights(probs[telling], counts[telling], speaks[telling])
+    weights = em.em_weights(probs[is_possible], counts[is_possible], has_estimate[is_possible])
     return [float(weight) for weight in weights]
 
 
@@ -242,7 +260,3 @@ def _checked_weights(weights: Iterable[float], wanted: int) -> tuple[float, ...]
     if abs(total - 1) > 1e-6:
         raise InvalidValueError(f"the weights must sum to 1, but sum to {total}")
     return tuple(values) if abs(total - 1) < 1e-15 else tuple(v / total for v in values)
-
-
-def _even_weights(dists: Sequence[AnyDist]) -> list[float]:
-    return [1 / len(dists)] * len(dists)

@@ -1,4 +1,4 @@
-"""Katz's discount and backoff."""
+"""Katz's discount and backoff, as distributions. `nltk_ext.lm.katz` has the language model."""
 
 from collections.abc import Collection, Hashable, Mapping
 from typing import Any
@@ -8,13 +8,13 @@ from nltk.probability import ProbDistI
 from nltk_ext.core.checks import non_negative, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.saving import State
-from nltk_ext.probability import formulas
+from nltk_ext.probability import formulas, safeguards
 from nltk_ext.probability.base import (
     CountedProbDist,
     SmoothedProbDist,
     Steps,
-    is_void,
-    lumps,
+    has_no_data,
+    is_in_unseen_class,
     mass_outside,
     sources,
 )
@@ -22,10 +22,16 @@ from nltk_ext.probability.conditions import (
     AnyDist,
     SmoothedConditionalProbDist,
     check_dist,
-    given,
+    for_history,
     longest_match,
 )
-from nltk_ext.probability.counts import NO_COUNTS, Counts, pooled, seen_counts, spare_bins
+from nltk_ext.probability.counts import (
+    NO_COUNTS,
+    SampleCounts,
+    pooled_counts_of_counts,
+    seen_counts,
+    spare_bins,
+)
 
 
 class KatzProbDist(CountedProbDist):
@@ -50,63 +56,67 @@ class KatzProbDist(CountedProbDist):
         backoff: ProbDistI | None = None,
     ) -> None:
         counts = seen_counts(freqdist)
-        discount = formulas.katz_counts if backoff is None else formulas.katz_backoff_counts
-        adjusted = discount(counts.N, whole_number(k, "k", minimum=1))
+        discount = safeguards.katz_counts if backoff is None else safeguards.katz_backoff_counts
+        c_dagger = discount(counts.N, whole_number(k, "k", minimum=1))
         if backoff is not None:
             check_dist(backoff, "backoff", conditional=False)
-        self._set_up(counts, spare_bins(bins, counts), adjusted, backoff)
+        self._set_up(counts, spare_bins(bins, counts), c_dagger, backoff)
 
     def _set_up(
         self,
-        counts: Counts,
+        counts: SampleCounts,
         spare: int | None,
-        adjusted: formulas.AdjustedCounts,
+        c_dagger: formulas.DiscountedCounts,
         backoff: ProbDistI | None,
     ) -> "KatzProbDist":
-        if not counts.samples and backoff is not None and is_void(backoff):
+        if not counts.samples and backoff is not None and has_no_data(backoff):
             raise InvalidValueError(
                 "neither this context nor its backoff has any data; "
                 "back off to a smoothed distribution, such as another Katz one"
             )
-        super().__init__(counts, spare, adjusted)
+        super().__init__(counts, spare, c_dagger)
         self.backoff = backoff
-        self._shares: tuple[float, float] | None = None
-        self._alpha = 0.0  # set with _shares
+        self._divisor_and_mass: tuple[float, float] | None = None
+        self._alpha = 0.0  # set with _divisor_and_mass
         return self
 
-    def _division(self) -> tuple[float, float]:
-        if self._shares is None:
-            samples, values, N = self._counts
-            room = float(self._spare != 0)
-            if room and samples and self.backoff is not None:
-                room = mass_outside(self.backoff, samples)
-            freed = sum([N[c] * (c - self._adjusted[c]) for c in N if c in self._adjusted])
-            extra = formulas.extra_token(self._spare, N) if self.backoff is None else 1.0
-            divisor, self._alpha = formulas.backoff_weights(sum(values), freed, room, extra)
-            self._shares = divisor, self._alpha * room
-        return self._shares
+    def prob(self, sample: Hashable) -> float:
+        """c† / N if `sample` was seen, and otherwise α × P_backoff, or an even share."""
+        p_dagger = self._probs or self._seen_probs()
+        if self.backoff is None:
+            return p_dagger.get(sample, self._unseen_prob)
+        return p_dagger.get(sample) or self._alpha * self.backoff.prob(sample)
 
     @property
     def alpha(self) -> float:
         """What `backoff.prob` is multiplied by, for a sample that was not seen."""
-        self._division()
+        self._normalisation()
         return self._alpha
 
-    def prob(self, sample: Hashable) -> float:
-        """The probability of `sample`."""
-        probs = self._probs or self._index()
-        if self.backoff is None:
-            return probs.get(sample, self._unseen_prob)
-        return probs.get(sample) or self._alpha * self.backoff.prob(sample)
+    def _normalisation(self) -> tuple[float, float]:
+        if self._divisor_and_mass is None:
+            samples, values, N = self._counts
+            freed = sum([N[c] * (c - self._c_dagger[c]) for c in N if c in self._c_dagger])
+            lower_left_over = float(self._spare_bins != 0)
+            if lower_left_over and samples and self.backoff is not None:
+                lower_left_over = mass_outside(self.backoff, samples)
+            extra = safeguards.extra_token(self._spare_bins, N) if self.backoff is None else 1.0
+            divisor, left_over = safeguards.left_over_mass(
+                sum(values), freed, lower_left_over > 0, extra
+            )
+            if lower_left_over:
+                self._alpha = formulas.katz_alpha(left_over, lower_left_over)
+            self._divisor_and_mass = divisor, left_over
+        return self._divisor_and_mass
 
     def samples(self) -> Collection[Any]:
         """The samples that were seen, and those of the backoff."""
         if self.backoff is None or not self.alpha:
-            return (self._probs or self._index()).keys()
+            return (self._probs or self._seen_probs()).keys()
         return dict.fromkeys([*self._counts.samples, *self.backoff.samples()]).keys()
 
-    def _named_probs(self) -> dict[Hashable, float]:
-        return self._index() if self.backoff is None else SmoothedProbDist._named_probs(self)
+    def _sample_probs(self) -> dict[Hashable, float]:
+        return self._seen_probs() if self.backoff is None else SmoothedProbDist._sample_probs(self)
 
     def _sources(self) -> list[ProbDistI]:
         return [self] if self.backoff is None or not self.alpha else [self, *sources(self.backoff)]
@@ -121,10 +131,10 @@ class KatzProbDist(CountedProbDist):
             ("P = α × P_backoff", self.prob(sample)),
         ]
 
-    def _lumps(self, sample: Hashable) -> bool:
+    def _is_in_unseen_class(self, sample: Hashable) -> bool:
         if self.backoff is None:
-            return super()._lumps(sample)
-        return sample not in self._index() and lumps(self.backoff, sample)
+            return super()._is_in_unseen_class(sample)
+        return sample not in self._seen_probs() and is_in_unseen_class(self.backoff, sample)
 
     def _unseen_outside(self, samples: Collection[Hashable]) -> float:
         if self.backoff is None:
@@ -132,23 +142,23 @@ class KatzProbDist(CountedProbDist):
         return self.alpha * mass_outside(self.backoff, {*samples, *self._counts.samples})
 
     def _state(self) -> State:
-        # Not k: in a conditional table the discounts come from other contexts' counts too.
+        # The c† are saved and k is not, since in a conditional table they depend on all contexts.
         return {
             "counts": self._counts.as_dict(),
             "bins": self._bins(),
-            "adjusted": self._adjusted,
+            "adjusted": self._c_dagger,
             "backoff": self.backoff,
         }
 
     @classmethod
     def _from_state(cls, state: State) -> "KatzProbDist":
-        counts, adjusted = seen_counts(state["counts"]), dict(state["adjusted"])
-        if not all(0 < non_negative(adjusted[c], "c†") <= c for c in adjusted):
+        counts, c_dagger = seen_counts(state["counts"]), dict(state["adjusted"])
+        if not all(0 < non_negative(c_dagger[c], "c†") <= c for c in c_dagger):
             raise ValueError("an adjusted count is out of range")
         if state["backoff"] is not None:
             check_dist(state["backoff"], "backoff", conditional=False)
         spare = spare_bins(state["bins"], counts)
-        return cls.__new__(cls)._set_up(counts, spare, adjusted, state["backoff"])
+        return cls.__new__(cls)._set_up(counts, spare, c_dagger, state["backoff"])
 
 
 class KatzConditionalProbDist(SmoothedConditionalProbDist):
@@ -174,7 +184,7 @@ class KatzConditionalProbDist(SmoothedConditionalProbDist):
         self.backoff = backoff
         self._k = whole_number(k, "k", minimum=1)
         tables = list(map(seen_counts, cfd.values()))
-        self._adjusted = formulas.katz_backoff_counts(pooled(tables), self._k)
+        self._c_dagger = safeguards.katz_backoff_counts(pooled_counts_of_counts(tables), self._k)
         for condition, counts in zip(cfd.keys(), tables, strict=True):
             if counts.samples:  # asking a ConditionalFreqDist for a condition adds an empty one
                 self[condition] = self._distribution(condition, counts)
@@ -183,9 +193,9 @@ class KatzConditionalProbDist(SmoothedConditionalProbDist):
         found = longest_match(self, condition)
         return self._distribution(condition, NO_COUNTS) if found is None else found
 
-    def _distribution(self, condition: Hashable, counts: Counts) -> KatzProbDist:
-        lower = given(self.backoff, condition)
-        return KatzProbDist.__new__(KatzProbDist)._set_up(counts, None, self._adjusted, lower)
+    def _distribution(self, condition: Hashable, counts: SampleCounts) -> KatzProbDist:
+        lower = for_history(self.backoff, condition)
+        return KatzProbDist.__new__(KatzProbDist)._set_up(counts, None, self._c_dagger, lower)
 
     def _state(self) -> State:
         cfd = {condition: dist._counts.as_dict() for condition, dist in self.items()}

@@ -1,29 +1,29 @@
-"""How many samples some distributions have between them, without listing those of the largest.
+"""Counting the different samples that several distributions have seen between them.
 
-Each context of a mixture has a few samples of its own, and the same unigram as all the others.
+Each context of an interpolated model needs this number. A context has a few samples of its own and
+shares one large unigram distribution with all the others, so the large ones are never listed again.
 """
 
 from collections.abc import Collection, Hashable, Iterable, Set
-from typing import Any
 
 from nltk.probability import ProbDistI
 
 from nltk_ext.probability.base import CountedProbDist
 
-_FEW = 32  # samples, which are quicker to go through again than to remember
+_FEW = 32  # so few samples are quicker to go through again than to cache
 
 
-class Unions:
-    """Remembers what it found for large distributions, and keeps them so that their ids last."""
+class UnionSizes:
+    """Caches its results by `id(dist)`, and holds each `dist` so that its id is not reused."""
 
     def __init__(self) -> None:
         self._sets: dict[int, tuple[set[Hashable], ProbDistI]] = {}
         self._sizes: dict[tuple[int, ...], tuple[int, list[ProbDistI]]] = {}
 
     def own_samples(self, dist: ProbDistI) -> Collection[Hashable]:
-        """The samples of `dist` without those of a backoff, quick to search."""
+        """The samples of `dist`, without those of its backoff, as a set or a dict."""
         if isinstance(dist, CountedProbDist):
-            return dist._index()
+            return dist._seen_probs()
         if id(dist) in self._sets:
             return self._sets[id(dist)][0]
         if isinstance(samples := dist.samples(), Set):
@@ -50,6 +50,3 @@ class Unions:
         if len(samples) > _FEW:
             self._sizes[key] = size, smallest_first
         return size
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), ()  # the ids mean nothing to a copy

@@ -88,7 +88,7 @@ def test_a_language_model_with_a_senseless_field_is_refused(path, name, field, v
 
 def test_a_loaded_language_model_does_not_search_for_its_parameters_again(path, monkeypatch):
     (model := lm.JelinekMercer.train(SPELT)).save(path)
-    monkeypatch.setattr(lm.JelinekMercer, "_first_parameters", None)
+    monkeypatch.setattr(lm.JelinekMercer, "_initial_parameters", None)
     assert nltk_ext.load(path).parameters() == model.parameters()
 
 

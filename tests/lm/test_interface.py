@@ -26,8 +26,8 @@ from nltk_ext.lm import (
     WittenBellInterpolated,
     adjusted_counts,
 )
-from nltk_ext.lm.counting import tally, trie
-from nltk_ext.lm.scoring.lookup import Index
+from nltk_ext.lm.counting import streaming
+from nltk_ext.lm.scoring.lookup import NgramIndex
 from tests.helpers.language_models import contexts_for, each_model, fitted, random_sents
 
 SENTS, OTHERS = random_sents(1, 60), random_sents(2, 40, words=20)
@@ -204,19 +204,11 @@ def test_update_merge_and_repeated_fit_equal_training_on_everything(model):
 def test_a_long_stream_is_counted_in_parts(monkeypatch):
     sents = random_sents(4, 12_000, words=3000)
     expected = [KatzBackoff.train(sents, 4, unk_cutoff=9), fitted(KatzBackoff, 2, sents)]
-    monkeypatch.setattr(tally, "_MOST_WAITING", 1)
-    monkeypatch.setattr(tally, "_HANDFUL", 1)
+    monkeypatch.setattr(streaming, "_MAX_BUFFERED", 1)
+    monkeypatch.setattr(streaming, "_THREAD_BATCH", 1)
     found = [KatzBackoff.train(iter(sents), 4, unk_cutoff=9), fitted(KatzBackoff, 2, sents)]
     for lm, wanted in zip(found, expected, strict=True):
         assert lm.logscore_sents(sents) == wanted.logscore_sents(sents)
-
-
-def test_keys_too_large_to_pack_with_their_places():
-    keys = np.random.default_rng(1).integers(0, 2**61, 50).repeat(2)[::-1].copy()
-    for found, expected in zip(
-        trie._distinct(keys, 2**61), np.unique(keys, return_inverse=True), strict=True
-    ):
-        assert (found == expected).all()
 
 
 def test_the_index_tells_apart_keys_with_the_same_mark():
@@ -224,7 +216,9 @@ def test_the_index_tells_apart_keys_with_the_same_mark():
     own = lm._current().trie
     parents, words = np.random.default_rng(2).integers(0, 150, (2, 20_000))
     expected = own.children(parents, words)
-    own.index = Index(own.keys, np.zeros_like(own.index.slots), 2**31 - 1)  # no bits for a mark
+    own.index = NgramIndex(
+        own.keys, np.zeros_like(own.index.slots), 2**31 - 1
+    )  # no bits for a mark
     assert nltk_ext.lm.scoring.lookup._fill(own.index, own.starts[1])
     assert (own.children(parents, words) == expected).all()
     found = np.searchsorted(own.keys, (parents + 1) << 32 | words)

@@ -15,9 +15,8 @@ import nltk_ext
 from nltk_ext import InvalidValueError, lm
 from nltk_ext.core.preparation import Preparation, SentenceStream
 from nltk_ext.corpus import read_sents
-from nltk_ext.lm.counting import levels, summing, tally, trie
+from nltk_ext.lm.counting import levels, streaming, summing, trie
 from nltk_ext.lm.counting import sentences as reading
-from nltk_ext.lm.counting.vocabularies import vocabulary_of
 from nltk_ext.lm.scoring import lookup
 from tests.helpers.language_models import ALL
 from tests.helpers.processes import start
@@ -53,9 +52,9 @@ def in_small_pieces(monkeypatch):
     for module, name, size in [
         (reading, "_BATCH", 40),
         (reading, "_BATCH_OF_LINES", 200),
-        (reading, "_MANY", 1),
-        (tally, "_MOST_WAITING", 100),
-        (tally, "_HANDFUL", 60),
+        (reading, "_MIN_WORDS_FOR_TABLE", 1),
+        (streaming, "_MAX_BUFFERED", 100),
+        (streaming, "_THREAD_BATCH", 60),
         (summing, "_PIECE", 50),
         (trie, "BLOCK", 64),
         (levels, "BLOCK", 64),
@@ -130,17 +129,13 @@ def test_order_seven_with_a_million_types():
     )
 
 
-def test_keys_too_long_to_sort_with_their_places_are_still_told_apart():
-    keys = np.array([2**61 + 1, 5, 2**61 + 1, 2**61, 5])
-    distinct, places = trie._distinct(keys, 2**62)
-    assert (distinct.tolist(), places.tolist()) == ([5, 2**61, 2**61 + 1], [2, 0, 2, 1, 0])
-
-
 def test_the_hash_table_is_filled_in_several_calls():
-    keys = np.arange(lookup._AT_ONCE + 100) << lookup.WORD_BITS
-    parents = np.array([0, lookup._AT_ONCE - 1, lookup._AT_ONCE, len(keys) - 2, len(keys)])
+    keys = np.arange(lookup._NODES_PER_CALL + 100) << lookup.WORD_BITS
+    parents = np.array(
+        [0, lookup._NODES_PER_CALL - 1, lookup._NODES_PER_CALL, len(keys) - 2, len(keys)]
+    )
     nodes = np.empty(5, np.int64)
-    lookup.find_children(lookup.Index.of(keys, 1), parents, parents * 0, nodes)
+    lookup.find_children(lookup.NgramIndex.of(keys, 1), parents, parents * 0, nodes)
     assert nodes.tolist() == [*(parents[:4] + 1), lookup.ABSENT]
 
 
@@ -161,12 +156,6 @@ def test_a_counter_with_too_large_a_count_is_refused():
     counter.unigrams["a"] = 10**30
     with pytest.raises(InvalidValueError, match="can sum to at most"):
         lm.MLE(1, ["a"], counter)
-
-
-@pytest.mark.parametrize("cutoff", [1, 2, 5])
-@pytest.mark.parametrize("counts", [{}, {"a": 0}, {"a": 1, "b": 2}, {"a": 3, "?": 1}, {"?": 9}])
-def test_the_quick_way_to_a_vocabulary_gives_nltks(counts, cutoff):
-    assert vars(vocabulary_of(counts, cutoff, "?")) == vars(nltk.lm.Vocabulary(counts, cutoff, "?"))
 
 
 ENDLESS_TRAINING = """

@@ -11,7 +11,7 @@ _COMMENT = re.compile(
 
 
 def as_comment(preparation: Preparation, words: Iterable[str]) -> bytes:
-    """The line, or none if taking the `words` as they are written comes to the same."""
+    """The comment line. It is empty if text needs no preparation to match the model's `words`."""
     is_plain = (preparation.split, preparation.lower) == ("spaces", False)
     if is_plain and (not preparation.normalize or all(map(str.isascii, words))):
         return b""
@@ -19,7 +19,7 @@ def as_comment(preparation: Preparation, words: Iterable[str]) -> bytes:
 
 
 def from_comment(text: bytes | bytearray) -> Preparation:
-    """From all that an ARPA file has above its data. Other tools take words as they are written."""
+    """The preparation in an ARPA file's header. With no comment, words are taken as written."""
     if found := _COMMENT.search(text.decode("latin-1")):
         return Preparation(found[1], lower=bool(found[2]), normalize=not found[3])
     return AS_WRITTEN._replace(is_known=True)

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 import numpy as np
+from nltk.lm import Vocabulary
 
 from nltk_ext.core.arrays import Floats, Ints, int_array
 from nltk_ext.core.checks import check_encoding
@@ -19,9 +20,8 @@ from nltk_ext.lm.arpa.writer import ARPA_UNKS
 from nltk_ext.lm.base import NgramModel, Step
 from nltk_ext.lm.counting.counts import NgramCounts
 from nltk_ext.lm.counting.sentences import END, START, UNK, Padding, Words
-from nltk_ext.lm.counting.tally import count_ngrams
-from nltk_ext.lm.counting.trie import HIGHEST_ORDER, MOST_NODES, Trie, flattened
-from nltk_ext.lm.counting.vocabularies import vocabulary_of
+from nltk_ext.lm.counting.streaming import count_ngrams
+from nltk_ext.lm.counting.trie import HIGHEST_ORDER, MAX_NODES, Trie, flattened
 from nltk_ext.lm.counting.word_table import WordTable, as_bytes
 from nltk_ext.lm.scoring.lookup import Backoff
 from nltk_ext.lm.scoring.scorer import Scorer, checked_backoff
@@ -29,7 +29,7 @@ from nltk_ext.lm.scoring.scorer import Scorer, checked_backoff
 _DATA = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*\\data\\[ \t\r]*$", re.MULTILINE)
 _COUNT = re.compile(rb"\s*ngram[ \t]+(\d{1,9})[ \t]*=[ \t]*(\d{1,18})[ \t\r]*$", re.MULTILINE)
 _LINE = re.compile(rb"\s*([^\n]*)")
-_SPARE_NODES = 1_000_000
+_SPARE_NODES = 1_000_000  # allowed for prefixes and suffixes of n-grams that a file does not list
 _HIGHEST_LOG = 300  # of a product of weights, which must be a finite float
 _LOG_OF_MISSING_UNK = -100.0  # as in KenLM
 _ROUNDING = 1e-3  # IRSTLM writes some logarithms a little above 0
@@ -82,7 +82,7 @@ class ArpaModel(NgramModel):
 
 
 def load_arpa(path: StrPath, encoding: str = "utf-8") -> ArpaModel:
-    """The model in an ARPA file, which may be packed.
+    """The model in an ARPA file, which may be packed with gzip, bzip2 or xz.
 
     :param encoding: of the words. It must agree with ASCII, as UTF-8 and Latin-1 do.
     """
@@ -93,11 +93,13 @@ def load_arpa(path: StrPath, encoding: str = "utf-8") -> ArpaModel:
 
 
 class _Reader:
+    """Parses the bytes of one file from start to end. `_at` is the position that it has reached."""
+
     def __init__(self, name: str, data: bytearray, encoding: str) -> None:
         self._name, self._encoding = name, encoding
         self._data = data if b"\n" in data else data.replace(b"\r", b"\n")
         self._at = 0
-        self._log_of_weights = 0.0  # the highest of each order so far
+        self._log_of_weights = 0.0  # the sum of each order's highest log weight so far
 
     def _error(self, cause: str, at: int) -> ArpaError:
         data = self._data
@@ -117,6 +119,7 @@ class _Reader:
         self._at = line.end()
 
     def _sizes(self) -> list[int]:
+        """The number of n-grams of each order, as the header gives it."""
         if not (header := _DATA.search(self._data)):
             raise self._error("an ARPA file has a line \\data\\, but this has none", 0)
         self._at = header.end()
@@ -134,7 +137,7 @@ class _Reader:
 
     def _section(self, n: int, size: int, words: WordTable) -> Section:
         self._expect(f"\\{n}-grams:")
-        section = Section.with_room_for(self._room(n, size), n)
+        section = Section.with_room_for(self._capacity(n, size), n)
         problem, at, count = scanner.read_section(len(self._data), self._at, words, section)
         if problem != scanner.ENDED:
             raise self._error(_PROBLEMS[problem].format(n=n, size=size), at)
@@ -147,11 +150,12 @@ class _Reader:
         self._log_of_weights += section.weights.max(initial=0)
         return section
 
-    def _room(self, n: int, size: int) -> int:
+    def _capacity(self, n: int, size: int) -> int:
         """`size`, unless a wrong header asks for more than the file could hold."""
         return min(size, (len(self._data) - self._at) // (2 * n + 1) + 1)
 
     def _refuse(self, section: Section, wrong: Any, cause: str) -> None:
+        """Raise an error at the first line of `section` for which `wrong` is True."""
         if wrong.any():
             raise self._error(cause, int(section.places[wrong.argmax()]))
 
@@ -171,11 +175,11 @@ class _Reader:
     def model(self) -> ArpaModel:
         sizes = self._sizes()
         preparation = from_comment(self._data[: self._at])
-        table = WordTable.with_room_for(self._room(1, sizes[0]), as_bytes(self._data))
+        table = WordTable.with_room_for(self._capacity(1, sizes[0]), as_bytes(self._data))
         sections = [self._section(n, size, table) for n, size in enumerate(sizes, start=1)]
         self._expect("\\end\\")
         names = self._names(table, sections[0])
-        # Our own label for the unknown word, unless the file uses that for another.
+        # ARPA's <unk> becomes NLTK's <UNK>, unless the file has both as different words.
         has_both = all(unk in names for unk in ARPA_UNKS)
         unk_label, other_label = ARPA_UNKS if has_both else ARPA_UNKS[::-1]
         names = names if has_both else [unk_label if w == other_label else w for w in names]
@@ -183,16 +187,16 @@ class _Reader:
         new_ids = int_array(list(words.ids(names)))
         rows = [new_ids[section.rows] for section in sections]
         trie = self._trie(rows, len(words))
-        vocab = vocabulary_of(dict.fromkeys(list(words)[1:], 1), 1, unk_label)
-        counts = NgramCounts.of_trie(trie, words.compacted(), vocab, is_padded=True)
-        counts.is_whole = False
+        vocab = Vocabulary(list(words)[1:], 1, unk_label)
+        counts = NgramCounts.of_trie(trie, words, vocab, is_padded=True)
+        counts.is_complete = False
         model = ArpaModel(counts, *self._numbers(trie, sections, rows))
         model.preparation = preparation
         return model
 
     def _trie(self, rows: list[Ints], word_count: int) -> Trie:
         ids, lengths = flattened(rows)
-        most = min(_SPARE_NODES + 2 * len(ids), MOST_NODES)  # a line of n words has n² / 2 parts
+        most = min(_SPARE_NODES + 2 * len(ids), MAX_NODES)  # a line of n words has n² / 2 parts
         try:
             trie = count_ngrams(ids, lengths, np.ones(len(lengths), np.uint8), word_count, most)
         except InvalidValueError:
@@ -203,7 +207,7 @@ class _Reader:
     def _numbers(
         self, trie: Trie, sections: list[Section], rows: list[Ints]
     ) -> tuple[Floats, Floats]:
-        """The probability and the weight of each node."""
+        """The probability and the backoff weight of each node."""
         probs, weights = np.zeros(len(trie.keys) + 1), np.ones(len(trie.keys))
         probs[UNK] = 10**_LOG_OF_MISSING_UNK
         for n, (section, own) in enumerate(zip(sections, rows, strict=True), start=1):

@@ -16,7 +16,7 @@ ARPA_UNK = "<unk>"
 ARPA_UNKS = (ARPA_UNK, "<UNK>")  # readers take both for the unknown word
 
 _LINES_AT_ONCE = 1 << 15
-_SCALE = 10**8  # so many decimals
+_SCALE = 10**8  # numbers are written with eight decimals
 _LONGEST_NUMBER = 16  # bytes
 _LOG_OF_ZERO = -99
 _UNWRITABLE = re.compile("[ \t\n\r\v\f\0\ud800-\udfff]")
@@ -26,7 +26,7 @@ _TAB, _NEWLINE, _SPACE, _MINUS, _POINT, _ZERO = b"\t\n -.0"
 def write_arpa(scorer: Scorer, path: StrPath, comment: bytes) -> None:
     """Replace `path` with the model, or say why ARPA cannot express it."""
     _check_model(scorer)
-    spelling, trie = _spelling(scorer.names), scorer.trie
+    word_table, trie = _word_table(scorer.names), scorer.trie
     order = max(scorer.order, 2)  # KenLM reads no model of order 1
     sizes = [len(trie.counts[i]) if i < scorer.order else 0 for i in range(order)]
     with open_output(path) as file:
@@ -37,7 +37,7 @@ def write_arpa(scorer: Scorer, path: StrPath, comment: bytes) -> None:
             for done in range(0, size, _LINES_AT_ONCE):
                 first = trie.starts[n - 1] + done
                 nodes = slice(first, first + min(_LINES_AT_ONCE, size - done))
-                file.write(_lines(scorer, spelling, nodes, n).data)
+                file.write(_lines(scorer, word_table, nodes, n).data)
         file.write(b"\n\\end\\\n")
 
 
@@ -56,7 +56,7 @@ def _check_model(scorer: Scorer) -> None:
     raise InvalidValueError(f"ARPA cannot express this model: {reason}")
 
 
-def _spelling(names: list[str]) -> WordTable:
+def _word_table(names: list[str]) -> WordTable:
     for word in names[1:]:
         if word in ARPA_UNKS:
             raise InvalidValueError(
@@ -70,13 +70,13 @@ def _spelling(names: list[str]) -> WordTable:
     return WordTable.of([ARPA_UNK, *names[1:]])
 
 
-def _lines(scorer: Scorer, spelling: WordTable, nodes: slice, n: int) -> Bytes:
+def _lines(scorer: Scorer, word_table: WordTable, nodes: slice, n: int) -> Bytes:
     rows, probs = scorer.trie.rows(nodes, n), scorer.backoff.probs[nodes]
-    logs = _scaled_logs(np.where(rows[:, -1] == scorer.never, 0, probs))
+    logs = _scaled_logs(np.where(rows[:, -1] == scorer.never_predicted, 0, probs))
     weights = _scaled_logs(scorer.backoff.weights[nodes] if n < scorer.order else probs[:0])
-    letters = np.diff(spelling.spans[rows]).sum()
+    letters = np.diff(word_table.spans[rows]).sum()
     text = np.empty(letters + len(rows) * (n + 2 + 2 * _LONGEST_NUMBER), np.uint8)
-    return text[: _write_lines(spelling, rows, logs, weights, text)]
+    return text[: _write_lines(word_table, rows, logs, weights, text)]
 
 
 def _scaled_logs(values: Floats) -> Ints:
@@ -87,6 +87,7 @@ def _scaled_logs(values: Floats) -> Ints:
 
 @inlined
 def _write_number(scaled: int, text: Bytes, end: int) -> int:
+    """Write `scaled / _SCALE` in decimals at `text[end]`, and return the text's new length."""
     if scaled < 0:
         text[end] = _MINUS
         end += 1
@@ -102,7 +103,7 @@ def _write_number(scaled: int, text: Bytes, end: int) -> int:
 
 
 @kernel
-def _write_lines(spelling: WordTable, rows: Ints, logs: Ints, weights: Ints, text: Bytes) -> int:
+def _write_lines(word_table: WordTable, rows: Ints, logs: Ints, weights: Ints, text: Bytes) -> int:
     """A line for each row of word ids. Returns the length of the text."""
     end = 0
     for i in range(len(rows)):
@@ -110,8 +111,8 @@ def _write_lines(spelling: WordTable, rows: Ints, logs: Ints, weights: Ints, tex
         for j in range(rows.shape[1]):
             text[end] = _SPACE if j else _TAB
             end += 1
-            for letter in range(spelling.spans[rows[i, j], 0], spelling.spans[rows[i, j], 1]):
-                text[end] = spelling.letters[letter]
+            for letter in range(word_table.spans[rows[i, j], 0], word_table.spans[rows[i, j], 1]):
+                text[end] = word_table.letters[letter]
                 end += 1
         if len(weights):
             text[end] = _TAB

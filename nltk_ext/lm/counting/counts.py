@@ -3,7 +3,7 @@
 import copy
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -16,6 +16,7 @@ from nltk_ext.core.arrays import int_array
 from nltk_ext.core.checks import check_iterable, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.saving import State
+from nltk_ext.lm.counting.freqdists import followers, table_of_order
 from nltk_ext.lm.counting.padding import shared_padding
 from nltk_ext.lm.counting.sentences import (
     END,
@@ -31,16 +32,14 @@ from nltk_ext.lm.counting.sentences import (
     training_ids,
     word_ids,
 )
-from nltk_ext.lm.counting.summing import combine
-from nltk_ext.lm.counting.tables import followers, table_of_order
-from nltk_ext.lm.counting.tally import Batch, Tally, count_ngrams
-from nltk_ext.lm.counting.trie import Trie, check_total
+from nltk_ext.lm.counting.streaming import StreamCounter, count_ngrams
+from nltk_ext.lm.counting.summing import TrieSum, combine
+from nltk_ext.lm.counting.trie import HIGHEST_ORDER, Trie, TrieBuilder, check_total
 from nltk_ext.lm.counting.vocabularies import (
     check_unk_label,
     counted,
     members,
     padded_vocabulary,
-    vocabulary_of,
     with_pads,
 )
 from nltk_ext.lm.scoring.lookup import ABSENT
@@ -53,32 +52,37 @@ _NO_DATA = (
 )
 _FIT_DEMAND = "fit takes sentences of n-grams, such as tuples; for lists of words, call train"
 _INTEGERS = (int, np.integer)
-_SUMMING = threading.RLock()  # the first use after a fit may come from several threads
+_LOCK = threading.RLock()  # the first use after a fit may come from several threads
 
 
 class NgramCounts(NgramCounter):
-    """The counts, read as those of an NgramCounter. The FreqDists that it returns are copies.
+    """N-gram counts that read as those of an NgramCounter. The FreqDists it returns are copies.
+
+    The counts are one trie over numbered words, plus the n-grams that `fit` has read since the
+    trie was made. `current` adds those to the trie, and numbers the words again if the vocabulary
+    has changed.
 
     :ivar is_padded: whether these are of `train`'s sentences, and not of n-grams given to `fit`.
-    :ivar is_open: whether no word was counted as unknown for lack of a place in the vocabulary.
+    :ivar is_open: whether new words may join the vocabulary, since none was counted as unknown.
+    :ivar is_complete: False if `min_counts` dropped some counts, or if an ARPA file gave none.
     :ivar sentences: how many `fit` was given, or fewer if that is not known.
+    :ivar version: a number that rises with each change, so that a model can tell it is out of date.
     """
 
     def __init__(self, vocab: Vocabulary, is_padded: bool = False, is_open: bool = True) -> None:
         self.vocab, self.is_padded, self.is_open = vocab, is_padded, is_open
-        self.is_whole = True  # False once some were cut off, or if a file gave none
-        self.changes = self.sentences = 0
-        self._vocab_size = -1
-        self._words = Words()
-        self._parts: list[tuple[Trie, Words]] = []
-        self._tally = Tally(None)
-        self._copies: dict[Any, Any] = {}
+        self.is_complete = True
+        self.version = self.sentences = 0
+        self._trie, self._words = TrieBuilder(np.zeros(1)).trie(), Words.of([vocab.unk_label])
+        self._pending = StreamCounter(None)
+        self._vocab_size = 0  # len(vocab) when the words were numbered
+        self._copies: dict[Any, Any] = {}  # the cache of `table`
 
     @classmethod
     def of_trie(cls, trie: Trie, words: Words, vocab: Vocabulary, **flags: bool) -> "NgramCounts":
-        """`words` must be those of `vocab`."""
+        """The counts in `trie`, whose ids are those of `words`, which must be those of `vocab`."""
         counts = cls(vocab, **flags)
-        counts._words, counts._vocab_size, counts._parts = words, len(vocab), [(trie, words)]
+        counts._trie, counts._words, counts._vocab_size = trie, words, len(vocab)
         return counts
 
     @classmethod
@@ -90,44 +94,31 @@ class NgramCounts(NgramCounter):
         An empty `vocab` gives only its cut-off and its label for the unknown word.
         """
         check_unk_label(vocab)
-        met: Words = GrowingWords.of([vocab.unk_label, START, END])
-        tally = Tally(order)
-
-        def batches() -> Iterator[Batch]:
-            for ids in training_ids(sents, met):
-                yield ids, ids[:0], len(met)
-
-        tally.add_all(batches())
-        totals = tally.word_counts(len(met)).tolist()
-        if not allow_empty and sum(totals) == totals[met[START]] + totals[met[END]]:
+        seen = GrowingWords.of([vocab.unk_label, START, END])
+        counter = StreamCounter(order)
+        counter.add_sentences(training_ids(sents, seen), seen)
+        trie = counter.trie(len(seen))
+        totals = trie.counts[0].tolist()
+        if not allow_empty and sum(totals) == totals[seen[START]] + totals[seen[END]]:
             raise InvalidValueError("there is no training data: no words, or a used-up iterator")
         is_open = not vocab and vocab.cutoff == 1
-        vocab = padded_vocabulary(vocab.counts or dict(zip(met, totals, strict=True)), vocab)
-        words = Words.of(members(vocab)).compacted()
-        trie = tally.trie(int_array(word_ids(words, met)), len(words))
+        vocab = padded_vocabulary(vocab.counts or dict(zip(seen, totals, strict=True)), vocab)
+        words = Words.of(members(vocab))
+        trie = _sum_over(words, [(trie, seen)])
         return cls.of_trie(trie, words, vocab, is_padded=True, is_open=is_open)
 
     @classmethod
     def of_counter(cls, counter: NgramCounter, vocab: Vocabulary) -> "NgramCounts":
-        """A copy of another counter, whose words `vocab` will mask."""
-        if isinstance(counter, NgramCounts):
-            vocab = with_pads(vocab) if counter.is_padded else vocab
-            counts = cls(vocab, counter.is_padded, is_open=False)
-            counts.sentences = counter.sentences
-            counts.is_whole, counts._parts = counter.is_whole, [counter.current()]
-            return counts
+        """A copy of another counter. Its words that are not in `vocab` will count as unknown."""
         if not isinstance(counter, NgramCounter):
             raise InvalidTypeError(f"counter must be an NgramCounter, not {describe(counter)}")
-        found = [((word,), count) for word, count in counter.unigrams.items()]
-        for table in (table for n, table in counter._counts.items() if n > 1):
-            found += [((*h, w), count) for h, own in table.items() for w, count in own.items()]
-        words = GrowingWords.of([vocab.unk_label])
-        ids = int_array(word_ids(words, chain.from_iterable(ngram for ngram, _ in found)))
-        lengths = int_array([len(ngram) for ngram, _ in found])
-        weights = np.array([whole_number(n, f"the count of {g}") for g, n in found], float)
-        check_total(weights.max(initial=0))
-        counts = cls(vocab, is_open=False)
-        counts._parts = [(count_ngrams(ids, lengths, weights, len(words)), words)] if found else []
+        if not isinstance(counter, NgramCounts):
+            counts = cls(vocab, is_open=False)
+            counts._trie, counts._words = _trie_of_counter(counter, vocab.unk_label)
+            return counts
+        counts = cls(with_pads(vocab) if counter.is_padded else vocab, counter.is_padded, False)
+        counts.sentences, counts.is_complete = counter.sentences, counter.is_complete
+        counts._trie, counts._words = counter.current()
         return counts
 
     def fit(self, text: NgramText, vocabulary_text: Any, order: int) -> None:
@@ -136,104 +127,99 @@ class NgramCounts(NgramCounter):
         :param order: a list of up to so many words is an n-gram, and a longer one is a mistake.
         """
         self._check_takes_ngrams()
-        if is_first := not self.vocab:
-            if vocabulary_text is None:
-                raise InvalidValueError(
-                    "Cannot fit without a vocabulary or text to create it from."
-                )
-            check_iterable(vocabulary_text, "vocabulary_text must be a list of words")
-            word_counts = counted(vocabulary_text)
-            if not word_counts:
-                raise InvalidValueError(_NO_DATA)
+        is_first = not self.vocab
+        if is_first:  # the vocabulary is filled only once the text has been read without error
+            word_counts = _vocabulary_counts(vocabulary_text)
             draft = Vocabulary(None, self.vocab.cutoff, self.vocab.unk_label)
             draft.counts = self.vocab.counts + word_counts
-        words = Words.of(members(draft)).compacted() if is_first else self.words()
-        tally, unknown = self._read(text, words, order, must_have_ngrams=is_first)
+        words = Words.of(members(draft)) if is_first else self.words()
+        new, has_unknown = self._read(text, words, order, must_have_ngrams=is_first)
         if is_first:
             self.vocab.update(word_counts)
-            self._words, self._vocab_size = words, len(self.vocab)
-        elif not tally:
-            return
-        self._tally.absorb(tally, len(words))
-        self.is_open &= not unknown
-        self._changed()
+            self._renumber(words)
+        if new:
+            self._pending.absorb(new, len(words))
+            self.is_open &= not has_unknown
+            self._changed()
 
     def update(self, ngram_text: NgramText) -> None:
         """Count more sentences of n-gram tuples. Words outside the vocabulary count as unknown.
 
-        While the vocabulary is empty, the words are kept as they are for one that comes later.
+        While the vocabulary is empty, every word is kept, for a vocabulary that comes later.
         """
         if self.vocab:
             self.fit(ngram_text, None, order=0)
             return
         self._check_takes_ngrams()
-        words = GrowingWords.of([self.vocab.unk_label])
-        tally, _ = self._read(ngram_text, words, order=0, must_have_ngrams=False)
-        self._parts = [*self._parts, (tally.trie(np.arange(len(words)), len(words)), words)]
+        if not isinstance(self._words, GrowingWords):  # `current` may have shared these
+            self._words = GrowingWords.of(self._words)
+        new, _ = self._read(ngram_text, self._words, order=0, must_have_ngrams=False)
+        self._pending.absorb(new, len(self._words))
         self.is_open = False
         self._changed()
 
     def _read(
         self, text: NgramText, words: Words, order: int, must_have_ngrams: bool
-    ) -> tuple[Tally, bool]:
-        """The n-grams, and whether any has an unknown word. Their sentences are counted."""
-        tally, unknown, seen = Tally(None), False, PartsSeen()
+    ) -> tuple[StreamCounter, bool]:
+        """The n-grams of `text`, and whether any has an unknown word. Adds to `sentences`."""
+        new, has_unknown, seen = StreamCounter(None), False, PartsSeen()
         for ids, lengths in read_ngrams(text, words, _FIT_DEMAND, order, seen):
-            tally.add(ids, lengths, len(words))
-            unknown = unknown or UNK in ids
-        # A sentence may be too short for any n-gram. A whole first text of such is used up.
-        if not tally and (must_have_ngrams or not seen.parts or (seen.parts > 1 and not self.N())):
+            new.add(ids, lengths, len(words))
+            has_unknown = has_unknown or UNK in ids
+        # One sentence may be too short for any n-gram. But if a model's first text has several
+        # sentences and no n-gram, they are iterators that were used up.
+        if not new and (must_have_ngrams or not seen.parts or (seen.parts > 1 and not self.N())):
             raise InvalidValueError(_NO_DATA)
         self.sentences += seen.sentences
-        return tally, unknown
+        return new, has_unknown
 
     def _check_takes_ngrams(self) -> None:
-        self.check_whole()
+        self.check_complete()
         if self.is_padded:
             raise InvalidValueError(
                 "this model was made by train, which pads in its own way; give more sentences to "
                 "update, not n-grams to fit"
             )
 
-    def check_whole(self) -> None:
-        """Refuse to go on if the probabilities could not be worked out anew."""
-        if not self.is_whole:
+    def check_complete(self) -> None:
+        """Refuse a change if the probabilities could not be estimated again from these counts."""
+        if not self.is_complete:
             raise InvalidValueError(
                 "this model cannot be changed: min_counts or an ARPA file left it no full counts"
             )
 
     def _changed(self) -> None:
-        self.changes += 1
+        self.version += 1
         self._copies = {}
+
+    def current(self) -> tuple[Trie, Words]:
+        """All the counts so far, and the ids of their words. Neither will be changed later."""
+        with _LOCK:
+            self.words()
+            self._add_pending()
+            return self._trie, self._words
 
     def words(self) -> Words:
         """The ids of the vocabulary's words. Users may add to an NLTK Vocabulary at any time."""
-        if self._vocab_size != len(self.vocab) and self.is_whole:
-            with _SUMMING:
-                self._count_tally()
+        with _LOCK:
+            if self._vocab_size != len(self.vocab) and self.is_complete:
                 self.vocab = with_pads(self.vocab) if self.is_padded else self.vocab
-                self._words, self._vocab_size = Words.of(members(self.vocab)), len(self.vocab)
-                self._changed()
-        return self._words
+                self._renumber(Words.of(members(self.vocab)))
+            return self._words
 
-    def _count_tally(self) -> None:
-        if self._tally:
-            trie = self._tally.trie(np.arange(len(self._words)), len(self._words))
-            self._parts, self._tally = [*self._parts, (trie, self._words)], Tally(None)
+    def _renumber(self, words: Words) -> None:
+        """Change to the ids of `words`, which are those of the vocabulary as it is now."""
+        self._add_pending()
+        self._trie = _sum_over(words, [(self._trie, self._words)])
+        self._words, self._vocab_size = words, len(self.vocab)
+        self._changed()
 
-    def current(self) -> tuple[Trie, Words]:
-        """All the counts so far, and the ids of their words."""
-        with _SUMMING:
-            words = self.words()
-            self._count_tally()
-            if len(self._parts) == 1 and (self._parts[0][1] is words or not self.vocab):
-                return self._parts[0]
-            if not self.vocab:  # nothing is unknown until there is a vocabulary
-                words = Words.of(chain(words, *(own for _, own in self._parts)))
-            empty = Trie(np.zeros(0, np.int64), [np.zeros(0, np.uint8)]), Words()
-            parts = [(t, int_array(word_ids(words, own))) for t, own in self._parts or [empty]]
-            self._parts = [(combine(parts, len(words)), words)]
-            return self._parts[0]
+    def _add_pending(self) -> None:
+        if self._pending or isinstance(self._words, GrowingWords):
+            total = TrieSum(self._trie, self._pending.trie(len(self._words)))
+            self._trie, self._pending = total.total(), StreamCounter(None)
+        if isinstance(self._words, GrowingWords):
+            self._words = Words.of(self._words)
 
     def padding(self) -> Padding:
         """How the training sentences were padded."""
@@ -248,39 +234,41 @@ class NgramCounts(NgramCounter):
     def __add__(self, other: "NgramCounts") -> "NgramCounts":
         """The counts of both texts."""
         for counts in (self, other):
-            counts.check_whole()
+            counts.check_complete()
         if (ours := self.padding()) != (theirs := other.padding()):
             raise InvalidValueError(f"the models differ in padding: {ours}, against {theirs}")
-        parts, vocab = [self.current(), other.current()], self.vocab
-        is_open = self.is_open and other.is_open
-        if vocab.unk_label != other.vocab.unk_label or (
-            not is_open and parts[0][1].keys() != parts[1][1].keys()
-        ):
+        (our_trie, our_words), (their_trie, their_words) = self.current(), other.current()
+        vocab, is_open = self.vocab, self.is_open and other.is_open
+        same_words = our_words.keys() == their_words.keys()
+        if vocab.unk_label != other.vocab.unk_label or not (is_open or same_words):
             raise InvalidValueError(
                 "the models differ in which words are unknown; give both the same vocabulary"
             )
         if is_open and vocab.cutoff == other.vocab.cutoff == 1:
-            vocab = vocabulary_of(vocab.counts + other.vocab.counts, 1, vocab.unk_label)
-        elif parts[0][1].keys() != parts[1][1].keys():
-            vocab = Vocabulary(Counter([*parts[0][1]][1:] + [*parts[1][1]][1:]), 1, vocab.unk_label)
-        total = NgramCounts(vocab, self.is_padded, is_open)
-        if self.is_padded:  # an order that only one has would be of a part of the text
-            depth = min(trie.depth for trie, _ in parts)
-            parts = [(trie.up_to(depth), words) for trie, words in parts]
-        total._parts, total.sentences = parts, self.sentences + other.sentences
+            vocab = Vocabulary(vocab.counts + other.vocab.counts, 1, vocab.unk_label)
+        elif not same_words:
+            vocab = Vocabulary([*our_words][1:] + [*their_words][1:], 1, vocab.unk_label)
+        if self.is_padded:  # an order that only one has counted would be of a part of the text
+            depth = min(our_trie.depth, their_trie.depth)
+            our_trie, their_trie = our_trie.up_to(depth), their_trie.up_to(depth)
+        words = Words.of(members(vocab)) if vocab else our_words
+        trie = _sum_over(words, [(our_trie, our_words), (their_trie, their_words)])
+        total = NgramCounts.of_trie(trie, words, vocab, is_padded=self.is_padded, is_open=is_open)
+        total.sentences = self.sentences + other.sentences
         return total
 
     def __copy__(self) -> "NgramCounts":
-        """Counts and a vocabulary that change apart from these. Tries never change."""
-        twin = NgramCounts.__new__(NgramCounts)
-        with _SUMMING:
-            self.current()
-            vars(twin).update(self.__getstate__(), _tally=Tally(None), vocab=copy.copy(self.vocab))
-        twin.vocab.counts = self.vocab.counts.copy()
+        """Counts and a vocabulary that can be changed without changing these."""
+        trie, words = self.current()  # these never change, so they can be shared
+        vocab = copy.copy(self.vocab)
+        vocab.counts = vocab.counts.copy()
+        twin = self.of_trie(trie, words, vocab, is_padded=self.is_padded, is_open=self.is_open)
+        twin.is_complete, twin.sentences = self.is_complete, self.sentences
+        twin.version = self.version
         return twin
 
     def state(self) -> State:
-        """For a model file."""
+        """The vocabulary and the counts, as plain values and arrays for a model file."""
         (trie, words), vocab = self.current(), self.vocab
         others = {word: count for word, count in vocab.counts.items() if not words.get(word)}
         return {
@@ -290,12 +278,12 @@ class NgramCounts(NgramCounter):
             "unk_cutoff": vocab.cutoff,
             "trie": trie.state(),
             "sentences": self.sentences,
-            "flags": (self.is_padded, self.is_open, self.is_whole),
+            "flags": (self.is_padded, self.is_open, self.is_complete),
         }
 
     @classmethod
     def from_state(cls, state: State) -> "NgramCounts":
-        """From a model file."""
+        """The counts that `state` described. It may come from a damaged file, so it is checked."""
         words = Words.of(counted(state["words"]))
         trie = Trie.from_state(state["trie"], len(state["words"]))
         unk_label, *known = words
@@ -305,12 +293,15 @@ class NgramCounts(NgramCounter):
         word_counts = {word: count for word, count in listed if count}
         for word in counted(state["other_words"].keys()):
             word_counts[word] = whole_number(state["other_words"][word], "a word's count")
-        vocab = vocabulary_of(word_counts, state["unk_cutoff"], unk_label)
-        is_padded, is_open, is_whole = map(bool, state["flags"])
+        vocab = Vocabulary(word_counts, state["unk_cutoff"], unk_label)
+        is_padded, is_open, is_complete = map(bool, state["flags"])
         if len(words) != trie.starts[1] or (is_padded and not (START in words and END in words)):
             raise ValueError("the language model's words do not agree with its n-grams")
         counts = cls.of_trie(trie, words, vocab, is_padded=is_padded, is_open=is_open)
-        counts.is_whole, counts.sentences = is_whole, whole_number(state["sentences"], "sentences")
+        counts.is_complete, counts.sentences = (
+            is_complete,
+            whole_number(state["sentences"], "sentences"),
+        )
         return counts
 
     def __getitem__(self, item: int | str | Sequence[str]) -> Any:
@@ -322,12 +313,12 @@ class NgramCounts(NgramCounter):
         return self.table(tuple(item))
 
     def table(self, key: int | tuple[str, ...]) -> Any:
-        """The counts of an order from 2, or of a context's followers."""
+        """The ConditionalFreqDist of an order from 2, or the FreqDist of a context's followers."""
         found = self._copies.get(key)
-        if found is not None and (self._vocab_size == self.vocab._len or not self.is_whole):
+        if found is not None and (self._vocab_size == len(self.vocab) or not self.is_complete):
             return found
         trie, words = self.current()
-        names = self._copies.get(None) or self._copies.setdefault(None, list(words))
+        names = self._copies.get(None) or self._copies.setdefault(None, list(words))  # by id
         forget = partial(self._copies.pop, key, None)
         if isinstance(key, int):
             found = table_of_order(trie, names, key, forget)
@@ -344,10 +335,6 @@ class NgramCounts(NgramCounter):
     def unigrams(self) -> FreqDist:  # type: ignore[override]
         """The count of each word."""
         return self.table(())  # type: ignore[no-any-return]
-
-    @property
-    def _counts(self) -> dict[int, Any]:  # type: ignore[override]
-        return {n: self[n] for n in self._orders()}
 
     def _orders(self) -> list[int]:
         return [n for n, own in enumerate(self.current()[0].counts, start=1) if n == 1 or own.any()]
@@ -366,4 +353,31 @@ class NgramCounts(NgramCounter):
         return f"<NgramCounter with {len(self)} ngram orders and {self.N()} ngrams>"
 
     def __getstate__(self) -> State:
-        return {**vars(self), "_copies": {}}
+        return {**vars(self), "_copies": {}}  # Dask sends counts between processes
+
+
+def _sum_over(words: Words, parts: list[tuple[Trie, Words]]) -> Trie:
+    """The sum of tries that each have their own words, as one trie over the ids of `words`."""
+    return combine([(trie, int_array(word_ids(words, own))) for trie, own in parts], len(words))
+
+
+def _vocabulary_counts(vocabulary_text: Any) -> Counter[str]:
+    if vocabulary_text is None:
+        raise InvalidValueError("Cannot fit without a vocabulary or text to create it from.")
+    check_iterable(vocabulary_text, "vocabulary_text must be a list of words")
+    if not (word_counts := counted(vocabulary_text)):
+        raise InvalidValueError(_NO_DATA)
+    return word_counts
+
+
+def _trie_of_counter(counter: NgramCounter, unk_label: str) -> tuple[Trie, Words]:
+    """The counts in one of NLTK's own counters, and the ids of their words."""
+    found = [((word,), count) for word, count in counter.unigrams.items()]
+    for table in (counter[n] for n in range(2, HIGHEST_ORDER + 1) if n in counter):
+        found += [((*h, w), count) for h, own in table.items() for w, count in own.items()]
+    words = GrowingWords.of([unk_label])
+    ids = int_array(word_ids(words, chain.from_iterable(ngram for ngram, _ in found)))
+    lengths = int_array([len(ngram) for ngram, _ in found])
+    weights = np.array([whole_number(n, f"the count of {g}") for g, n in found], float)
+    check_total(weights.max(initial=0))
+    return count_ngrams(ids, lengths, weights, len(words)), Words.of(words)

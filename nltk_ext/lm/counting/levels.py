@@ -8,26 +8,36 @@ import numpy as np
 
 from nltk_ext.core.arrays import Bools, Floats, Ints, sums_by
 from nltk_ext.lm.counting.trie import BLOCK, Trie
-from nltk_ext.probability.formulas import unseen_word_count
-
-_MOST_BINS = 1000  # the few higher counts are sorted
 
 
 class Level(NamedTuple):
-    """The n-grams hw of one order. Places count from the start of the order below."""
+    """The n-grams hw of one order, as arrays with one item for each n-gram.
+
+    h is the context, w is the last word, and h' is h without its first word. Both h and h'w are
+    n-grams of the level below, and are given by their index there. The level of the single words
+    has one context, the empty one.
+    """
 
     n: int
-    counts: Floats
-    kept: Floats  # the counts, but 0 where a count cut-off drops the n-gram
-    context: Ints  # the place of h
-    suffix: Ints  # the place of hw without its first word
-    totals: Floats  # for each context, the sum of its counts
-    predictable: int  # V, how many words can be predicted
-    start: int | None  # the id of <s>, if that is not one of them
+    counts: Floats  # C(hw)
+    kept: Floats  # C(hw), but 0 where `min_counts` drops the n-gram
+    context: Ints  # the index of h, in rising order
+    suffix: Ints  # the index of h'w
+    totals: Floats  # C(h), with one item for each context
+    predictable: int  # V, the number of words that can be predicted
+    start: int | None  # the id of <s>, if that is never predicted
 
     def per_context(self, values: Floats | Bools) -> Floats:
-        """For each context, the sum of its followers' values."""
+        """For each context h, the sum of the values of its n-grams hw."""
         return sums_by(self.context, values, len(self.totals))
+
+    def relative_frequencies(self) -> Floats:
+        """The maximum-likelihood estimate C(hw) / C(h), or 0 where h was never seen."""
+        return self.kept / np.maximum(self.totals, 1)[self.context]
+
+    def lower_order(self, lower: Floats) -> Floats:
+        """P(w | h') for each n-gram, from the level below. Below the words it is 1 / V."""
+        return lower[self.suffix] if self.n > 1 else np.full(len(self.counts), 1 / self.predictable)
 
     def blocks(self) -> Iterator["Level"]:
         """The level in parts that fit in the processor's cache, each with whole contexts."""
@@ -44,7 +54,7 @@ class Level(NamedTuple):
                 )
 
     def discounted(self, discounts: Floats) -> Floats:
-        """Each kept count c less `discounts[c − 1]`. The last discount is for all higher counts."""
+        """c† = c − `discounts[c − 1]` for each kept count. Any higher c gets the last one."""
         by_count = np.append(0, discounts).take(self.kept.astype(np.int64), mode="clip")
         c_dagger: Floats = np.maximum(self.kept - by_count, 0)
         return c_dagger
@@ -52,28 +62,16 @@ class Level(NamedTuple):
     def word_frequencies(self) -> Floats:
         """For the level of words: relative frequencies, with a little for each unseen word."""
         types = int(np.count_nonzero(self.counts))
-        floor = unseen_word_count(types, self.predictable)
+        # About 1 for a lone unseen word, and less than `types` for all of them together.
+        floor = max(types, 1) / self.predictable
         tokens = self.totals[0] + floor * (self.predictable - types)
         return np.where(self.counts > 0, self.counts, floor) / float(tokens)
 
-    def counts_of_counts(self, highest: int) -> dict[int, int]:
-        """N[c], for c up to `highest`."""
-        return _low_counts_of_counts(self.counts, highest)
-
 
 def counts_of_counts(counts: Floats) -> dict[int, int]:
-    """N[c], for every c above 0 that occurs."""
-    high, sizes = np.unique(counts[counts > _MOST_BINS].astype(np.int64), return_counts=True)
-    low = _low_counts_of_counts(counts, _MOST_BINS)
-    return low | dict(zip(high.tolist(), sizes.tolist(), strict=True))
-
-
-def _low_counts_of_counts(counts: Floats, highest: int) -> dict[int, int]:
-    N = np.zeros(highest + 2, np.int64)
-    for start in range(0, len(counts), BLOCK):
-        capped = np.minimum(counts[start : start + BLOCK], highest + 1)
-        N += np.bincount(capped.astype(np.int64), minlength=len(N))
-    return {c: n for c, n in enumerate(N[:-1].tolist()) if c and n}
+    """N[c], the number of n-grams that have the count c, for every c above 0 that occurs."""
+    distinct, sizes = np.unique(counts, return_counts=True)
+    return {int(c): n for c, n in zip(distinct.tolist(), sizes.tolist(), strict=True) if c}
 
 
 def links_of(trie: Trie, order: int) -> tuple[list[Ints], list[Ints]]:
@@ -99,9 +97,11 @@ def levels_of(
     """The levels from 1 to `order`.
 
     :param start: the id of <s>, if that is never predicted.
-    :param continuations: below the top, count an n-gram's different preceding words (Kneser-Ney).
-    :param fills_in: an order that `fit` was given nothing of gets its counts from the one above.
-    :param links: those of a trie with the same n-grams, if they are at hand.
+    :param continuations: use Kneser-Ney's counts, so that below the highest order an n-gram counts
+        once for each different word that came before it.
+    :param fills_in: give an order that has no counts, as after `fit` on trigrams alone, the sums
+        of the order above.
+    :param links: the `links_of` a trie with the same n-grams, to save finding them again.
     """
     contexts, suffixes = links or links_of(trie, order)
     raw = [counts.astype(np.float64) for counts in trie.counts[:order]]
@@ -125,10 +125,12 @@ def levels_of(
     return levels
 
 
-def around(levels: list[Level], contexts: list[Ints]) -> tuple[list[Level], list[Ints]]:
-    """Only what follows `contexts`, which for each level from 2 are sorted places.
+def restricted_to_contexts(
+    levels: list[Level], contexts: list[Ints]
+) -> tuple[list[Level], list[Ints]]:
+    """The levels with only the n-grams of some contexts, and each such n-gram's new index.
 
-    Also returns, for each level, the new place of each n-gram that is left.
+    :param contexts: for each level from 2, the indices of the contexts to keep, in rising order.
     """
     reduced, places = [levels[0]], [np.arange(len(levels[0].counts))]
     for level, own in zip(levels[1:], contexts, strict=True):

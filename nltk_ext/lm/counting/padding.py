@@ -18,9 +18,10 @@ def shared_padding(trie: Trie, words: Words, sentences: int) -> Padding:
 
 
 def _shared_run(occurrences: list[int], sentences: int) -> int:
-    # A run holds n pads in a row once more than it holds n + 1, if it is n or more long.
+    # A run of n or more pads contains n in a row once more often than it contains n + 1 in a row.
+    # So the differences count the runs of at least 1 pad, at least 2, and so on.
     runs = [own - longer for own, longer in pairwise([*occurrences, 0])]
-    # The sentences may have come as one. Then all the runs are the only measure of their number.
+    # `sentences` is too low if `fit` got all the n-grams in one list, so compare with runs[0] too.
     shared = [n for n, own in enumerate(runs, 1) if 2 * own > sentences and 2 * own >= runs[0]]
     return max(shared, default=0)
 

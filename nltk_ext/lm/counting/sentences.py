@@ -16,7 +16,7 @@ from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, NltkExtErr
 from nltk_ext.core.kernels.jit import kernel
 from nltk_ext.core.preparation import Sentence, SentenceStream
 from nltk_ext.core.vocabulary import Vocabulary
-from nltk_ext.lm.counting.word_table import Spellings, WordTable
+from nltk_ext.lm.counting.word_table import EncodedWords, WordTable
 from nltk_ext.lm.scoring.lookup import ABSENT, BREAK
 
 Sentences = Iterable[Iterable[str]]
@@ -26,14 +26,14 @@ UNK = 0  # the id of the unknown word
 
 _BATCH = 1 << 14  # words; the arrays of so many stay in the processor's cache
 _BATCH_OF_LINES = 1 << 18  # characters
-_MANY = 1000  # words
+_MIN_WORDS_FOR_TABLE = 1000  # fewer are quicker to look up in a dict than in a WordTable
 # Between two words, neither of which is a <s> or </s> that would be taken for padding there.
 _PLACE_TO_CUT = re.compile(r"(?<=\S)(?<!s>)\s+(?=\S)(?!</?s>)")
 _NO_SEQUENCE: Any = str | bytes | Mapping | Set
 
 
 class Words(Vocabulary[str]):
-    """A model's words. Any other string has the id UNK."""
+    """The id of each of a model's words. Any other string has the id UNK."""
 
     _table: WordTable | None = None
 
@@ -44,42 +44,40 @@ class Words(Vocabulary[str]):
 
     def of_sentences(self, sentences: list[Sequence[str]], count: int) -> Ints:
         """The ids of the `count` words of `sentences`, end to end."""
-        if self.is_worth_a_table(count):
-            with suppress(TypeError):  # the slow way names the cause
-                spelt = Spellings.parted_by_nuls("\0".join(map("\0".join, filter(None, sentences))))
-                if len(spelt.starts) == count:
-                    return self.of_spellings(spelt)
+        if count >= _MIN_WORDS_FOR_TABLE:
+            with suppress(TypeError):  # for a word that is no str; `word_ids` will report it
+                encoded = EncodedWords.split_at_nuls(
+                    "\0".join(map("\0".join, filter(None, sentences)))
+                )
+                if len(encoded.starts) == count:
+                    return self.of_encoded(encoded)
         return int_array(word_ids(self, chain.from_iterable(sentences))).copy()
 
-    def is_worth_a_table(self, count: int) -> bool:
-        """Whether `of_spellings` is the quicker way for so many words."""
-        return count >= _MANY and (self._table is not None or count * 64 >= len(self))
-
-    def of_spellings(self, spelt: Spellings) -> Ints:
+    def of_encoded(self, encoded: EncodedWords) -> Ints:
         """The id of each word."""
         self._table = self._table or WordTable.of(self)
-        return self._table.find(spelt, UNK)
+        return self._table.find(encoded, UNK)
 
     def __getstate__(self) -> None:
-        return None
+        return None  # a copy can make its own table
 
 
 class GrowingWords(Words):
-    """Words numbered as they are met."""
+    """Words that are numbered as they are met, so that none is unknown."""
 
-    _in_table = 0  # how many; the table catches up when it is used
+    _in_table = 0  # how many of the words the table has; the others are added at its next use
 
     def __missing__(self, word: str) -> int:
         if not isinstance(word, str):
             raise _not_a_word(word)
         return self.setdefault(word, len(self))
 
-    def of_spellings(self, spelt: Spellings) -> Ints:
+    def of_encoded(self, encoded: EncodedWords) -> Ints:
         table, first = self._table or WordTable.of([]), self._in_table
         self._table, self._in_table = table.extended(first, self.since(first)), len(self)
-        ids = self._table.find(spelt, ABSENT)
+        ids = self._table.find(encoded, ABSENT)
         new = np.flatnonzero(ids == ABSENT)
-        ids[new] = word_ids(self, spelt.words(new))
+        ids[new] = word_ids(self, encoded.words(new))
         return ids
 
 
@@ -138,7 +136,7 @@ class Padding(NamedTuple):
         return f"{self.left} <s> ({role}) and {self.right} </s>"
 
 
-ONE_EACH = Padding(1, 1, predicts_start=False)  # as in the toolkits
+ONE_EACH = Padding(1, 1, predicts_start=False)  # as in KenLM and SRILM
 
 
 class Sequences(NamedTuple):
@@ -171,12 +169,12 @@ def training_ids(sents: Sentences, words: Words) -> Iterator[Ints]:
 
 
 def _padded_lines(batch: list[Any], words: Words) -> Ints:
-    """The padded ids of those sentences that have words. Each is a line, or a list."""
+    """The padded ids of the sentences that have words. Each is a line or a list of words."""
     if set(map(type, batch)) == {str}:
-        spelt, lengths = Spellings.of_lines("\0".join(batch))
-        if len(lengths) == len(batch) and words.is_worth_a_table(len(spelt.starts)):
+        encoded, lengths = EncodedWords.of_lines("\0".join(batch))
+        if len(lengths) == len(batch) and len(encoded.starts) >= _MIN_WORDS_FOR_TABLE:
             offsets = np.append(0, lengths[lengths > 0])
-            return _with_pads(words.of_spellings(spelt), offsets, words, ONE_EACH).ids
+            return _with_pads(words.of_encoded(encoded), offsets, words, ONE_EACH).ids
     sentences = (own.split() if isinstance(own, str) else own for own in batch)
     return padded([*filter(None, sentences)], words, ONE_EACH).ids
 
@@ -217,42 +215,35 @@ def padded(batch: list[Sequence[str]], words: Words, padding: Padding) -> Sequen
     return _with_pads(words.of_sentences(batch, int(offsets.sum())), offsets, words, padding)
 
 
-def _with_pads(bare: Ints, offsets: Ints, words: Words, padding: Padding) -> Sequences:
-    left, right, predicts_start = padding
-    ids = np.empty(len(bare) + (len(offsets) - 1) * (left + right + 1), np.int64)
+def _with_pads(unpadded: Ints, offsets: Ints, words: Words, padding: Padding) -> Sequences:
+    left, right, _ = padding
+    ids = np.empty(len(unpadded) + (len(offsets) - 1) * (left + right + 1), np.int64)
     start, end = words[START] if left else BREAK, words[END] if right else BREAK
-    pads = _Pads(start, left, end, right, predicts_start)
-    return Sequences(ids[: _pad(bare, pads, ids, offsets)], offsets)
-
-
-class _Pads(NamedTuple):
-    start: int
-    left: int
-    end: int
-    right: int
-    are_words: bool
+    return Sequences(ids[: _pad(unpadded, start, end, padding, ids, offsets)], offsets)
 
 
 @kernel
-def _pad(words: Ints, pads: _Pads, ids: Ints, offsets: Ints) -> int:
-    """Fill `ids` and return their number. `offsets` comes with each sentence's length after a 0.
+def _pad(words: Ints, start: int, end: int, padding: Padding, ids: Ints, offsets: Ints) -> int:
+    """Write the padded sentences to `ids`, and return how many ids that took.
 
-    A text's own <s> and </s> are dropped at a sentence's ends, and are unknown words inside it.
+    `offsets` comes in as a 0 and then each sentence's length, and leaves as offsets into `ids`.
+    A text's own <s> and </s> are dropped at a sentence's ends. Inside it they are unknown words,
+    unless the model treats the pads as words.
     """
     following = size = 0
     for sentence in range(1, len(offsets)):
         first, last = following, following + offsets[sentence]
         following = last
-        while first < last and words[first] == pads.start:
+        while first < last and words[first] == start:
             first += 1
-        while first < last and words[last - 1] == pads.end:
+        while first < last and words[last - 1] == end:
             last -= 1
-        for i in range(first - pads.left, last + pads.right):
+        for i in range(first - padding.left, last + padding.right):
             if first <= i < last:
-                is_literal = (words[i] == pads.start) | (words[i] == pads.end)
-                ids[size] = UNK if is_literal and not pads.are_words else words[i]
+                is_literal = (words[i] == start) | (words[i] == end)
+                ids[size] = UNK if is_literal and not padding.predicts_start else words[i]
             else:
-                ids[size] = pads.start if i < first else pads.end
+                ids[size] = start if i < first else end
             size += 1
         ids[size] = BREAK
         offsets[sentence] = size = size + 1
@@ -261,10 +252,13 @@ def _pad(words: Ints, pads: _Pads, ids: Ints, offsets: Ints) -> int:
 
 @dataclass
 class PartsSeen:
-    """What `read_ngrams` met. A part with just one n-gram need not be a whole sentence."""
+    """How many lists of n-grams `read_ngrams` was given, and how many of those were sentences.
+
+    Users also give `fit` each n-gram in a list of its own, so a list of one is no sentence.
+    """
 
     parts: int = 0
-    sentences: int = 0  # the parts with several n-grams
+    sentences: int = 0
 
 
 def read_ngrams(
@@ -276,7 +270,9 @@ def read_ngrams(
 ) -> Iterator[tuple[Ints, Ints]]:
     """Batches of the n-grams in the parts of `text`: their ids end to end, and their lengths.
 
-    An n-gram is a tuple, or a list of up to `longest_list` words; a longer list is a sentence.
+    :param demand: how the error message starts if `text` has the wrong shape.
+    :param longest_list: an n-gram is a tuple, or a list of up to so many words. A longer list is
+        probably a sentence that was given by mistake, and is refused.
     """
     check_iterable(text, demand, but_not=str)
     ngrams: list[Any] = []
@@ -291,13 +287,15 @@ def read_ngrams(
         seen.parts += 1
         seen.sentences += len(ngrams) > before + 1
         if len(ngrams) >= _BATCH // 4:
-            yield _numbered(ngrams, words, demand, longest_list)
+            yield _ngram_ids(ngrams, words, demand, longest_list)
             ngrams = []
     if ngrams:
-        yield _numbered(ngrams, words, demand, longest_list)
+        yield _ngram_ids(ngrams, words, demand, longest_list)
 
 
-def _numbered(ngrams: list[Any], words: Words, demand: str, longest_list: int) -> tuple[Ints, Ints]:
+def _ngram_ids(
+    ngrams: list[Any], words: Words, demand: str, longest_list: int
+) -> tuple[Ints, Ints]:
     if set(map(type, ngrams)) != {tuple}:
         for ngram in ngrams:
             is_short_list = isinstance(ngram, list | np.ndarray) and len(ngram) <= longest_list

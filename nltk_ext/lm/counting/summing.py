@@ -9,26 +9,26 @@ from numpy.typing import NDArray
 
 from nltk_ext.core.arrays import Ints
 from nltk_ext.core.kernels.jit import inlined, kernel
-from nltk_ext.lm.counting.trie import Builder, Counts, Trie, check_node_count, smallest
+from nltk_ext.lm.counting.trie import CountArray, Trie, TrieBuilder, check_node_count, smallest
 from nltk_ext.lm.scoring.lookup import WORD_BITS, WORD_MASK
 
 Nodes = NDArray[np.int32]
 
 _PIECE = 1 << 20  # n-grams of one order that are sorted at once
-_BEYOND = 2**63 - 1  # any key
+_AFTER_ALL_KEYS = 2**63 - 1
 
 
 class TrieSum:
-    """Tries whose words have the same ids. A later one may have more words.
+    """A running sum of tries whose words have the same ids. A later one may have more words.
 
     Only those of like size are merged, so each n-gram is copied a logarithmic number of times.
     """
 
-    def __init__(self) -> None:
-        self.tries: list[Trie] = []
+    def __init__(self, *tries: Trie) -> None:
+        self.tries = list(tries)
 
     def add(self, trie: Trie) -> None:
-        """Add its counts."""
+        """Add the counts of `trie` to the sum."""
         self.tries.append(trie)
         while len(self.tries) > 1 and 2 * len(self.tries[-1].keys) > len(self.tries[-2].keys):
             self._merge_last()
@@ -53,17 +53,20 @@ def combine(parts: Iterable[tuple[Trie, Ints]], word_count: int) -> Trie:
 
 
 def _renumbered(trie: Trie, new_ids: Ints, word_count: int) -> Iterator[Trie]:
-    """The trie in pieces, each with the n-grams that start with some of the words."""
+    """Tries over the new word ids that sum to `trie`.
+
+    New ids put the keys in a new order. Sorting them a piece at a time keeps the memory low.
+    """
     if np.array_equal(new_ids, np.arange(len(new_ids))):
         yield trie
         if len(new_ids) < word_count:
-            yield Builder(np.zeros(word_count)).trie()
+            yield TrieBuilder(np.zeros(word_count)).trie()
         return
     n = 1 + int(np.diff(trie.starts).argmax())
     bounds = trie.rows(np.arange(trie.starts[n - 1], trie.starts[n], _PIECE), n)[1:, 0]
     for first, last in pairwise([0, *np.unique(bounds).tolist(), len(new_ids)]):
         nodes, places = slice(first, last), new_ids[first:last]
-        builder = Builder(np.bincount(places, trie.counts[0][nodes], word_count))
+        builder = TrieBuilder(np.bincount(places, trie.counts[0][nodes], word_count))
         for counts, start in zip(trie.counts[1:], trie.starts[1:], strict=False):
             parents, nodes = nodes, trie.followers(nodes.start, nodes.stop)
             places = builder.add_order(
@@ -74,14 +77,14 @@ def _renumbered(trie: Trie, new_ids: Ints, word_count: int) -> Iterator[Trie]:
         yield builder.trie()
 
 
-class _Run(NamedTuple):
-    """One order of one trie."""
+class _Order(NamedTuple):
+    """The n-grams of one order in one of two tries that are being merged."""
 
     keys: Ints
-    counts: Counts
-    first_parent: int
-    parents: Nodes  # in the sum, of each node from `first_parent` on
-    nodes: Nodes  # in the sum, of each of these; to be filled
+    counts: CountArray
+    first_parent: int  # the first node of the order below
+    parents: Nodes  # the merged trie's node for each n-gram of the order below
+    nodes: Nodes  # the merged trie's node for each of these n-grams, which `_merge` fills in
 
 
 def _merged(one: Trie, two: Trie) -> Trie:
@@ -95,8 +98,8 @@ def _merged(one: Trie, two: Trie) -> Trie:
     for n in range(2, depth + 1):
         highest = sum(int(trie.counts[n - 1].max(initial=0)) for trie in tries)
         kind = np.uint32 if highest < 2**32 else np.uint64
-        runs = [
-            _Run(
+        orders = [
+            _Order(
                 trie.keys[trie.nodes(n)],
                 trie.counts[n - 1].astype(kind, copy=False),
                 trie.starts[n - 2],
@@ -105,29 +108,30 @@ def _merged(one: Trie, two: Trie) -> Trie:
             )
             for trie, parents in zip(tries, nodes, strict=True)
         ]
-        sums = np.empty(sum(len(run.keys) for run in runs), kind)
-        added = _merge(runs[0], runs[1], size, keys, sums)
+        sums = np.empty(sum(len(order.keys) for order in orders), kind)
+        added = _merge(orders[0], orders[1], size, keys, sums)
         check_node_count(size := size + added)
         counts.append(smallest(sums[:added]))
-        nodes = [run.nodes for run in runs]
+        nodes = [order.nodes for order in orders]
     keys.resize(size, refcheck=False)  # it has no views, and a copy would double the memory
     return Trie(keys, counts)
 
 
 @inlined
-def _new_key(run: _Run, i: int) -> int:
-    if i == len(run.keys):
-        return _BEYOND
-    parent = run.parents[np.uint64((run.keys[i] >> WORD_BITS) - 1 - run.first_parent)]
-    return int((np.int64(parent) + 1) << WORD_BITS | run.keys[i] & WORD_MASK)
+def _new_key(order: _Order, i: int) -> int:
+    """The key that n-gram `i` will have in the merged trie."""
+    if i == len(order.keys):
+        return _AFTER_ALL_KEYS
+    parent = order.parents[np.uint64((order.keys[i] >> WORD_BITS) - 1 - order.first_parent)]
+    return int((np.int64(parent) + 1) << WORD_BITS | order.keys[i] & WORD_MASK)
 
 
 @kernel
-def _merge(one: _Run, two: _Run, first: int, keys: Ints, counts: Counts) -> int:
+def _merge(one: _Order, two: _Order, first: int, keys: Ints, counts: CountArray) -> int:
     """Write the n-grams of both from the node `first` on, and return their number."""
     i = j = size = 0
     ours, theirs = _new_key(one, i), _new_key(two, j)
-    while ours != _BEYOND or theirs != _BEYOND:
+    while ours != _AFTER_ALL_KEYS or theirs != _AFTER_ALL_KEYS:
         key = min(ours, theirs)
         keys[first + size], counts[size] = key, 0
         if ours == key:

@@ -17,29 +17,35 @@ from nltk_ext.lm.scoring.lookup import (
     BREAK,
     WORD_BITS,
     WORD_MASK,
-    Index,
+    NgramIndex,
     find_children,
     find_ngram,
     key_of,
 )
 
-Counts = NDArray[Any]  # of the smallest type that holds them
+CountArray = NDArray[Any]  # counts, in the smallest unsigned type that holds them
 
 BLOCK = 1 << 16  # n-grams whose arrays fit in the processor's cache
 HIGHEST_ORDER = 100
-MOST_NODES = 2**31 - 1
-MOST_COUNTED = 2**53 - 1  # for each order. Smoothing sums the counts as floats.
+MAX_NODES = 2**31 - 1
+MAX_TOTAL = 2**53 - 1  # for each order. Smoothing sums the counts as floats.
 
 
 class Trie:
-    """An n-gram's key holds its parent, the node of all but its last word, and that word's id.
+    """A prefix tree of n-grams, stored as a sorted array with one key for each.
 
-    The keys rise, so each order is one stretch of nodes, and so are the followers of a context.
-    The first nodes are the words, seen or not. With each n-gram, the trie has the n-gram without
-    its last word and the one without its first, if need be with the count 0.
+    An n-gram's index in that array is its node. Its key packs two numbers: its parent, which is
+    the node of the n-gram without its last word, and the id of that last word. Since the keys are
+    sorted, the nodes of one order lie together, and so do the followers of one context.
+
+    The first nodes are all the words, seen or not, so a word's node is its id. With each n-gram,
+    the trie has the n-gram without its last word and the one without its first, if need be with
+    the count 0. A trie is never changed.
+
+    :ivar starts: the first node of each order from 1, and last the number of nodes.
     """
 
-    def __init__(self, keys: Ints, counts: Sequence[Counts]) -> None:
+    def __init__(self, keys: Ints, counts: Sequence[CountArray]) -> None:
         check_node_count(len(keys))
         for own in counts:
             if own.itemsize == 8:
@@ -54,9 +60,9 @@ class Trie:
         return len(self.counts)
 
     @cached_property
-    def index(self) -> Index:
+    def index(self) -> NgramIndex:
         """The hash table of the n-grams longer than one word."""
-        return Index.of(self.keys, self.starts[1])
+        return NgramIndex.of(self.keys, self.starts[1])
 
     def nodes(self, n: int) -> slice:
         """The nodes of order `n`."""
@@ -73,12 +79,12 @@ class Trie:
         return self.keys[nodes] & WORD_MASK
 
     def followers(self, context: int, stop: int | None = None) -> slice:
-        """The nodes whose parent is `context`, or any from there to before `stop`."""
+        """The nodes whose parent is `context`, or is in `range(context, stop)`."""
         bounds = [key_of(context, 0), key_of(context + 1 if stop is None else stop, 0)]
         return slice(*self.keys.searchsorted(bounds).tolist())
 
     def children(self, parents: Ints, words: Ints) -> Ints:
-        """The node of each parent followed by its word: ABSENT if there is none, or BREAK."""
+        """The node of each parent followed by its word, or ABSENT. A BREAK is passed on."""
         parents, words = (np.require(a, np.int64, ["C", "W"]) for a in (parents, words))
         nodes = np.empty(min(len(parents), len(words)), np.int64)
         find_children(self.index, parents, words, nodes)
@@ -144,12 +150,12 @@ class Trie:
         return Trie(key_of(new_node[self.parents(nodes)], self.words(nodes)), counts)
 
     def state(self) -> tuple[Any, ...]:
-        """For a model file."""
+        """The trie's arrays, for a model file."""
         return self.keys, *self.counts
 
     @classmethod
     def from_state(cls, state: tuple[Any, ...], word_count: int) -> "Trie":
-        """From a model file. Kernels follow its numbers, so each is checked."""
+        """The trie in a model file. Kernels use its numbers as indices, so all are checked."""
         trie = cls(state[0], state[1:])
         keys, starts = trie.keys, trie.starts
         sound = (
@@ -168,7 +174,7 @@ class Trie:
         return trie
 
 
-def check_node_count(count: int, most: int = MOST_NODES) -> None:
+def check_node_count(count: int, most: int = MAX_NODES) -> None:
     """Refuse more n-grams than `most`, or than a key can number."""
     if count > most:
         raise InvalidValueError(f"a model can hold at most {most:,} different n-grams")
@@ -176,11 +182,11 @@ def check_node_count(count: int, most: int = MOST_NODES) -> None:
 
 def check_total(total: float) -> None:
     """Refuse counts whose sum would not be exact."""
-    if total > MOST_COUNTED:
-        raise InvalidValueError(f"the counts of one order can sum to at most {MOST_COUNTED:,}")
+    if total > MAX_TOTAL:
+        raise InvalidValueError(f"the counts of one order can sum to at most {MAX_TOTAL:,}")
 
 
-class Builder:
+class TrieBuilder:
     """Makes a trie one order at a time."""
 
     def __init__(self, word_counts: NDArray[Any]) -> None:
@@ -189,83 +195,47 @@ class Builder:
         self._counts = [smallest(word_counts)]
 
     def add_order(self, parents: Ints, words: Ints, weights: NDArray[Any] | None) -> Ints:
-        """Add n-grams by their parents' places in the last order. Returns their places in this."""
-        limit = len(self._keys[-1]) * self._word_count
-        distinct, places = _distinct(parents * self._word_count + words, limit)
-        self._add(distinct, np.bincount(places, weights, len(distinct)))
-        return places
+        """Count n-grams of the next order, and return the index of each within that order.
 
-    def add_last_order(self, parents: Ints, words: Ints) -> None:
-        """The same, and quicker, since nothing needs the places."""
-        keys = parents * self._word_count
-        keys += words
-        keys.sort()
-        firsts = np.flatnonzero(_are_new(keys))
-        self._add(keys[firsts], np.diff(firsts, append=len(keys)))
-
-    def _add(self, distinct: Ints, counts: NDArray[Any]) -> None:
-        parents = distinct // max(self._word_count, 1)
-        words = distinct - parents * self._word_count
+        :param parents: for each n-gram, its parent's index within the order before.
+        :param weights: how often each n-gram counts, or None for once.
+        """
+        pairs, indices = np.unique(parents * self._word_count + words, return_inverse=True)
+        parents, words = np.divmod(pairs, max(self._word_count, 1))
         self._keys.append(key_of(parents + sum(map(len, self._keys[:-1])), words))
-        self._counts.append(smallest(counts))
+        self._counts.append(smallest(np.bincount(indices, weights, len(pairs))))
+        return indices
 
     def trie(self) -> Trie:
         """All the orders so far."""
         return Trie(np.concatenate(self._keys), self._counts)
 
 
-def smallest(counts: NDArray[Any]) -> Counts:
+def smallest(counts: NDArray[Any]) -> CountArray:
     """A copy in the smallest type that holds the counts."""
     return counts.astype(np.min_scalar_type(int(counts.max(initial=0))))
 
 
-def _distinct(keys: Ints, limit: int) -> tuple[Ints, Ints]:
-    """As np.unique with return_inverse, for keys under `limit`."""
-    bits = len(keys).bit_length()
-    if limit << bits < 2**63:  # sorting numbers is several times quicker than sorting their places
-        packed = keys << bits
-        packed |= np.arange(len(keys))
-        packed.sort()
-        order, rising = packed & ((1 << bits) - 1), np.right_shift(packed, bits, out=packed)
-    else:
-        rising = keys[order := keys.argsort()]
-    is_new, places = _are_new(rising), np.empty(len(keys), np.int64)
-    places[order] = np.cumsum(is_new) - 1
-    return rising[is_new], places
-
-
-def _are_new(rising: Ints) -> Bools:
-    are_new = np.ones(len(rising), bool)
-    np.not_equal(rising[1:], rising[:-1], out=are_new[1:])
-    return are_new
-
-
 def count_windows(ids: Ints, word_count: int, order: int) -> Trie:
     """Count every n-gram up to `order` in sequences of word ids, each ended by a BREAK."""
-    is_word = ids >= 0
-    places = ids[is_word]
-    builder = Builder(np.bincount(places, minlength=word_count))
-    fits = is_word  # for each start, whether an n-gram of this order fits before the BREAK
-    for n in range(2, min(order, len(ids)) + 1):
-        goes_on = is_word[n - 1 :][fits[:-1]]
-        fits = fits[:-1] & is_word[n - 1 :]
-        parents, words = places[goes_on], ids[n - 1 :][fits]
-        if n == order:
-            builder.add_last_order(parents, words)
-        else:
-            places = builder.add_order(parents, words, None)
-    return builder.trie().deepened(order)
+    builder = TrieBuilder(np.bincount(ids[ids >= 0], minlength=word_count))
+    deque(add_windows(builder, ids, order), maxlen=0)
+    return builder.trie()
 
 
-def place_windows(ids: Ints, word_count: int, order: int) -> tuple[Trie, list[Ints]]:
-    """`count_windows`, and each order's place for the n-gram that ends at each id, or BREAK."""
-    builder, places = Builder(np.bincount(ids[ids >= 0], minlength=word_count)), [ids]
-    for _ in range(1, order):
-        before = np.flatnonzero((places[-1][:-1] >= 0) & (ids[1:] >= 0))
-        own = np.full(len(ids), BREAK)
-        own[1:][before] = builder.add_order(places[-1][before], ids[1:][before], None)
-        places.append(own)
-    return builder.trie(), places
+def add_windows(builder: TrieBuilder, ids: Ints, order: int) -> Iterator[Ints]:
+    """Add the n-grams of `ids` to `builder`, one order at a time from 2.
+
+    For each order it yields an array that runs parallel to `ids`. This has the index, within the
+    order, of the n-gram that ends at each position, or BREAK where none does.
+    """
+    shorter = ids
+    for _ in range(2, order + 1):
+        goes_on = (shorter[:-1] >= 0) & (ids[1:] >= 0)
+        indices = np.full(len(ids), BREAK)
+        indices[1:][goes_on] = builder.add_order(shorter[:-1][goes_on], ids[1:][goes_on], None)
+        yield indices
+        shorter = indices
 
 
 def flattened(tables: Sequence[Ints]) -> tuple[Ints, Ints]:

@@ -12,7 +12,7 @@ from nltk_ext.lm.counting.sentences import END, START, Words, word_ids
 
 
 def as_vocabulary(vocabulary: Vocabulary | Iterable[str]) -> Vocabulary:
-    """NLTK's Vocabulary itself, or a new one of the words."""
+    """`vocabulary` itself if it is NLTK's, and otherwise a new Vocabulary of its words."""
     if isinstance(vocabulary, Vocabulary):
         return vocabulary
     check_iterable(vocabulary, "vocabulary must be a Vocabulary or a list of words", but_not=str)
@@ -36,16 +36,6 @@ def training_vocabulary(
     return given
 
 
-def vocabulary_of(counts: Mapping[str, int], cutoff: int, unk_label: str) -> Vocabulary:
-    """As NLTK's constructor, which takes a microsecond for each word to find the length."""
-    vocab = Vocabulary(None, cutoff, unk_label)
-    vocab.counts.update(counts)
-    frequent = sum(count >= cutoff for count in counts.values())
-    is_rare_unk = unk_label in counts and counts[unk_label] < cutoff  # NLTK lists it even so
-    vocab._len = frequent + is_rare_unk + bool(counts)
-    return vocab
-
-
 def counted(words: Iterable[str]) -> Counter[str]:
     """How often each word occurs in a flat list."""
     try:
@@ -59,7 +49,7 @@ def counted(words: Iterable[str]) -> Counter[str]:
 
 
 def members(vocab: Vocabulary) -> Iterator[str]:
-    """As iter(vocab), but far quicker, and with the unknown word first."""
+    """The words of `vocab` in the order of their ids, which puts the unknown word first."""
     frequent = (word for word, count in vocab.counts.items() if count >= vocab.cutoff)
     return chain([vocab.unk_label], frequent)
 
@@ -77,11 +67,11 @@ def padded_vocabulary(counts: Mapping[str, int], like: Vocabulary) -> Vocabulary
     word_counts.pop(like.unk_label, None)  # NLTK would list it twice
     for pad in (START, END):
         word_counts[pad] = max(word_counts[pad], like.cutoff)
-    return vocabulary_of(word_counts, like.cutoff, like.unk_label)
+    return Vocabulary(word_counts, like.cutoff, like.unk_label)
 
 
 def with_pads(vocab: Vocabulary) -> Vocabulary:
     """`vocab`, or a copy with <s> and </s> if it has words but not those."""
     check_unk_label(vocab)
-    is_fit = not vocab or (START in vocab and END in vocab)
-    return vocab if is_fit else padded_vocabulary(vocab.counts, vocab)
+    has_pads = not vocab or (START in vocab and END in vocab)
+    return vocab if has_pads else padded_vocabulary(vocab.counts, vocab)

@@ -1,4 +1,7 @@
-"""Words as bytes, in a hash table that kernels search several times as fast as Python's dict."""
+"""A hash table from the UTF-8 bytes of words to their ids, for kernels to search.
+
+With it, the lines of a text or of an ARPA file become ids without a Python str for each word.
+"""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -26,7 +29,7 @@ def as_bytes(data: bytes | bytearray) -> Bytes:
     return np.frombuffer(data + bytes(_HEAD), np.uint8)
 
 
-class Spellings(NamedTuple):
+class EncodedWords(NamedTuple):
     """Word i is `letters[starts[i]:ends[i]]`."""
 
     letters: Bytes
@@ -34,15 +37,15 @@ class Spellings(NamedTuple):
     ends: Ints
 
     @classmethod
-    def parted_by_nuls(cls, text: str) -> "Spellings":
-        """All that stands between the NULs of `text`."""
+    def split_at_nuls(cls, text: str) -> "EncodedWords":
+        """The words of `text`, in which a NUL separates each from the next."""
         letters = as_bytes(text.encode("utf-8", _ERRORS))
         ends = np.flatnonzero(letters[: 1 - _HEAD] == 0)
         return cls(letters, np.append(0, ends[:-1] + 1), ends)
 
     @classmethod
-    def of_lines(cls, text: str) -> tuple["Spellings", Ints]:
-        """The words that `str.split` finds in lines that NULs part, and how many each line has."""
+    def of_lines(cls, text: str) -> tuple["EncodedWords", Ints]:
+        """The words of NUL-separated lines, as `str.split` finds them, and how many each has."""
         if not text.isascii():
             for space in _OTHER_SPACES:
                 text = text.replace(space, " ")
@@ -54,18 +57,21 @@ class Spellings(NamedTuple):
         return cls(letters, starts, ends), np.diff(totals, prepend=0)
 
     def words(self, places: Ints) -> list[str]:
-        """Some of the words."""
+        """The words at the indices `places`, as strings."""
         data, spans = self.letters.tobytes(), (own[places].tolist() for own in self[1:])
         return [data[start:end].decode("utf-8", _ERRORS) for start, end in zip(*spans, strict=True)]
 
 
 class WordTable(NamedTuple):
-    """Word i is `letters[spans[i, 0]:spans[i, 1]]`, and `heads[i]` has its start and its length."""
+    """A hash table with linear probing, in which word i is `letters[spans[i, 0]:spans[i, 1]]`.
+
+    `heads[i]` has the word's first 16 bytes as two numbers, and then its length.
+    """
 
     letters: Bytes
     spans: Ints
     heads: NDArray[np.uint64]
-    slots: NDArray[np.int32]  # an i, or ABSENT
+    slots: NDArray[np.int32]  # a word's id, or ABSENT
 
     @classmethod
     def with_room_for(cls, count: int, letters: Bytes) -> "WordTable":
@@ -92,15 +98,15 @@ class WordTable(NamedTuple):
         _enter_all(table, count, offsets)
         return table
 
-    def find(self, words: Spellings, unknown: int) -> Ints:
+    def find(self, words: EncodedWords, unknown: int) -> Ints:
         """The id of each word."""
         ids = np.empty(len(words.starts), np.int64)
         _find_all(self, words, unknown, ids)
         return ids
 
     def ids(self, text: str, count: int, unknown: int) -> Ints | None:
-        """The ids of the `count` words in `text`, which NULs part. None if there are more."""
-        words = Spellings.parted_by_nuls(text)
+        """The ids of the `count` words in NUL-separated `text`; None if a word has a NUL."""
+        words = EncodedWords.split_at_nuls(text)
         return self.find(words, unknown) if len(words.starts) == count else None
 
 
@@ -115,6 +121,7 @@ def _eight(data: Bytes, start: int, end: int) -> Any:
 
 @inlined
 def _has_tail(table: WordTable, word: int, data: Bytes, start: int, end: int) -> bool:
+    """Whether the bytes after the head are the same in `word` and in `data[start:end]`."""
     shift, differences = table.spans[word, 0] - start, 0
     for i in range(start + _HEAD, end):
         differences += table.letters[shift + i] != data[i]
@@ -167,7 +174,7 @@ def _enter_all(table: WordTable, first: int, offsets: Ints) -> None:
 
 
 @kernel
-def _find_all(table: WordTable, words: Spellings, unknown: int, ids: Ints) -> None:
+def _find_all(table: WordTable, words: EncodedWords, unknown: int, ids: Ints) -> None:
     data, starts, ends = words
     for first in range(0, len(ids), _BLOCK):
         block = range(np.uint64(first), np.uint64(min(first + _BLOCK, len(ids))))

@@ -15,15 +15,15 @@ Seed = random.Random | int | float | str | bytes | None
 def draw_words(
     scorer: Scorer, history: list[int], seed: Seed, avoided: Collection[int] = ()
 ) -> Iterator[int]:
-    """Word ids without end. The `avoided` ones come only where nothing else can."""
+    """An endless stream of word ids. An `avoided` one is drawn only if no other is possible."""
     seed = seed.item() if isinstance(seed, np.number) else seed
     generator = seed if isinstance(seed, random.Random) else random.Random(seed)
     while True:
         history = history[max(len(history) - scorer.order + 1, 0) :]
         word = _draw(scorer, history, generator, list(avoided))
         yield word
-        starts_anew = scorer.never >= 0 and word == scorer.words.get(END)
-        history = [scorer.never] if starts_anew else [*history, word]
+        starts_anew = scorer.never_predicted >= 0 and word == scorer.words.get(END)
+        history = [scorer.never_predicted] if starts_anew else [*history, word]
 
 
 def _draw(scorer: Scorer, context: list[int], generator: random.Random, avoided: list[int]) -> int:

@@ -1,7 +1,7 @@
-"""The kernels that find n-grams and back off. A node is an n-gram's place in the trie's arrays.
+"""The kernels that find n-grams in a trie and back off. `counting.trie` explains nodes and keys.
 
-Whether an n-gram was seen cannot be predicted, and a wrong guess costs the processor more than
-the whole look-up. So the loops over many n-grams compute where they could have branched.
+The processor cannot predict whether an n-gram was seen, and a wrong guess at a branch costs more
+than the whole look-up. So the loops over many n-grams multiply by conditions in place of branching.
 """
 
 from typing import Any, NamedTuple
@@ -20,18 +20,19 @@ WORD_MASK = (1 << WORD_BITS) - 1
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / the golden ratio
 _HALF = np.uint64(32)
-_TAKEN = 1 << 31  # in every mark, so that an empty slot has none
+_OCCUPIED = 1 << 31  # in every fingerprint, so that an empty slot has none
 _BLOCK = 128
-_MISLED = BREAK - 1
-_MOST_EVICTIONS = 500
-_AT_ONCE = 1 << 22  # nodes; Ctrl-C is seen only between calls
+_FALSE_MATCH = BREAK - 1  # in place of a node: the fingerprint matched, but the key did not
+_MAX_EVICTIONS = 500
+_NODES_PER_CALL = 1 << 22  # nodes; Ctrl-C is seen only between calls
 
 
-class Index(NamedTuple):
-    """A cuckoo hash table of nodes: each is in one of the two pairs of slots that its key picks.
+class NgramIndex(NamedTuple):
+    """A cuckoo hash table from an n-gram's key to its node.
 
-    A slot is 0 if it is empty. Otherwise its bits in `node_mask` are a node, and the others are a
-    mark made from that node's key, so that only the right slot's key need be read.
+    Each key hashes to two buckets of two slots, and its node is in one of those four. An empty slot
+    is 0. In any other, the bits of `node_mask` hold a node, and the rest hold a fingerprint of its
+    key. So a look-up reads `keys` only for a slot whose fingerprint matches.
     """
 
     keys: Ints
@@ -39,12 +40,12 @@ class Index(NamedTuple):
     node_mask: int
 
     @classmethod
-    def of(cls, keys: Ints, first: int) -> "Index":
-        """For the nodes from `first` on. Their keys must all differ."""
+    def of(cls, keys: Ints, first: int) -> "NgramIndex":
+        """The table of the nodes from `first` on. Their keys must all differ."""
         pairs = (len(keys) - first) * 3 // 4 + 1
         while True:
             index = cls(keys, np.zeros(2 * pairs, np.uint32), (1 << len(keys).bit_length()) - 1)
-            if all(_fill(index, start) for start in range(first, len(keys), _AT_ONCE)):
+            if all(_fill(index, start) for start in range(first, len(keys), _NODES_PER_CALL)):
                 return index
             pairs += pairs // 16 + 1
 
@@ -58,7 +59,7 @@ class Backoff(NamedTuple):
 
 
 def key_of(parent: Any, word: Any) -> Any:
-    """An n-gram as one number. A unigram's parent is ABSENT, so its key is its word."""
+    """An n-gram's key. A unigram's parent is ABSENT, so its key is its word."""
     return (parent + 1) << WORD_BITS | word
 
 
@@ -78,35 +79,36 @@ def scaled(code: Any, count: int) -> int:
 
 
 @inlined
-def _places(index: Index, key: int) -> tuple[int, int, int]:
-    """The first slot of each of the key's two pairs, and its mark."""
+def _buckets(index: NgramIndex, key: int) -> tuple[int, int, int]:
+    """The first slot of each of the key's two buckets, and its fingerprint."""
     one = mixed(np.uint64(np.int64(key)) * _MIXER)
     two, pairs = mixed(one), len(index.slots) >> 1
-    mark = (int(np.int64(two << _HALF >> _HALF)) | _TAKEN) & ~index.node_mask
-    return 2 * scaled(one, pairs), 2 * scaled(two, pairs), mark
+    fingerprint = (int(np.int64(two << _HALF >> _HALF)) | _OCCUPIED) & ~index.node_mask
+    return 2 * scaled(one, pairs), 2 * scaled(two, pairs), fingerprint
 
 
 @inlined
-def _unmarked(index: Index, slot: int, mark: int) -> int:
-    """The slot's node if it has the mark, and otherwise a number above `node_mask`."""
-    return int(index.slots[np.uint64(slot)]) ^ mark
+def _candidate(index: NgramIndex, slot: int, fingerprint: int) -> int:
+    """The slot's node if it has the fingerprint, and otherwise a number above `node_mask`."""
+    return int(index.slots[np.uint64(slot)]) ^ fingerprint
 
 
 @inlined
-def _child(index: Index, parent: int, word: int) -> int:
+def _child(index: NgramIndex, parent: int, word: int) -> int:
     if parent < 0 or word < 0:
         return min(parent, word)
     key = _key_of(parent, word)
-    one, two, mark = _places(index, key)
+    one, two, fingerprint = _buckets(index, key)
     for slot in (one, one + 1, two, two + 1):
-        node = _unmarked(index, slot, mark)
+        node = _candidate(index, slot, fingerprint)
         if node <= index.node_mask and index.keys[node] == key:
             return node
     return ABSENT
 
 
 @inlined
-def _backed_off(model: Backoff, context: int, node: int, lower: float) -> float:
+def _back_off(model: Backoff, context: int, node: int, lower: float) -> float:
+    """P(w | h), from the nodes of h and hw, and `lower`, which is P(w | h')."""
     is_seen, has_context = node >= 0, node != BREAK
     weight = model.weights[min(np.uint64(np.int64(context)), np.uint64(len(model.weights) - 1))]
     if_unseen = weight * lower if model.uses_lower else weight
@@ -115,55 +117,59 @@ def _backed_off(model: Backoff, context: int, node: int, lower: float) -> float:
 
 
 @kernel
-def _fill(index: Index, first: int) -> bool:
+def _fill(index: NgramIndex, first: int) -> bool:
+    """Insert the next nodes from `first` on. False means that the table is too small."""
     slots = index.slots
-    for new in range(first, min(first + _AT_ONCE, len(index.keys))):
-        one, two, _ = _places(index, index.keys[min(new + 16, len(index.keys) - 1)])
+    for new in range(first, min(first + _NODES_PER_CALL, len(index.keys))):
+        one, two, _ = _buckets(index, index.keys[min(new + 16, len(index.keys) - 1)])
         prefetch(slots, one)
         prefetch(slots, two)
         node, turn = new, 0
         while node:
-            one, two, mark = _places(index, index.keys[node])
+            one, two, fingerprint = _buckets(index, index.keys[node])
             slot = one + (slots[one] != 0) if slots[one + 1] == 0 else two + (slots[two] != 0)
             if slots[slot]:  # evict one of the four at random
-                chance = scaled(mixed(np.uint64(mark + turn) * _MIXER), 4)
+                chance = scaled(mixed(np.uint64(fingerprint + turn) * _MIXER), 4)
                 slot = (one if chance < 2 else two) + chance % 2
             evicted = int(slots[slot]) & index.node_mask
-            slots[slot], node, turn = node | mark, evicted, turn + 1
-            if turn > _MOST_EVICTIONS:
+            slots[slot], node, turn = node | fingerprint, evicted, turn + 1
+            if turn > _MAX_EVICTIONS:
                 return False
     return True
 
 
 @inlined
-def _asked_key(parent: int, word: int) -> int:
-    return int(_key_of(parent, word) * ((parent | word) >= 0))  # 0's slots stay in the cache
+def _key_or_zero(parent: int, word: int) -> int:
+    return int(_key_of(parent, word) * ((parent | word) >= 0))  # 0 is a cheap dummy to look up
 
 
 @inlined
-def _find_children(index: Index, parents: Ints, words: Ints, nodes: Ints) -> None:
+def _find_children(index: NgramIndex, parents: Ints, words: Ints, nodes: Ints) -> None:
+    """As `_child` for many, in passes over a block, each of which prefetches for the next."""
     last = len(index.keys) - 1
     for start in range(0, len(nodes), _BLOCK):
         block = range(np.uint64(start), np.uint64(min(start + _BLOCK, len(nodes))))
         for i in block:
-            one, two, _ = _places(index, _asked_key(parents[i], words[i]))
+            one, two, _ = _buckets(index, _key_or_zero(parents[i], words[i]))
             prefetch(index.slots, one)
             prefetch(index.slots, two)
         for i in block:
-            one, two, mark = _places(index, _asked_key(parents[i], words[i]))
+            one, two, fingerprint = _buckets(index, _key_or_zero(parents[i], words[i]))
             nodes[i] = min(
-                min(_unmarked(index, one, mark), _unmarked(index, one + 1, mark)),
-                min(_unmarked(index, two, mark), _unmarked(index, two + 1, mark)),
+                min(_candidate(index, one, fingerprint), _candidate(index, one + 1, fingerprint)),
+                min(_candidate(index, two, fingerprint), _candidate(index, two + 1, fingerprint)),
             )
             prefetch(index.keys, min(nodes[i], last))
         for i in block:
-            node, is_asked = nodes[i], (parents[i] | words[i]) >= 0
+            node, is_valid = nodes[i], (parents[i] | words[i]) >= 0
             is_right = index.keys[np.uint64(min(node, last))] == _key_of(parents[i], words[i])
-            is_marked = is_asked & (node <= last)
+            is_candidate = is_valid & (node <= last)
             if_none = min(parents[i], words[i], ABSENT)
-            nodes[i] = if_none + is_marked * (_MISLED - if_none + is_right * (node - _MISLED))
+            nodes[i] = if_none + is_candidate * (
+                _FALSE_MATCH - if_none + is_right * (node - _FALSE_MATCH)
+            )
         for i in block:
-            if nodes[i] == _MISLED:  # another key has the same mark, which is rare
+            if nodes[i] == _FALSE_MATCH:  # this is rare
                 nodes[i] = _child(index, parents[i], words[i])
 
 
@@ -173,11 +179,11 @@ def _raise_order(model: Backoff, contexts: Ints, nodes: Ints, probs: Floats) -> 
         ahead = min(i + 32, len(nodes) - 1)
         prefetch(model.probs, nodes[ahead])
         prefetch(model.weights, contexts[ahead])
-        probs[i] = _backed_off(model, contexts[i], nodes[i], probs[i])
+        probs[i] = _back_off(model, contexts[i], nodes[i], probs[i])
 
 
 @kernel
-def find_children(index: Index, parents: Ints, words: Ints, nodes: Ints) -> None:
+def find_children(index: NgramIndex, parents: Ints, words: Ints, nodes: Ints) -> None:
     """The node of each parent followed by its word."""
     _find_children(index, parents, words, nodes)
 
@@ -190,10 +196,10 @@ def raise_order(model: Backoff, contexts: Ints, nodes: Ints, probs: Floats) -> N
 
 @kernel
 def score_sequences(
-    index: Index, model: Backoff, order: int, ids: Ints, room: Ints, probs: Floats
+    index: NgramIndex, model: Backoff, order: int, ids: Ints, scratch: Ints, probs: Floats
 ) -> None:
-    """P(word | those before it, back to a BREAK) at each place. `room` has 3 rows to work in."""
-    shorter, nodes, words = room[0], room[1], room[2]
+    """Fill `probs` with P(word | those before it, back to a BREAK). `scratch` has 3 rows."""
+    shorter, nodes, words = scratch[0], scratch[1], scratch[2]
     for i in range(len(ids)):
         shorter[i], probs[i] = ids[i], model.probs[ids[i]]
     for n in range(2, min(order, len(ids)) + 1):
@@ -206,7 +212,7 @@ def score_sequences(
 
 
 @inlined
-def _node(index: Index, ids: Ints) -> int:
+def _node(index: NgramIndex, ids: Ints) -> int:
     node = int(ids[0])
     for i in range(1, len(ids)):
         node = _child(index, node, ids[i])
@@ -214,35 +220,35 @@ def _node(index: Index, ids: Ints) -> int:
 
 
 @inlined
-def _score_ngram(index: Index, model: Backoff, ids: Ints) -> float:
+def _score_ngram(index: NgramIndex, model: Backoff, ids: Ints) -> float:
     last = len(ids) - 1
     prob = float(model.probs[ids[last]])
     for start in range(last - 1, -1, -1):
         context = _node(index, ids[start:last])
-        prob = _backed_off(model, context, _child(index, context, ids[last]), prob)
+        prob = _back_off(model, context, _child(index, context, ids[last]), prob)
     return prob
 
 
-# For one short call, the kernels below take an Index and any Backoff as one plain tuple. Numba
-# needs longer to recognise a NamedTuple than they need to run.
+# The kernels below are called for one n-gram or sentence. They take the fields of an NgramIndex and
+# a Backoff as one plain tuple, because Numba takes longer to unpack a NamedTuple than they run.
 
 
 @kernel
 def find_ngram(parts: tuple[Any, ...], ids: Ints) -> int:
     """The node of `ids`."""
-    return _node(Index(*parts), ids)
+    return _node(NgramIndex(*parts), ids)
 
 
 @kernel
 def score_ngram(parts: tuple[Any, ...], ids: Ints) -> float:
     """P(the last of `ids` | the others)."""
-    return _score_ngram(Index(*parts[:3]), Backoff(*parts[3:]), ids)
+    return _score_ngram(NgramIndex(*parts[:3]), Backoff(*parts[3:]), ids)
 
 
 @kernel
 def score_sentence(parts: tuple[Any, ...], order: int, first: int, ids: Ints) -> float:
     """Σ log₂ P(word | those before it), over the places from `first` on."""
-    index, model, bits = Index(*parts[:3]), Backoff(*parts[3:]), 0.0
+    index, model, bits = NgramIndex(*parts[:3]), Backoff(*parts[3:]), 0.0
     for i in range(first, len(ids)):
         prob = _score_ngram(index, model, ids[max(i - order + 1, 0) : i + 1])
         bits += np.log2(prob) if prob else -np.inf

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from nltk_ext.core.arrays import Bools, Floats, Ints
+from nltk_ext.core.checks import checked_array
 from nltk_ext.lm.counting.sentences import END, START, Padding, Sequences, Words, word_ids
 from nltk_ext.lm.counting.trie import Trie
 from nltk_ext.lm.scoring.lookup import (
@@ -21,21 +22,25 @@ from nltk_ext.lm.scoring.lookup import (
 
 @dataclass
 class Scorer:
-    """Never changed once it is made."""
+    """Scores n-grams and sentences of word ids. A model that changes makes a new Scorer.
+
+    In the names here, "bits" are log₂ probabilities.
+    """
 
     trie: Trie
     words: Words
     padding: Padding
     backoff: Backoff
     order: int
-    longest: int  # of the n-grams that are looked up; the words before those are ignored
+    longest: int  # only so many words at the end of an n-gram are looked up
 
     def __post_init__(self) -> None:
-        # The id of a word that has probability 0 everywhere, or one that no word has.
-        self.never = BREAK - 1 if self.padding.predicts_start else self.words[START]
+        # The id of <s> if it has probability 0 everywhere, and otherwise an id that no word has.
+        self.never_predicted = BREAK - 1 if self.padding.predicts_start else self.words[START]
         self._index = self.trie.index
         self._parts = (*self._index, *self.backoff)
-        # Nothing precedes <s>. The other models pass over a context that has it inside anyway.
+        # Words before a <s> must be ignored. A model that backs off from an unseen context at no
+        # cost does that by itself, and for the others the context is cut there.
         self._cuts_at_start = not self.backoff.uses_lower or self.backoff.weights[-1] != 1
 
     @cached_property
@@ -52,22 +57,22 @@ class Scorer:
         """The end of an n-gram that decides its probability."""
         if len(ids) > self.longest:
             ids = ids[-self.longest :]
-        while self._cuts_at_start and self.never in ids[1:]:
+        while self._cuts_at_start and self.never_predicted in ids[1:]:
             ids = ids[1:]
         return ids
 
     def word_probability(self, word: int) -> float:
         """P(word), with no context."""
-        return 0.0 if word == self.never else self.backoff.probs.item(word)
+        return 0.0 if word == self.never_predicted else self.backoff.probs.item(word)
 
     def probability(self, ids: list[int]) -> float:
         """P(the last word | the others)."""
-        if ids[-1] == self.never:
+        if ids[-1] == self.never_predicted:
             return 0.0
         return score_ngram(self._parts, np.array(self.used(ids), np.int64))
 
-    def bits_of_one(self, sentence: list[str]) -> float | None:
-        """log₂ P of a sentence with no arrays to set up, or None if it has pads of its own."""
+    def logscore_one(self, sentence: list[str]) -> float | None:
+        """log₂ P of one sentence, quicker than in a batch; None if it has pads of its own."""
         words, (left, right, _) = self.words, self.padding
         ids, start, end = word_ids(words, sentence), words.get(START), words.get(END)
         if start in ids or end in ids:
@@ -77,8 +82,8 @@ class Scorer:
 
     def probabilities(self, ids: Ints, order: int) -> Floats:
         """P(word | those before it, back to a BREAK) at each place."""
-        room, probs = np.empty((3, len(ids)), np.int64), np.empty(len(ids))
-        score_sequences(self._index, self.backoff, order, ids, room, probs)
+        scratch, probs = np.empty((3, len(ids)), np.int64), np.empty(len(ids))
+        score_sequences(self._index, self.backoff, order, ids, scratch, probs)
         return probs
 
     def predicted(self, sentences: Sequences) -> Bools:
@@ -88,7 +93,8 @@ class Scorer:
         return predicted
 
     def _unpredicted(self, sentences: Sequences) -> Ints:
-        # Each sentence's pads, and the BREAK before them. The first's wraps round to the last.
+        # Each sentence's <s> pads and the BREAK before them. For the first sentence that is index
+        # −1, the BREAK at the very end.
         return sentences.offsets[:-1, np.newaxis] + np.arange(-1, self.padding.left)
 
     def sentence_bits(self, sentences: Sequences) -> Floats:
@@ -98,17 +104,20 @@ class Scorer:
         return log2(probs)
 
     def ngram_bits(self, ids: Ints, lengths: Ints) -> tuple[Floats, Ints]:
-        """log₂ P of n-grams that lie end to end, and their last words, but none that end in <s>."""
+        """log₂ P of n-grams that lie end to end in `ids`, and their last words.
+
+        Those that end in a word that is never predicted are left out.
+        """
         ends = np.cumsum(lengths)
         spaced, last = np.insert(ids, ends, BREAK), ids[ends - 1]
         if self._cuts_at_start:
-            spaced[:-1][spaced[1:] == self.never] = BREAK
+            spaced[:-1][spaced[1:] == self.never_predicted] = BREAK
         probs = self.probabilities(spaced, min(self.longest, int(lengths.max(initial=1))))
-        predicted = last != self.never
+        predicted = last != self.never_predicted
         return log2(probs[(ends + np.arange(-1, len(ends) - 1))[predicted]]), last[predicted]
 
     def weight(self, context: int) -> float:
-        """What a context's node, or ABSENT, leaves to the order below."""
+        """The backoff weight of a context, which is given as its node or as ABSENT."""
         return float(self.backoff.weights[min(context, len(self.backoff.weights) - 1)])
 
     def choices(self, context: Sequence[int]) -> tuple[Ints, Floats]:
@@ -137,8 +146,8 @@ class Scorer:
             if node >= 0:
                 followers = self.trie.followers(node)
                 probs[self.trie.words(followers)] = all_probs[followers]
-        if self.never >= 0:
-            probs[self.never] = 0
+        if self.never_predicted >= 0:
+            probs[self.never_predicted] = 0
         return probs
 
 
@@ -149,12 +158,11 @@ def checked_backoff(backoff: Backoff, trie: Trie) -> Backoff:
     return backoff
 
 
-def checked_numbers(numbers: Floats, shape: tuple[int, ...], or_kind: type = np.float64) -> Floats:
+def checked_numbers(
+    numbers: Floats, shape: tuple[int | None, ...], dtype: type = np.float64
+) -> Floats:
     """Floats from a model file, none of which may be negative or infinite."""
-    is_sound = numbers.dtype in (np.float64, or_kind) and numbers.shape == shape
-    if not (is_sound and (np.isfinite(numbers) & (numbers >= 0)).all()):
-        raise ValueError("the language model's numbers do not agree with its n-grams")
-    return numbers
+    return checked_array(numbers, "the n-grams' numbers", shape, dtype, 0, np.finfo(float).max)
 
 
 def log2(probs: Floats) -> Floats:

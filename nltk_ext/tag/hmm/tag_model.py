@@ -22,7 +22,7 @@ from nltk_ext.lm.counting.trie import count_windows
 from nltk_ext.lm.jelinek_mercer import _training_events
 from nltk_ext.lm.scoring.lookup import BREAK
 from nltk_ext.lm.tuning import Events
-from nltk_ext.probability import formulas
+from nltk_ext.probability import formulas, safeguards
 from nltk_ext.probability.counts import freqdist_of
 
 Estimator = Callable[..., ProbDistI]
@@ -69,7 +69,8 @@ class EstimatedModel(CountedModel):
         shorter = lower[level.suffix] if level.n > 1 else np.full(len(seen), 1 / level.predictable)
         freed = np.maximum(1 - level.per_context(probs), 0)
         room = np.maximum(1 - level.per_context(shorter * seen), 0)
-        divisor, alpha = formulas.backoff_weights(1.0, freed, room, extra=0)
+        divisor, left_over = safeguards.left_over_mass(1.0, freed, room > 0, extra=0)
+        alpha = formulas.katz_alpha(left_over, np.where(room > 0, room, 1))
         divisor[divisor == 0] = 1
         return np.where(seen, probs / divisor[level.context], alpha[level.context] * shorter), alpha
 
