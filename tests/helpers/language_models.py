@@ -50,7 +50,11 @@ def contexts_for(sents, order):
     return sorted(found)
 
 
+def untrained(model, order, **settings):
+    return model(order=order, **({"gamma": 0.3} if model is Lidstone else {}) | settings)
+
+
 def fitted(model, order, sents, **settings):
-    lm = model(order=order, **({"gamma": 0.3} if model is Lidstone else {}) | settings)
+    lm = untrained(model, order, **settings)
     lm.fit(*padded_everygram_pipeline(order, sents))
     return lm

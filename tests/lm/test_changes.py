@@ -14,7 +14,8 @@ from nltk.lm.preprocessing import flatten, pad_both_ends, padded_everygram_pipel
 
 import nltk_ext
 from nltk_ext import InvalidTypeError, InvalidValueError
-from nltk_ext.lm import MLE, JelinekMercer, KatzBackoff, Laplace, Lidstone, load_arpa, tuning
+from nltk_ext.lm import MLE, JelinekMercer, KatzBackoff, Laplace, Lidstone, load_arpa
+from tests.helpers.interpreter import python
 from tests.helpers.language_models import PROPER, each_model, fitted
 
 TEXT = "the cat saw the dog . the dog saw a cat . a cat ran . the dog ran off"
@@ -27,17 +28,14 @@ def reloaded(lm, tmp_path):
     return nltk_ext.load(tmp_path / "model")
 
 
-def test_tuning_on_unseen_contexts_gives_the_kernel_something_to_read(monkeypatch):
-    sizes, kernel = [], tuning.raise_order
-
-    def checked(model, contexts, nodes, probs):
-        sizes.append(len(model.probs) - nodes.max(initial=0))
-        kernel(model, contexts, nodes, probs)
-
-    monkeypatch.setattr(tuning, "raise_order", checked)
-    for model in PROPER:
-        model.train(SENTS, 4, held_out=[["one", "bird", "flew"]])
-    assert min(sizes) > 0
+def test_tuning_on_unseen_contexts_reads_within_its_arrays():
+    code = (
+        "from nltk_ext.lm import *\n"
+        "for model in Lidstone, KatzBackoff, JelinekMercer, ModifiedKneserNey:\n"
+        f"    lm = model.train({SENTS}, 4, held_out=[['one', 'bird', 'flew']])\n"
+        "    print(lm.score('bird', ['one']) > 0)"
+    )
+    assert python(code, NUMBA_DISABLE_JIT="1").split() == ["True"] * 4  # NumPy checks each index
 
 
 @pytest.mark.parametrize("order", [1, 2, 3])

@@ -1,6 +1,7 @@
 """What the language models do besides giving the right numbers."""
 
 import copy
+import inspect
 import math
 import pickle
 import random
@@ -26,9 +27,8 @@ from nltk_ext.lm import (
     WittenBellInterpolated,
     adjusted_counts,
 )
-from nltk_ext.lm.counting import streaming
 from nltk_ext.lm.scoring.lookup import NgramIndex
-from tests.helpers.language_models import contexts_for, each_model, fitted, random_sents
+from tests.helpers.language_models import contexts_for, each_model, fitted, random_sents, untrained
 
 SENTS, OTHERS = random_sents(1, 60), random_sents(2, 40, words=20)
 TEXT = [list("abc"), list("acdcef")]
@@ -88,6 +88,36 @@ def test_a_subclass_changes_every_score():
     lm, plain = Halved.train(SENTS), MLE.train(SENTS)
     assert lm.perplexity_sents(SENTS) == pytest.approx(2 * plain.perplexity_sents(SENTS))
     assert lm.entropy([("w0", "w0")]) == pytest.approx(plain.entropy([("w0", "w0")]) + 1)
+
+
+def test_an_override_reaches_the_other_methods_through_super():
+    class OnlyW1(MLE):
+        def unmasked_score(self, word, context=None):
+            return float(word == "w1")
+
+        def score(self, word, context=None):
+            return super().score(word, context) / 2
+
+    lm = OnlyW1.train(SENTS, 1)
+    assert (lm.score("w1"), lm.entropy([("w1",)])) == (0.5, 1)
+    assert lm.generate(9, random_seed=1) == ["w1"] * 9
+
+
+@pytest.mark.parametrize(
+    ("model", "settings"),
+    [
+        (Laplace, {}),
+        (Lidstone, {"gamma": 0.01}),
+        (KatzBackoff, {"k": 5}),
+        (KneserNeyInterpolated, {"discount": None}),
+        (JelinekMercer, {"lambdas": None, "bucketed": False}),
+    ],
+)
+def test_the_signature_of_train_has_the_settings_that_it_uses(model, settings):
+    parameters = [*inspect.signature(model.train).parameters.values()]
+    assert parameters[6].name == "min_counts"
+    assert {p.name: p.default for p in parameters[7:]} == settings
+    assert {name: getattr(model.train(TEXT), name) for name in settings} == settings
 
 
 @each_model
@@ -192,33 +222,18 @@ def test_update_merge_and_repeated_fit_equal_training_on_everything(model):
     assert scores(other) == before
 
     whole = fitted(model, 3, OTHERS + SENTS)
-    merged, repeated = (
-        fitted(model, 3, OTHERS).merge(fitted(model, 3, SENTS)),
-        model(**whole._settings()),
-    )
+    merged, repeated = fitted(model, 3, OTHERS).merge(fitted(model, 3, SENTS)), untrained(model, 3)
     for sentence in OTHERS + SENTS:
         repeated.fit(padded_everygram_pipeline(3, [sentence])[0], whole.vocab.counts)
     assert scores(merged) == scores(repeated) == scores(whole)
 
 
-def test_a_long_stream_is_counted_in_parts(monkeypatch):
-    sents = random_sents(4, 12_000, words=3000)
-    expected = [KatzBackoff.train(sents, 4, unk_cutoff=9), fitted(KatzBackoff, 2, sents)]
-    monkeypatch.setattr(streaming, "_MAX_BUFFERED", 1)
-    monkeypatch.setattr(streaming, "_THREAD_BATCH", 1)
-    found = [KatzBackoff.train(iter(sents), 4, unk_cutoff=9), fitted(KatzBackoff, 2, sents)]
-    for lm, wanted in zip(found, expected, strict=True):
-        assert lm.logscore_sents(sents) == wanted.logscore_sents(sents)
-
-
-def test_the_index_tells_apart_keys_with_the_same_mark():
+def test_the_index_tells_apart_keys_with_the_same_fingerprint():
     lm = MLE.train(random_sents(5, 500, words=200))
     own = lm._current().trie
     parents, words = np.random.default_rng(2).integers(0, 150, (2, 20_000))
     expected = own.children(parents, words)
-    own.index = NgramIndex(
-        own.keys, np.zeros_like(own.index.slots), 2**31 - 1
-    )  # no bits for a mark
+    own.index = NgramIndex(own.keys, np.zeros_like(own.index.slots), 2**31 - 1)  # no fingerprint
     assert nltk_ext.lm.scoring.lookup._fill(own.index, own.starts[1])
     assert (own.children(parents, words) == expected).all()
     found = np.searchsorted(own.keys, (parents + 1) << 32 | words)
@@ -329,10 +344,10 @@ def used_up():
         (lambda m, lm: m.train(TEXT, vocabulary=["a"], unk_cutoff=2), "not both"),
         (lambda m, lm: m.train(TEXT, cutoff=2), "no option 'cutoff'"),
         (lambda m, lm: m.train(TEXT, min_counts=[1, 2, 2]).update(TEXT), "cannot be changed"),
-        (lambda m, lm: m._for_training(2, {}).score("a"), "no words yet"),
-        (lambda m, lm: m._for_training(2, {}).fit([[("a",)]]), "without a vocabulary"),
-        (lambda m, lm: m._for_training(2, {}).fit(TEXT, "abc"), "call train"),
-        (lambda m, lm: m._for_training(2, {}).fit(*used_up()), "only once"),
+        (lambda m, lm: untrained(m, 2).score("a"), "no words yet"),
+        (lambda m, lm: untrained(m, 2).fit([[("a",)]]), "without a vocabulary"),
+        (lambda m, lm: untrained(m, 2).fit(TEXT, "abc"), "call train"),
+        (lambda m, lm: untrained(m, 2).fit(*used_up()), "only once"),
         (lambda m, lm: fitted(m, 2, iter(TEXT)), "not a generator"),
         (lambda m, lm: fitted(m, 2, TEXT).update(TEXT), "call fit again"),
         (lambda m, lm: fitted(m, 3, TEXT).merge(lm), "differ in padding"),

@@ -30,6 +30,7 @@ from tests.helpers.language_models import (
     contexts_for,
     fitted,
     random_sents,
+    untrained,
 )
 from tests.helpers.plain_models import Plain
 
@@ -98,7 +99,7 @@ def test_every_context_sums_to_one_with_no_zero(model, way, order):
             sents = [[word.lower() for word in sentence] for sentence in sents]
             lm = fitted(model, order, sents)
         elif way == "fit with the longest only":
-            lm, padded = model._for_training(order, {}), [[*pad_both_ends(s, 3)] for s in sents]
+            lm, padded = untrained(model, order), [[*pad_both_ends(s, 3)] for s in sents]
             lm.fit([nltk.ngrams(s, order) for s in padded], ["<s>", "</s>", "a", "w0", "w1"])
         else:
             held_out = [*sents[:2], ["new", "w1"]] if way != "train" else None

@@ -18,7 +18,7 @@ from nltk_ext.corpus import read_sents
 from nltk_ext.lm.counting import levels, streaming, summing, trie
 from nltk_ext.lm.counting import sentences as reading
 from nltk_ext.lm.scoring import lookup
-from tests.helpers.language_models import ALL
+from tests.helpers.language_models import ALL, fitted, random_sents
 from tests.helpers.processes import start
 
 SPACES = [*filter(str.isspace, map(chr, range(sys.maxunicode + 1)))]
@@ -111,6 +111,17 @@ def test_smoothing_in_blocks_changes_no_number(model, request):
     assert model.train(train, 4, min_counts=[1, 1, 1, 2]).logscore_sents(train + test) == expected
 
 
+def test_a_long_stream_is_counted_in_parts(request):
+    def scores():
+        trained = lm.KatzBackoff.train(iter(sents), 4, unk_cutoff=9)
+        return trained.logscore_sents(sents), fitted(lm.KatzBackoff, 2, sents).logscore_sents(sents)
+
+    sents = random_sents(4, 1200, words=300)
+    expected = scores()
+    request.getfixturevalue("in_small_pieces")
+    assert scores() == expected
+
+
 def test_order_seven_with_a_million_types():
     words = [f"w{i}" for i in range(1_000_006)]
     last = words[-7:]
@@ -123,7 +134,7 @@ def test_order_seven_with_a_million_types():
         sum(max(len(sent) + 3 - n, 0) for sent in sents) for n in range(1, 8)
     ]
     assert model.counts[last[:6]] == {last[6]: 2, "w0": 1}
-    assert model._current().distribution([ids[word] for word in last[:6]]).sum() == pytest.approx(1)
+    assert sum(p for _, p in model.next_words(last[:6], len(ids))) == pytest.approx(1)
     assert (
         model.score(last[6], last[:6]) > model.score("w0", last[:6]) > model.score("w1", last[:6])
     )
