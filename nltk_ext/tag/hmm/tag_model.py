@@ -16,7 +16,7 @@ from nltk_ext.lm.base import NgramModel
 from nltk_ext.lm.counted import CountedModel
 from nltk_ext.lm.counting.levels import Level
 from nltk_ext.lm.counting.sentences import END, START
-from nltk_ext.probability import formulas
+from nltk_ext.probability import em, formulas, safeguards
 from nltk_ext.probability.counts import freqdist_of
 
 Estimator = Callable[..., ProbDistI]
@@ -66,7 +66,8 @@ class EstimatedModel(CountedModel):
         shorter = lower[level.suffix] if level.n > 1 else np.full(len(seen), 1 / level.predictable)
         freed = np.maximum(1 - level.per_context(probs), 0)
         room = np.maximum(1 - level.per_context(shorter * seen), 0)
-        divisor, alpha = formulas.backoff_weights(1.0, freed, room, extra=0)
+        divisor, left_over = safeguards.left_over_mass(1.0, freed, room > 0, extra=0)
+        alpha = formulas.katz_alpha(left_over, np.where(room > 0, room, 1))
         divisor[divisor == 0] = 1
         return np.where(seen, probs / divisor[level.context], alpha[level.context] * shorter), alpha
 
@@ -130,7 +131,7 @@ def _deleted_interpolation(text: TaggedText, order: int, unigram_probs: Floats) 
         probs.append(others(suffixes) / np.maximum(totals, 1))
         buckets.append(np.where((totals > 0) & is_whole, 0, -1))  # -1: this order has no estimate
     # Each order has a share of what the orders above it leave, and the unigrams have the rest.
-    rising = formulas.nested_em_weights(unigrams, probs, buckets, times.astype(float), 1)
+    rising = em.nested_em_weights(unigrams, probs, buckets, times.astype(float), 1)
     shares = np.append(rising[::-1], 1)
     lambdas = shares * np.append(1, np.cumprod(1 - shares[:-1]))
     # One more token for each order, or else a tiny corpus would teach that context is useless.
