@@ -13,7 +13,7 @@ from nltk_ext.core.errors import (
     NltkExtError,
     UnsavableError,
 )
-from nltk_ext.core.saving import load, save
+from nltk_ext.core.saving import load, restore_model, save
 from nltk_ext.shortcuts import pos_tag, pos_tag_sents
 
 __version__ = "0.1.0"
@@ -33,5 +33,6 @@ __all__ = [
     "load",
     "pos_tag",
     "pos_tag_sents",
+    "restore_model",
     "save",
 ]

@@ -1,29 +1,38 @@
-"""`save`, `load` and the base class of every model. Importing this loads nothing heavy."""
+"""`save`, `load`, and the base class that lets a model be saved and pickled.
 
+A model file and a pickle hold the same thing: the name of a model's class, and its state in a
+numbered format. Neither depends on where the class is defined or on its private attributes.
+
+The codec is imported only when it is needed, so that `import nltk_ext` does not load NumPy.
+"""
+
+import copyreg
+from abc import ABCMeta
 from typing import Any, TypeVar
 
+from nltk_ext.core.errors import ModelFileError
 from nltk_ext.core.files import StrPath
-from nltk_ext.core.preparation import Preparation
+from nltk_ext.core.model_file import State, container
+from nltk_ext.core.model_file.pickles import added_attributes, as_subclass, reduce_class
 
-State = dict[str, Any]
+__all__ = ["Savable", "State", "load", "restore_model", "save"]
+
 _Model = TypeVar("_Model", bound="Savable")
 
 
-class Savable:
+class _ModelClass(ABCMeta):
+    """Pickle can be told how to name a class, such as an estimator, only through its metaclass."""
+
+
+copyreg.pickle(_ModelClass, reduce_class)
+
+
+class Savable(metaclass=_ModelClass):
     """A model that a model file can hold. Its class must be listed in `codec.MODELS`."""
 
     def save(self, path: StrPath) -> None:
         """Write this model to `path`, for `nltk_ext.load`."""
         save(self, path)
-
-    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
-        """A pickle holds the class, and the same versioned state as a model file does."""
-        from nltk_ext.core.model_file.container import FORMAT_VERSION
-
-        state = self._state()
-        if hasattr(self, "preparation"):
-            state["preparation"] = tuple(self.preparation)
-        return restore_model, (FORMAT_VERSION, type(self), state)
 
     def _state(self) -> State:
         """What `_from_state` needs: plain values, arrays and other models."""
@@ -34,26 +43,62 @@ class Savable:
         """The model again. `state` comes from a file, so it is checked like any argument."""
         return cls(**state)
 
+    def __reduce_ex__(self, protocol: Any) -> str | tuple[Any, ...]:
+        """Tell `pickle` and `copy` to call `restore_model`, and then set what a user has added."""
+        from nltk_ext.core.model_file import codec
 
-def restore_model(version: int, cls: Any, state: State) -> Any:
-    """The model that a pickle holds."""
-    preparation = state.pop("preparation", None)
-    model = cls._from_state(state)
-    if preparation is not None:
-        model.preparation = Preparation(*preparation)
-    return model
+        cls = type(self)
+        ours = next(base for base in cls.__mro__ if codec.is_listed(base))
+        if cls.__reduce__ is not ours.__reduce__:  # a user's subclass has its own way
+            return self.__reduce__()
+        name, subclass = ours.__name__, None if cls is ours else cls
+        arguments = container.FORMAT_VERSION, name, codec.state_of(name, self), subclass
+        return restore_model, arguments, added_attributes(self, ours)
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        if not vars(self):  # `restore_model` has not made this object
+            raise ModelFileError(
+                f"an earlier nltk-ext pickled this {type(self).__name__}; "
+                "read it with nltk_ext.load_old_pickle(path), and pickle or save it again"
+            )
+        for name, value in attributes.items():
+            object.__setattr__(self, name, value)  # a subclass may keep it in a slot
+
+
+def restore_model(version: int, name: str, state: State, subclass: type | None = None) -> Any:
+    """The model that a pickle describes. Pickle calls this function, so you need not.
+
+    :param version: the version of the model file format that `state` follows.
+    :param name: the name of the model's class, as in a model file.
+    :param subclass: a user's subclass of that class. Its constructor is not called.
+    """
+    from nltk_ext.core.model_file import codec
+
+    if version > container.FORMAT_VERSION:
+        raise ModelFileError(f"cannot unpickle this {name}: {container.too_new(version)}")
+    if name not in codec.MODELS:
+        raise ModelFileError(f"cannot unpickle {name!r}; a newer nltk-ext may have pickled it")
+    if codec.MODELS[name].startswith("nltk_ext.tag"):
+        from nltk_ext.core.model_file.nltk_parts import mend_unpickled
+
+        mend_unpickled(state.values())
+    model = codec.restore(version, name, dict(state))
+    return model if subclass is None else as_subclass(model, subclass)
+
+
+restore_model.__module__ = "nltk_ext"  # the path by which pickles name it
 
 
 def save(model: object, path: StrPath) -> None:
     """Write a model to `path`. Unlike the method, this takes a chain headed by an NLTK tagger."""
-    from nltk_ext.core.model_file import codec, container
+    from nltk_ext.core.model_file import codec
 
     container.write(path, *codec.encode(model))
 
 
 def load(path: StrPath) -> Any:
     """The model that was saved to `path`. No code in the file is ever run."""
-    from nltk_ext.core.model_file import codec, container
+    from nltk_ext.core.model_file import codec
 
     version, document, arrays = container.read(path)
     try:

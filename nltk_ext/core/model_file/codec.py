@@ -3,15 +3,18 @@
 import json
 from collections.abc import Iterable
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nltk_ext.core.errors import UnsavableError, describe
+from nltk_ext.core.model_file import State
 from nltk_ext.core.model_file.container import ALIGNMENT
 from nltk_ext.core.model_file.migrations import migrate
 from nltk_ext.core.preparation import Preparation
-from nltk_ext.core.saving import State
+
+if TYPE_CHECKING:
+    from nltk_ext.core.model_file.nltk_parts import Part
 
 MODELS = {
     "GoodTuringProbDist": "nltk_ext.probability",
@@ -68,17 +71,49 @@ def decode(version: int, document: bytes, arrays: memoryview) -> Any:
     # By default all NaNs would be one object, and so one key of a dict.
     for name, fields in json.loads(document, parse_constant=float):
         state = {field: decoder.value(value) for field, value in fields.items()}
-        migrate(version, name, state)
-        decoder.models.append(_restore(name, state))
+        decoder.models.append(restore(version, name, state))
     return decoder.models[-1]
 
 
-def _class_named(name: str) -> Any:
-    if name.startswith(NLTK_PREFIX):
-        from nltk_ext.core.model_file.nltk_parts import PARTS
+def is_listed(cls: type) -> bool:
+    """Whether `cls` is one of `MODELS`, and not a user's subclass of the same name."""
+    return cls.__name__ in MODELS and _class_named(cls.__name__) is cls
 
-        part = PARTS.get(name.removeprefix(NLTK_PREFIX))
-        return part and part.cls
+
+def state_of(name: str, model: Any) -> State:
+    """What a model file or a pickle keeps of `model`, whose class goes by `name`."""
+    if part := _nltk_part(name):
+        return part.state(model)
+    state: State = model._state()
+    if hasattr(model, "preparation"):
+        state["preparation"] = tuple(model.preparation)
+    return state
+
+
+def restore(version: int, name: str, state: State) -> Any:
+    """The model whose `state_of` was taken in that format version."""
+    cls = _known_class(name)
+    migrate(version, name, state)
+    if part := _nltk_part(name):
+        return part.restore(cls, state)
+    preparation = state.pop("preparation", None)
+    model = cls._from_state(state)
+    if preparation is not None:
+        model.preparation = Preparation(*preparation).checked()
+    return model
+
+
+def _nltk_part(name: str) -> "Part | None":
+    if not name.startswith(NLTK_PREFIX):
+        return None
+    from nltk_ext.core.model_file.nltk_parts import PARTS  # a grammar is loaded without NLTK
+
+    return PARTS.get(name.removeprefix(NLTK_PREFIX))
+
+
+def _class_named(name: str) -> Any:
+    if part := _nltk_part(name):
+        return part.cls
     return getattr(import_module(MODELS[name]), name) if name in MODELS else None
 
 
@@ -99,30 +134,6 @@ def _known_class(name: str) -> Any:
     return cls
 
 
-def _state_of(name: str, model: Any) -> State:
-    if name.startswith(NLTK_PREFIX):
-        from nltk_ext.core.model_file.nltk_parts import PARTS
-
-        return PARTS[type(model).__name__].state(model)
-    state: State = model._state()
-    if hasattr(model, "preparation"):
-        state["preparation"] = tuple(model.preparation)
-    return state
-
-
-def _restore(name: str, state: State) -> Any:
-    cls = _known_class(name)
-    if name.startswith(NLTK_PREFIX):
-        from nltk_ext.core.model_file.nltk_parts import PARTS
-
-        return PARTS[cls.__name__].restore(cls, state)
-    preparation = state.pop("preparation", None)
-    model = cls._from_state(state)
-    if preparation is not None:
-        model.preparation = Preparation(*preparation).checked()
-    return model
-
-
 class _Encoder:
     """Lists each model once, after the models that it holds, so shared parts stay shared."""
 
@@ -135,7 +146,7 @@ class _Encoder:
     def model(self, model: object, where: str) -> int:
         if id(model) not in self._seen:
             name = _name_of(type(model), where, model)
-            state = _state_of(name, model)
+            state = state_of(name, model)
             fields = {key: self.value(state[key], f"the {key} of {name}") for key in state}
             self._seen[id(model)] = len(self.models), model
             self.models.append((name, fields))

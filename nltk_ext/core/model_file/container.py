@@ -52,6 +52,14 @@ def refusal(path: StrPath, cause: str) -> ModelFileError:
     return ModelFileError(f"cannot load {os.fspath(path)}: {cause}")
 
 
+def too_new(version: int) -> str:
+    """Why a model of a later format version is refused."""
+    return (
+        f"it has format version {version}, which is newer than the {FORMAT_VERSION} "
+        "that this nltk-ext reads; upgrade nltk-ext"
+    )
+
+
 def _unpacked_prefix(path: StrPath, prefix: bytes) -> tuple[int, int, int]:
     if not prefix:
         raise refusal(path, "the file is empty")
@@ -61,9 +69,5 @@ def _unpacked_prefix(path: StrPath, prefix: bytes) -> tuple[int, int, int]:
         raise refusal(path, f"the file is cut short (truncated after {len(prefix)} bytes)")
     _, version, document_size, arrays_size = PREFIX.unpack(prefix)
     if version > FORMAT_VERSION:
-        raise refusal(
-            path,
-            f"it has format version {version}, which is newer than the {FORMAT_VERSION} "
-            "that this nltk-ext reads; upgrade nltk-ext",
-        )
+        raise refusal(path, too_new(version))
     return version, document_size, arrays_size

@@ -8,7 +8,7 @@ from nltk import probability, redos, tag
 
 from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import describe
-from nltk_ext.core.saving import State
+from nltk_ext.core.model_file import State
 
 
 class Part(NamedTuple):
@@ -49,17 +49,23 @@ def _restore_regexp(cls: Any, state: State) -> Any:
     return cls(patterns, state["backoff"])
 
 
-def mend_unpickled(taggers: Iterable[object]) -> None:
-    """Compile the patterns of RegexpTaggers again, with NLTK's usual time limit.
+def mend_unpickled(values: Iterable[object]) -> None:
+    """Compile again the patterns of each RegexpTagger that is among `values` or inside one.
 
-    NLTK 3.10.4 marks that limit with a bare object(), and fails on pickle's copy of it.
+    NLTK 3.10.4 marks its usual time limit with a bare object(), and fails on pickle's copy of it.
     """
-    for tagger in taggers:
-        if isinstance(tagger, tag.RegexpTagger):
-            tagger._regexps = [
-                (redos.compile(rx.pattern, rx.flags) if type(rx._timeout) is object else rx, answer)
-                for rx, answer in tagger._regexps
-            ]
+    waiting, seen = list(values), set()
+    while waiting:
+        tagger: Any = waiting.pop()
+        if isinstance(tagger, tag.TaggerI) and id(tagger) not in seen:
+            seen.add(id(tagger))
+            waiting += [*vars(tagger).values(), *getattr(tagger, "_taggers", ())]
+            if isinstance(tagger, tag.RegexpTagger):
+                tagger._regexps = [(_mended(rx), answer) for rx, answer in tagger._regexps]
+
+
+def _mended(rx: Any) -> Any:
+    return redos.compile(rx.pattern, rx.flags) if type(rx._timeout) is object else rx
 
 
 def _context_state(tagger: Any) -> State:

@@ -1,0 +1,71 @@
+"""What a pickle needs beyond a model's state: public names, and a user's own additions."""
+
+import dis
+import inspect
+import sys
+from functools import cache, cached_property
+from pkgutil import resolve_name
+from types import MemberDescriptorType
+from typing import Any
+
+
+def reduce_class(cls: Any) -> Any:
+    """Have pickle name one of our classes by the package that exports it, not by its file."""
+    if cls.__module__.startswith("nltk_ext."):
+        package = ".".join(cls.__module__.split(".")[:2])
+        if getattr(sys.modules[package], cls.__name__, None) is cls:
+            return resolve_name, (f"{package}.{cls.__name__}",)
+    return cls.__qualname__  # a string asks for pickle's usual way
+
+
+def as_subclass(model: Any, subclass: Any) -> Any:
+    """`model` as an instance of a user's subclass, whose constructor may take anything."""
+    try:
+        model.__class__ = subclass
+    except TypeError:  # the subclass has slots, so it needs a larger object
+        larger = type(model).__new__(subclass)
+        larger.__dict__ = vars(model)
+        if isinstance(model, dict):
+            dict.update(larger, model)
+        return larger
+    return model
+
+
+def added_attributes(model: Any, ours: type) -> Any:
+    """The attributes that a user or a subclass gave to a model of the class `ours`, or None."""
+    cls = type(model)
+    if getattr(cls, "__getstate__", None) is not getattr(ours, "__getstate__", None):
+        attributes = model.__getstate__()
+        if not isinstance(attributes, dict):
+            return attributes
+    else:
+        slots = [name for name in dir(cls) if _is_filled_slot(model, name)] if cls != ours else []
+        attributes = vars(model) | {name: getattr(model, name) for name in slots}
+    added = {name: attributes[name] for name in attributes if name not in attribute_names(ours)}
+    # Pickle skips `__setstate__` for None, and a subclass's own may have other work to do.
+    return added if added or cls is not ours else None
+
+
+def _is_filled_slot(model: object, name: str) -> bool:
+    is_slot = isinstance(inspect.getattr_static(model, name, None), MemberDescriptorType)
+    return is_slot and hasattr(model, name)
+
+
+@cache
+def attribute_names(cls: type) -> frozenset[str]:
+    """The attributes that `cls` declares privately, caches, or assigns in one of its methods.
+
+    They are read from the code, as Python 3.13 does for `__static_attributes__`, so that no
+    class has to keep a list of them.
+    """
+    names = {"preparation"}
+    for base in cls.__mro__:
+        names.update(inspect.get_annotations(base))
+        for name, member in vars(base).items():
+            if name.startswith("_") or isinstance(member, cached_property):
+                names.add(name)
+            method = member.fset if isinstance(member, property) else member
+            if inspect.isfunction(method := inspect.unwrap(method)):
+                steps = dis.get_instructions(method)
+                names.update(step.argval for step in steps if step.opname == "STORE_ATTR")
+    return frozenset(names)
