@@ -13,7 +13,7 @@ from nltk_ext.core.errors import (
     NltkExtError,
     UnsavableError,
 )
-from nltk_ext.core.saving import load, restore_model, save
+from nltk_ext.core.saving import load, load_old_pickle, restore_model, save
 from nltk_ext.shortcuts import pos_tag, pos_tag_sents
 
 __version__ = "0.1.0"
@@ -31,6 +31,7 @@ __all__ = [
     "NltkExtError",
     "UnsavableError",
     "load",
+    "load_old_pickle",
     "pos_tag",
     "pos_tag_sents",
     "restore_model",

@@ -11,11 +11,11 @@ from abc import ABCMeta
 from typing import Any, TypeVar
 
 from nltk_ext.core.errors import ModelFileError
-from nltk_ext.core.files import StrPath
+from nltk_ext.core.files import StrPath, open_input
 from nltk_ext.core.model_file import State, container
 from nltk_ext.core.model_file.pickles import added_attributes, as_subclass, reduce_class
 
-__all__ = ["Savable", "State", "load", "restore_model", "save"]
+__all__ = ["Savable", "State", "load", "load_old_pickle", "restore_model", "save"]
 
 _Model = TypeVar("_Model", bound="Savable")
 
@@ -107,3 +107,19 @@ def load(path: StrPath) -> Any:
         raise
     except Exception as e:  # NLTK's constructors refuse bad values with all kinds of error
         raise container.refusal(path, f"its content is not a valid model: {e}") from e
+
+
+def load_old_pickle(path: StrPath) -> Any:
+    """What the first release of nltk-ext pickled to `path`. Pickle or save the result again.
+
+    Like `pickle.load`, this runs any code that the file asks for, so give it only your own files.
+    """
+    from nltk_ext.core.model_file.old_pickles import unpickler
+
+    with open_input(path, ModelFileError) as file:
+        try:
+            return unpickler.load(file)
+        except (ImportError, MemoryError):
+            raise
+        except Exception as e:  # unpickling fails with all kinds of error
+            raise container.refusal(path, f"the pickle cannot be upgraded: {e}") from e

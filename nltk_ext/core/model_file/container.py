@@ -64,7 +64,8 @@ def _unpacked_prefix(path: StrPath, prefix: bytes) -> tuple[int, int, int]:
     if not prefix:
         raise refusal(path, "the file is empty")
     if not SIGNATURE.startswith(prefix[: len(SIGNATURE)]):
-        raise refusal(path, "it is not an nltk-ext model file")
+        hint = "; a pickle needs pickle.load, or load_old_pickle" if prefix[0] == 0x80 else ""
+        raise refusal(path, f"it is not an nltk-ext model file{hint}")
     if len(prefix) < PREFIX.size:
         raise refusal(path, f"the file is cut short (truncated after {len(prefix)} bytes)")
     _, version, document_size, arrays_size = PREFIX.unpack(prefix)
