@@ -1,6 +1,7 @@
 """The package's shape: its layers, what it imports, its kernel cache and its tables."""
 
 import ast
+import re
 import shutil
 from pathlib import Path
 
@@ -31,21 +32,59 @@ def at_or_below(layer):
     return {layer}.union(*map(at_or_below, STANDS_ON[layer]))
 
 
-def imported_layers(file):
+def imports(file):
+    """The dotted path of each thing that `file` imports, as a list of names."""
     for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import | ast.ImportFrom):
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            for package, *rest in ((prefix + alias.name).split(".") for alias in node.names):
-                if package == "nltk_ext" and rest and rest[0] in STANDS_ON:
-                    yield rest[0]
+            yield from ((prefix + alias.name).split(".") for alias in node.names)
+
+
+def imported_layers(file):
+    ours = (rest for package, *rest in imports(file) if package == "nltk_ext")
+    return {rest[0] for rest in ours if rest} & STANDS_ON.keys()
+
+
+def layer_of(file):
+    return file.relative_to(PACKAGE).parts[0].removesuffix(".py")
 
 
 def test_imports_run_one_way():
     files = [*PACKAGE.glob("*/**/*.py"), PACKAGE / "distributed.py"]
     assert len(files) > 30
     for file in files:
-        layer = file.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        assert set(imported_layers(file)) <= at_or_below(layer), file
+        assert imported_layers(file) <= at_or_below(layer_of(file)), file
+
+
+def test_no_package_imports_anothers_private_names():
+    for file in PACKAGE.rglob("*.py"):
+        for path in imports(file):
+            if path[0] == "nltk_ext" and path[1:2] != [layer_of(file)]:
+                assert not any(re.match("_[^_]", name) for name in path), (file, path)
+
+
+def test_no_test_imports_another():
+    files = list(Path(__file__).parent.rglob("*.py"))
+    assert len(files) > 30
+    for file in files:
+        for path in imports(file):
+            assert not any(name.startswith("test_") for name in path), (file, path)
+
+
+def test_the_packages_and_the_replacements_of_nltks_classes_need_only_one_import():
+    code = (
+        "import nltk_ext, sys; names = dir(nltk_ext); assert 'nltk' not in sys.modules\n"
+        "assert nltk_ext.classify.NaiveBayesClassifier is nltk_ext.NaiveBayesClassifier\n"
+        "print(*(name for name in names if getattr(nltk_ext, name)))"
+    )
+    offered = set(python(code).split())
+    assert offered >= STANDS_ON.keys() - {"core", "cli"}
+    assert offered >= {"MLE", "SimpleGoodTuringProbDist", "BrillTaggerTrainer", "HMMTagger"}
+    seen_by_type_checkers = {path[-1] for path in imports(PACKAGE / "__init__.py")}
+    assert offered ^ seen_by_type_checkers == {
+        *("__version__", "Any", "TYPE_CHECKING", "import_module", "pickle_by_public_name")
+    }
+    assert not hasattr(nltk_ext, "FreqDist")
 
 
 APPLY = """
@@ -83,7 +122,8 @@ def test_the_language_models_also_run_as_plain_python(tmp_path):
         "ModifiedKneserNey.train(sents).save_arpa('m')\n"
         "print(f'{load_arpa(\"m\").perplexity_sents(sents):.9}')"
     )
-    assert python(code, tmp_path, NUMBA_DISABLE_JIT="1") == python(code, tmp_path)
+    plain = {"NUMBA_DISABLE_JIT": "1", "PYTHONWARNINGS": "error::RuntimeWarning"}
+    assert python(code, tmp_path, **plain) == python(code, tmp_path)
 
 
 def test_a_cached_kernel_notices_an_edit_in_another_file(tmp_path):
@@ -122,5 +162,6 @@ def test_a_lazy_kernel_is_more_patient_until_it_has_been_compiled(tmp_path):
         "lazy = LazyKernel(double, seconds=100); lazy(1); print(round(lazy.patience))\n"
         "lazy.patience = 0; print(lazy(2))"
     )
-    runs = [python(code, tmp_path, NUMBA_CACHE_DIR=str(tmp_path)).split() for _ in range(2)]
+    variables = {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_DISABLE_JIT": "0"}
+    runs = [python(code, tmp_path, **variables).split() for _ in range(2)]
     assert runs == [["500", "4"], ["100", "4"]]

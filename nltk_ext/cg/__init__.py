@@ -3,5 +3,8 @@
 from nltk_ext.cg.cohorts import Cohort, Reading
 from nltk_ext.cg.grammar import Grammar
 from nltk_ext.cg.settings import Settings
+from nltk_ext.core.model_file.pickles import pickle_by_public_name
 
 __all__ = ["Cohort", "Grammar", "Reading", "Settings"]
+
+pickle_by_public_name(__name__, Cohort, Reading, Settings)

@@ -47,7 +47,7 @@ class Savable(metaclass=_ModelClass):
         """Tell `pickle` and `copy` to call `restore_model`, and then set what a user has added."""
         from nltk_ext.core.model_file import codec
 
-        cls = type(self)
+        cls: Any = type(self)
         ours = next(base for base in cls.__mro__ if codec.is_listed(base))
         if cls.__reduce__ is not ours.__reduce__:  # a user's subclass has its own way
             return self.__reduce__()

@@ -1,5 +1,6 @@
 """Experiments: splits, reports, cross-validation, significance and plots, for NLTK's models too."""
 
+from nltk_ext.core.model_file.pickles import pickle_by_public_name
 from nltk_ext.evaluate.ambiguity import recall_against_ambiguity
 from nltk_ext.evaluate.comparison import Comparison, compare
 from nltk_ext.evaluate.confidence import calibration_curve
@@ -35,3 +36,5 @@ __all__ = [
     "recall_against_ambiguity",
     "split_data",
 ]
+
+pickle_by_public_name(__name__, Interval, Split)

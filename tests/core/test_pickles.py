@@ -13,7 +13,10 @@ import pytest
 
 import nltk_ext
 from nltk_ext import ModelFileError, lm
+from nltk_ext.cg import Cohort, Reading, Settings
 from nltk_ext.core.model_file import container
+from nltk_ext.corpus import read_sents
+from nltk_ext.evaluate import split_data
 from nltk_ext.probability import GoodTuringProbDist, KatzConditionalProbDist, KatzProbDist
 from nltk_ext.tag import BrillTagger, ConstraintTagger, as_backoff
 from tests.helpers.saved_models import BIGRAMS, COUNTS, MODELS, SPELT, TAGGED, behaviour
@@ -61,6 +64,21 @@ def test_a_pickle_holds_added_attributes_and_none_of_the_models_own(name):
         assert (again.name, again._notes) == ("mine", [1])
         assert again.itself is again
     assert copy.copy(twin)._notes is twin._notes
+
+
+@each_way
+def test_plain_results_are_pickled_by_public_paths_too(duplicate, tmp_path):
+    (tmp_path / "text.txt").write_text("One line\n")
+    sentences = list(read_sents(tmp_path / "text.txt", split="spaces", lower=True))
+    cohort = Cohort("it's", [Reading("it", "PRON", Reading("be", "V"))])
+    table = KatzProbDist(COUNTS).explain("a")
+    for result in (sentences, cohort, table, Settings(), split_data([*"abcdefghij"])):
+        assert not private_paths(result)
+        again = duplicate(result)
+        assert (type(again), again, repr(again)) == (type(result), result, repr(result))
+    assert duplicate(sentences[0]).preparation.lower
+    error = duplicate(ModelFileError("why"))
+    assert (type(error), str(error), private_paths(error)) == (ModelFileError, "why", set())
 
 
 class Scaled(GoodTuringProbDist):

@@ -1,4 +1,4 @@
-"""Compiled kernels on disk. Whatever is wrong with the folder or a file only costs compiling."""
+"""Compiled kernels on disk. If the folder or a file is unusable, the kernel is compiled again."""
 
 import hashlib
 import os
@@ -46,7 +46,7 @@ class KernelFiles:
         return False
 
     def read(self, variant: str) -> bytes | None:
-        """What was kept, if it is whole."""
+        """The code that was kept for `variant`, or None if it is missing or damaged."""
         with suppress(OSError):
             data = self._path(variant).read_bytes()
             if hashlib.sha256(data[_CHECKSUM_SIZE:]).digest() == data[:_CHECKSUM_SIZE]:
@@ -69,13 +69,13 @@ class KernelFiles:
     def _path(self, variant: str) -> Path:
         if self._folder is None:
             raise FileNotFoundError(None, "there is no home folder")
-        own = hashlib.sha256(variant.encode()).hexdigest()[:16]
-        return self._folder / f"{self._name}-{own}.nbc"
+        suffix = hashlib.sha256(variant.encode()).hexdigest()[:16]
+        return self._folder / f"{self._name}-{suffix}.nbc"
 
 
 @cache
 def tell_once(line: str) -> None:
-    """Say why there is a wait, but only where a person is watching."""
+    """Explain a wait on standard error, once in a run, and only if that is a terminal."""
     if getattr(sys.stderr, "isatty", bool)():  # it may be None, or only pass text to a log
         from tqdm import tqdm
 

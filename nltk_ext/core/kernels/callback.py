@@ -1,8 +1,8 @@
-"""Calling Python from a kernel, which takes the GIL for the call."""
+"""Calling a Python function from a kernel. The kernel holds the GIL while that function runs."""
 
 import ctypes
 
-from nltk_ext.core.kernels.jit import teach
+from nltk_ext.core.kernels.jit import register
 
 _SIGNATURE = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 4)
 
@@ -12,4 +12,4 @@ def call_back(address: int, a: int, b: int, c: int) -> int:
     return int(_SIGNATURE(int(address))(int(a), int(b), int(c)))
 
 
-teach(lambda compiler: compiler.compile_as_call(call_back))
+register(lambda compiler: compiler.compile_as_call(call_back))

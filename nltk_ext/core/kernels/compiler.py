@@ -1,8 +1,9 @@
-"""All that the package asks of Numba. `core.jit` imports this when there is a kernel."""
+"""The code that depends on Numba's internals. `jit` imports it when the first kernel is made."""
 
 import pickle
 import sys
 from collections.abc import Callable
+from functools import partial, wraps
 from typing import Any
 
 import numba
@@ -16,6 +17,7 @@ from numba.core.runtime.nrt import rtsys
 from numba.core.typing.templates import AttributeTemplate
 
 from nltk_ext.core.kernels.cache import KernelFiles, tell_once
+from nltk_ext.core.kernels.interpreting import interpret
 
 Function = Callable[..., Any]
 
@@ -34,22 +36,25 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def cached(function: Function, files: KernelFiles) -> Any:
-    """The compiled function, which is kept in `files`."""
+def compile_kernel(function: Function, files: KernelFiles) -> Any:
+    """`function` as a kernel, whose machine code is kept in `files`."""
     compiled: Any = numba.njit(**_OPTIONS)(function)
-    if compiled is not function:  # as it is with NUMBA_DISABLE_JIT
-        compiled._cache = _Cache(files)
+    if compiled is function:  # NUMBA_DISABLE_JIT is set
+        return wraps(function)(partial(interpret, function))
+    compiled._cache = _Cache(files)
     return compiled
 
 
 class _Cache(NullCache):
+    """Takes the place of Numba's own cache. `KernelFiles` says why."""
+
     def __init__(self, files: KernelFiles) -> None:
         self._files = files
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         if code := self._files.read(_variant(sig, target_context.codegen())):
-            kept_for, parts = pickle.loads(code)
-            if kept_for == sig:  # two types can have one name
+            cached_sig, parts = pickle.loads(code)
+            if cached_sig == sig:  # two types can have one name
                 # Not target_context.refresh(), which imports the whole compiler and SciPy.
                 _runtime.initialize(target_context)
                 return _Result._rebuild(target_context, *parts)
@@ -63,22 +68,22 @@ class _Cache(NullCache):
 
 
 def _variant(sig: Any, codegen: Any) -> str:
-    """All but the source that the machine code depends on."""
+    """What the machine code depends on, apart from the source: types, processor and versions."""
     config: Any = numba.config
     versions = sys.version, numba.__version__, np.__version__
     return repr((str(sig), codegen.magic_tuple(), versions, config.BOUNDSCHECK))
 
 
-def add_part(function: Function, is_inlined: bool) -> None:
+def add_helper(function: Function, is_inlined: bool) -> None:
     """Let kernels call a plain function."""
-    options = {**_OPTIONS, "forceinline": is_inlined, "pipeline_class": _PartCompiler}
+    options = {**_OPTIONS, "forceinline": is_inlined, "pipeline_class": _HelperCompiler}
     _extending.register_jitable(**options)(function)
 
 
-class _Part(JITCodeLibrary):
-    """Code that is only linked into kernels.
+class _HelperLibrary(JITCodeLibrary):
+    """The code of a function that only kernels call, which is linked into them.
 
-    Numba would optimise it, with all that it calls, and make machine code that never runs.
+    Left to itself, Numba would also optimise it on its own, and make machine code that never runs.
     """
 
     def _optimize_final_module(self: Any) -> None:
@@ -93,9 +98,9 @@ class _Part(JITCodeLibrary):
         super()._finalize_specific()  # type: ignore[no-untyped-call]
 
 
-class _PartCompiler(Compiler):
+class _HelperCompiler(Compiler):
     def compile_extra(self: Any, function: Function) -> Any:
-        self.state.library = _Part(self.state.targetctx.codegen(), function.__name__)  # type: ignore[no-untyped-call]
+        self.state.library = _HelperLibrary(self.state.targetctx.codegen(), function.__name__)  # type: ignore[no-untyped-call]
         return super().compile_extra(function)  # type: ignore[no-untyped-call]
 
 
@@ -132,6 +137,8 @@ def compile_as_reference(function: Function) -> None:
 
 
 class _Reference(types.Type):
+    """The Numba type of what `by_reference` returns."""
+
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
         super().__init__(f"reference({dtype})")
@@ -150,6 +157,7 @@ class _Attributes(AttributeTemplate):
 
 
 def _load(context: Any, builder: Any, reference: Any, pointer: Any, name: str) -> Any:
+    """Generate the code that reads the field `name` through a reference."""
     # LLVM cannot tell the arrays apart, so unrolling and vectorising would add a great deal of
     # code to check for overlaps. With these, the rule engine compiles ten times as fast.
     attributes = builder.function.attributes

@@ -7,51 +7,60 @@ from typing import Any
 
 import numpy as np
 
-from nltk_ext.core.kernels.jit import is_cached, kernel, teach
+from nltk_ext.core.kernels.jit import is_cached, kernel, register
 
-_IF_UNCOMPILED = 5  # times the patience, since compiling takes far longer than reading the cache
+# Compiling takes far longer than reading the cache, so it is put off for so many times as long.
+_UNCACHED_FACTOR = 5
 
 _thread = threading.local()
 
 
 class OutOfPatienceError(Exception):
-    """The kernel was stopped part of the way through. The next call runs it compiled."""
+    """A LazyKernel ran out of time in Python, halfway. Call it again, and it runs compiled."""
 
 
 class LazyKernel:
     """A kernel that is only compiled, or read from the cache, once there is enough work for it.
 
-    Each of its loops that may be long must call `check_patience`.
+    It runs as plain Python until its calls have together taken `seconds` of processor time. So that
+    one long call cannot overrun that, each loop that may be long must call `check_patience`.
+
+    :ivar patience: the seconds that are left. Set it to 0 to have the next call run compiled.
     """
 
     def __init__(self, function: Callable[..., Any], seconds: float) -> None:
         self._function, self._lock = function, threading.Lock()
         self._compiled: Callable[..., Any] | None = None
-        self.patience = seconds  # of the processor: what is left, for all calls together
-        self._is_new = True
+        self.patience = seconds
+        self._is_first_call = True
 
     def __call__(self, *arguments: Any) -> Any:
         if self.patience <= 0:
             with self._lock:
                 self._compiled = self._compiled or kernel(self._function)
             return self._compiled(*arguments)
-        if self._is_new:
-            self._is_new = False
-            self.patience *= 1 if is_cached(self._function) else _IF_UNCOMPILED
+        if self._is_first_call:
+            self._is_first_call = False
+            self.patience *= 1 if is_cached(self._function) else _UNCACHED_FACTOR
         start = thread_time()
         _thread.deadline = start + self.patience
         try:
-            with np.errstate(over="ignore"):  # integers wrap round, as when compiled
-                return self._function(*arguments)
+            return interpret(self._function, *arguments)
         finally:
             self.patience -= thread_time() - start
             del _thread.deadline
 
 
+def interpret(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Run a kernel as plain Python. Its hashes rely on integers that wrap round silently."""
+    with np.errstate(over="ignore"):
+        return function(*arguments)
+
+
 def check_patience() -> None:
-    """Give up if a LazyKernel has been interpreted for too long."""
+    """Stop a LazyKernel whose time as plain Python is up. In compiled code this does nothing."""
     if thread_time() > getattr(_thread, "deadline", np.inf):
         raise OutOfPatienceError
 
 
-teach(lambda compiler: compiler.compile_as_nothing(check_patience))
+register(lambda compiler: compiler.compile_as_nothing(check_patience))

@@ -1,4 +1,8 @@
-"""Numba kernels whose cache on disk can never be stale. Only `kernel` imports Numba."""
+"""Decorators that have Numba compile a loop. Such a compiled function is called a kernel.
+
+A kernel's machine code is kept on disk under a hash of every source file that it depends on, so it
+is never out of date. Numba is slow to import, so nothing imports it before `kernel` is called.
+"""
 
 import hashlib
 import re
@@ -18,38 +22,38 @@ _IMPORT = re.compile(
 )
 
 _lock = threading.RLock()
-_untaught: list[Callable[[Any], object]] = [
+_pending_registrations: list[Callable[[Any], object]] = [
     lambda compiler: compiler.compile_as_reference(by_reference)
 ]
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile a function that Python calls: on first use, then cached on disk."""
+    """Compile a function that Python calls. That happens on its first call on each machine."""
     with _lock:
         compiler = _compiler()
-        while _untaught:
-            _untaught.pop()(compiler)
-        return cast(_Function, compiler.cached(function, _kept(function)))
+        while _pending_registrations:
+            _pending_registrations.pop()(compiler)
+        return cast(_Function, compiler.compile_kernel(function, _cache_files(function)))
 
 
 def is_cached(function: Callable[..., Any]) -> bool:
     """Whether `kernel(function)` seems to have been compiled before, without asking Numba."""
-    return _kept(function).exist()
+    return _cache_files(function).exist()
 
 
-def _kept(function: Callable[..., Any]) -> KernelFiles:
+def _cache_files(function: Callable[..., Any]) -> KernelFiles:
     return KernelFiles(function, source_digest(Path(function.__code__.co_filename)))
 
 
 def inlined(function: _Function) -> _Function:
-    """Let kernels call a function. It becomes part of each, and of its cache."""
-    teach(lambda compiler: compiler.add_part(function, is_inlined=True))
+    """Let kernels call a function, whose code is copied into each. In Python it is unchanged."""
+    register(lambda compiler: compiler.add_helper(function, is_inlined=True))
     return function
 
 
 def called(function: _Function) -> _Function:
     """As `inlined`, for a long function with several callers, which share one copy of it."""
-    teach(lambda compiler: compiler.add_part(function, is_inlined=False))
+    register(lambda compiler: compiler.add_helper(function, is_inlined=False))
     return function
 
 
@@ -62,13 +66,16 @@ def by_reference(fields: _Tuple) -> _Tuple:
     return fields
 
 
-def teach(lesson: Callable[[Any], object]) -> None:
-    """Call `lesson` with the module `core.compiler`, as soon as there is a kernel."""
+def register(registration: Callable[[Any], object]) -> None:
+    """Tell Numba about a function: now if Numba is imported, or else before the first kernel.
+
+    :param registration: is called with the module `kernels.compiler`.
+    """
     with _lock:
         if _compiler.cache_info().currsize:
-            lesson(_compiler())
+            registration(_compiler())
         else:
-            _untaught.append(lesson)
+            _pending_registrations.append(registration)
 
 
 @cache

@@ -11,7 +11,9 @@ def prefetch(array: Any, index: int) -> None:
     """In a kernel, start to fetch `array[index]`, but do not wait for it. Any index is safe."""
 
 
-def _typed(_: Any, array: Any, index: Any) -> Any:
+def _prefetch_intrinsic(_: Any, array: Any, index: Any) -> Any:
+    """The signature and the code generator of LLVM's prefetch instruction, as Numba wants them."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), _llvm.voidptr_t)
@@ -24,5 +26,5 @@ def _typed(_: Any, array: Any, index: Any) -> Any:
 
 
 _llvm: Any = cgutils
-_instruction: Any = intrinsic(_typed)
+_instruction: Any = intrinsic(_prefetch_intrinsic)
 overload(prefetch)(lambda array, index: lambda array, index: _instruction(array, index))

@@ -1,9 +1,10 @@
 """What a pickle needs beyond a model's state: public names, and a user's own additions."""
 
+import copyreg
 import dis
 import inspect
 import sys
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pkgutil import resolve_name
 from types import MemberDescriptorType
 from typing import Any
@@ -13,9 +14,32 @@ def reduce_class(cls: Any) -> Any:
     """Have pickle name one of our classes by the package that exports it, not by its file."""
     if cls.__module__.startswith("nltk_ext."):
         package = ".".join(cls.__module__.split(".")[:2])
-        if getattr(sys.modules[package], cls.__name__, None) is cls:
+        if vars(sys.modules[package]).get(cls.__name__) is cls:
             return resolve_name, (f"{package}.{cls.__name__}",)
     return cls.__qualname__  # a string asks for pickle's usual way
+
+
+def pickle_by_public_name(package: str, *classes: type) -> None:
+    """Have pickle name these classes of plain results, such as errors, as members of `package`."""
+    for cls in classes:
+        copyreg.pickle(cls, partial(_reduce_result, f"{package}.{cls.__name__}"))
+
+
+def _reduce_result(path: str, result: Any) -> Any:
+    maker, arguments, *rest = result.__reduce_ex__(2)
+    if maker is not type(result):  # it is `copyreg.__newobj__`, whose first argument is the class
+        arguments = arguments[1:]
+    return restore_result, (path, *arguments), *rest
+
+
+def restore_result(path: str, *arguments: Any) -> Any:
+    """A new object of the class at `path`, for pickle to fill in. You need not call this."""
+    cls = _class_at(path)
+    return cls.__new__(cls, *arguments)
+
+
+restore_result.__module__ = "nltk_ext"  # the path by which pickles name it
+_class_at = cache(resolve_name)
 
 
 def as_subclass(model: Any, subclass: Any) -> Any:
@@ -23,7 +47,7 @@ def as_subclass(model: Any, subclass: Any) -> Any:
     try:
         model.__class__ = subclass
     except TypeError:  # the subclass has slots, so it needs a larger object
-        larger = type(model).__new__(subclass)
+        larger = model.__class__.__new__(subclass)
         larger.__dict__ = vars(model)
         if isinstance(model, dict):
             dict.update(larger, model)
@@ -64,7 +88,7 @@ def attribute_names(cls: type) -> frozenset[str]:
         for name, member in vars(base).items():
             if name.startswith("_") or isinstance(member, cached_property):
                 names.add(name)
-            method = member.fset if isinstance(member, property) else member
+            method: Any = member.fset if isinstance(member, property) else member
             if inspect.isfunction(method := inspect.unwrap(method)):
                 steps = dis.get_instructions(method)
                 names.update(step.argval for step in steps if step.opname == "STORE_ATTR")
