@@ -7,7 +7,7 @@ import pytest
 
 import nltk_ext
 from nltk_ext import ModelFileError, load_old_pickle
-from tests.helpers.old_pickles import FOLDER, OTHERS, answers, path_of
+from tests.helpers.old_pickles import FOLDER, OTHERS, answers, lidstone, path_of
 from tests.helpers.saved_models import LABELED, MODELS, SPELT, behaviour, recorded
 
 each_pickle = pytest.mark.parametrize("name", [*MODELS, *OTHERS])
@@ -61,6 +61,16 @@ def test_added_attributes_and_shared_models_are_kept():
 def test_an_upgraded_model_goes_on_learning(name, more):
     new = (MODELS | OTHERS)[name]().update(more)
     assert behaviour(load_old_pickle(path_of(name)).update(more)) == behaviour(new)
+
+
+def test_a_model_of_texts_that_lost_its_lambda_gets_its_counts_back():
+    old, new = load_old_pickle(path_of("a lambda for texts")), OTHERS["a lambda for texts"]()
+    assert old.most_informative_features() == new.most_informative_features()
+    with pytest.raises(ValueError, match="set_estimator"):
+        old.update(LABELED)
+    assert behaviour(old.set_estimator(lidstone()).update(LABELED)) == behaviour(
+        new.update(LABELED)
+    )
 
 
 def test_what_cannot_be_upgraded_is_refused(tmp_path):

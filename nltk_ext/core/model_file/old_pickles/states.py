@@ -5,7 +5,8 @@ Both sides are fixed for good, so nothing here may use the models' present class
 
 from collections import Counter
 from collections.abc import Callable
-from itertools import chain, islice
+from itertools import chain, islice, product
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from nltk_ext.core.model_file import State
 class Part(dict[Any, Any]):
     """Stands in for a private object, and keeps its attributes and its items."""
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> Any:  # also tells mypy that any attribute may be there
         raise AttributeError(f"the {type(self).__name__} has no {name}")
 
 
@@ -59,7 +60,7 @@ def _katz_table(old: Part) -> State:
 def _language_model(old: Part, settings: str, parameter_count: int) -> State:
     counts, tuned = old._counts, getattr(old, "_tuned", None)
     state = {"settings": _fields(old, f"order {settings}"), "tuned": tuned, **_ngram_counts(counts)}
-    state["preparation"] = getattr(old, "preparation", ("spaces", False))
+    state["preparation"] = _preparation(old)
     if not counts.is_whole:
         cut = *old._scorer.backoff[:2], old._evidence
         return state | {"parameters": old._parameters, "cut": cut}
@@ -72,9 +73,12 @@ def _language_model(old: Part, settings: str, parameter_count: int) -> State:
 
 def _arpa_model(old: Part) -> State:
     probs, weights, _ = old._fixed.backoff
-    return {"probs": probs, "weights": weights, **_fields(old, "preparation")} | _ngram_counts(
-        old._counts
-    )
+    state = {"probs": probs, "weights": weights, "preparation": _preparation(old)}
+    return state | _ngram_counts(old._counts)
+
+
+def _preparation(old: Part) -> Any:
+    return getattr(old, "preparation", ("spaces", False))
 
 
 def _ngram_counts(old: Part) -> State:
@@ -133,13 +137,44 @@ def _classifier(old: Part, **state: Any) -> State:
 
 
 def _naive_bayes(old: Part) -> State:
-    if (counts := getattr(old, "_counts", None)) is None:
-        return _classifier(
-            old, prior=old._label_probdist, distributions=dict(old._feature_probdist)
-        )
-    options = vars(old._reader.extractor) | vars(old._settings)
-    return _classifier(old, **options, **_fields(counts, "labels documents cells")) | {
-        "features": list(counts.features)
+    if (counts := getattr(old, "_counts", None)) is not None:
+        state = vars(old._settings) | _fields(counts, "labels documents cells")
+        state["features"] = list(counts.features)
+    elif isinstance(old._feature_probdist, Part):
+        raise ValueError("it holds a classifier that was made of another's private distributions")
+    elif old._absence_is_evidence:
+        state = vars(old._settings) | _recovered_counts(old)
+    else:
+        return _classifier(old, prior=old._label_probdist, distributions=old._feature_probdist)
+    return _classifier(old, **vars(old._reader.extractor), **state)
+
+
+def _recovered_counts(old: Part) -> State:
+    """For a model of texts whose estimator was a lambda, and so was pickled without its counts.
+
+    They are read from its distributions. Those also go in as the "estimates" by which a present
+    pickle stands in for a lost estimator.
+    """
+    labels, words = old._labels, list(old._reader.vocabulary)
+    dists = [[old._feature_probdist[label, word] for label in labels] for word in words]
+    having = np.array([[dist.freqdist()[True] for dist in row] for row in dists], float)
+    documents = [float(dist.freqdist().N()) for dist in dists[0]]
+    estimates: dict[Any, Any] = {"labels": old._label_probdist}
+    for total, value in product(documents, (True, False)):
+        estimates[0, total, 2, value] = 0.5  # replaced below, unless no word needs it
+    for row, counts in zip(dists, having.tolist(), strict=True):
+        bins = 2 if any(dist.freqdist()[None] for dist in row) else 1
+        for dist, count, total in zip(row, counts, documents, strict=True):
+            estimates[total, bins, (True, bool, count) if count else ()] = dist
+            for value in (True, False):
+                estimates[count, max(total - count, 0), bins, value] = dist.prob(value or None)
+    return {
+        "estimator": SimpleNamespace(__qualname__="<lambda>", python=None, code=None),
+        "estimates": list(estimates.items()),
+        "features": words,
+        "labels": labels,
+        "documents": np.array(documents),
+        "cells": (*having.nonzero(), having[having > 0]),
     }
 
 
