@@ -59,9 +59,9 @@ def test_a_pickle_holds_added_attributes_and_none_of_the_models_own(name):
     model = used(name)
     assert model.__reduce_ex__(4)[2] is None
     twin = pickled(model)
-    twin.name, twin._notes, twin.itself = "mine", [1], twin
+    twin.history, twin._notes, twin.itself = "mine", [1], twin
     for again in (pickled(twin), copy.deepcopy(twin)):
-        assert (again.name, again._notes) == ("mine", [1])
+        assert (again.history, again._notes) == ("mine", [1])
         assert again.itself is again
     assert copy.copy(twin)._notes is twin._notes
 

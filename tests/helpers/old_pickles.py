@@ -151,6 +151,7 @@ OTHERS = {
     "a cross-validation": lambda: evaluate.cross_validate(
         classify.MultinomialNBClassifier, LABELED * 10
     ),
+    "a tagger's cross-validation": lambda: evaluate.cross_validate(nltk.UnigramTagger, TAGGED * 10),
     "a comparison": lambda: evaluate.compare({"a": bayes(), "b": bayes()}, LABELED),
 }
 

@@ -4,7 +4,9 @@ import copyreg
 import dis
 import inspect
 import sys
+from collections.abc import Iterator
 from functools import cache, cached_property, partial
+from itertools import pairwise
 from pkgutil import resolve_name
 from types import MemberDescriptorType
 from typing import Any
@@ -13,9 +15,9 @@ from typing import Any
 def reduce_class(cls: Any) -> Any:
     """Have pickle name one of our classes by the package that exports it, not by its file."""
     if cls.__module__.startswith("nltk_ext."):
-        package = ".".join(cls.__module__.split(".")[:2])
-        if vars(sys.modules[package]).get(cls.__name__) is cls:
-            return resolve_name, (f"{package}.{cls.__name__}",)
+        package, name = ".".join(cls.__module__.split(".")[:2]), cls.__name__
+        if vars(sys.modules[package]).get(name) is cls:
+            return resolve_name, (f"{package}.{name}",)
     return cls.__qualname__  # a string asks for pickle's usual way
 
 
@@ -90,6 +92,16 @@ def attribute_names(cls: type) -> frozenset[str]:
                 names.add(name)
             method: Any = member.fset if isinstance(member, property) else member
             if inspect.isfunction(method := inspect.unwrap(method)):
-                steps = dis.get_instructions(method)
-                names.update(step.argval for step in steps if step.opname == "STORE_ATTR")
+                names.update(_assigned_names(method))
     return frozenset(names)
+
+
+def _assigned_names(method: Any) -> Iterator[str]:
+    """The attributes that `method` assigns: any of `self`, and the private ones of any object."""
+    steps = (step for step in dis.get_instructions(method) if step.opname != "EXTENDED_ARG")
+    for before, step in pairwise(steps):
+        if step.opname == "STORE_ATTR":
+            # From Python 3.13, one instruction may load both the value and the object.
+            owner = before.argval[-1] if isinstance(before.argval, tuple) else before.argval
+            if owner == "self" or step.argval.startswith("_"):
+                yield step.argval

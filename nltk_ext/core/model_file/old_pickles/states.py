@@ -1,6 +1,6 @@
 """From the attributes of the first release's models to their states in format version 1.
 
-Both sides are fixed for good, so nothing here may use the models' present classes.
+Both sides are fixed for good, so nothing here may use the present classes of the models.
 """
 
 from collections import Counter
@@ -165,7 +165,7 @@ def _recovered_counts(old: Part) -> State:
     for row, counts in zip(dists, having.tolist(), strict=True):
         bins = 2 if any(dist.freqdist()[None] for dist in row) else 1
         for dist, count, total in zip(row, counts, documents, strict=True):
-            estimates[total, bins, (True, bool, count) if count else ()] = dist
+            estimates[total, bins, (True, "bool", count) if count else ()] = dist
             for value in (True, False):
                 estimates[count, max(total - count, 0), bins, value] = dist.prob(value or None)
     return {

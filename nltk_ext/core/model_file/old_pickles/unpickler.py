@@ -78,7 +78,7 @@ class _Unpickler(pickle._Unpickler):
         elif isinstance(made, nltk.RegexpTagger):
             mend_unpickled([made])
 
-    dispatch: ClassVar = {**pickle._Unpickler.dispatch, pickle.BUILD[0]: load_build}
+    dispatch: ClassVar[Any] = {**pickle._Unpickler.dispatch, pickle.BUILD[0]: load_build}
 
 
 def _become(blank: Any, model: Any) -> None:
@@ -93,11 +93,13 @@ def _become(blank: Any, model: Any) -> None:
 def _moved(module: str, name: str) -> Any:
     """What is called `name` today in the same package, by preference in a file of the same name."""
     package = import_module(codec.MODELS.get(name) or ".".join(module.split(".")[:2]))
-    if name.partition(".")[0] in (*codec.MODELS, *getattr(package, "__all__", ())):
+    outer = name.partition(".")[0]  # the name may be that of a method
+    if outer in (*codec.MODELS, *getattr(package, "__all__", ())):
         return pkgutil.resolve_name(f"{package.__name__}:{name}")
     files = pkgutil.walk_packages(getattr(package, "__path__", []), f"{package.__name__}.")
     ending = module[module.rindex(".") :]
     for file in sorted(files, key=lambda file: not file.name.endswith(ending)):
-        if found := getattr(import_module(file.name), name, None):
-            return found
+        found = getattr(import_module(file.name), outer, None)
+        if getattr(found, "__module__", None) == file.name:
+            return pkgutil.resolve_name(f"{file.name}:{name}")
     raise ValueError(f"it holds a {module}.{name}, which nltk-ext no longer has")
