@@ -34,6 +34,7 @@ _NLTK_CLASSES = {  # these have the same attributes as the old subclasses
     "lm.tables._Followers": nltk.FreqDist,
     "lm.tables._Table": nltk.ConditionalFreqDist,
 }
+_IN_ANOTHER_PACKAGE = {"nltk_ext.tag.tbl.gold": "nltk_ext.lexicon.tagged"}
 
 
 def load(file: IO[bytes]) -> Any:
@@ -62,7 +63,7 @@ class _Unpickler(pickle._Unpickler):
             return type(name, (Part,), {})
         if path in _ROWS:
             return Row
-        return _NLTK_CLASSES.get(path) or _moved(module, name)
+        return _NLTK_CLASSES.get(path) or _moved(_IN_ANOTHER_PACKAGE.get(module, module), name)
 
     def load_build(self) -> None:
         made, attributes = self.stack[-2:]
