@@ -4,9 +4,8 @@ import io
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal, overload
+from typing import TYPE_CHECKING, BinaryIO, Literal, overload
 
 from nltk_ext.cg.cohorts import Cohort
 from nltk_ext.cg.compiler.compile import compile_grammar
@@ -65,7 +64,7 @@ class Grammar(Savable):
             return self._texts[-1]
 
         self._definition = parse(text, name, read_and_keep, _is_saved)
-        self.rules: tuple[Rule, ...] = tuple(chain(*self._definition.rule_groups()))
+        self.rules: tuple[Rule, ...] = tuple(self._definition.all_rules())
         try:
             self._compiled = compile_grammar(self._definition)
         except GrammarError as error:
@@ -122,11 +121,9 @@ class Grammar(Savable):
 
         _check_settings(settings)
         before, symbols = _checked(cohorts), self.engine.symbols()
-        decoder = objects.Decoder(before, symbols)
-        output = self.engine.run(
-            symbols, decoder.text, settings, engine.WITH_WITNESSES * bool(trace)
-        )
-        return Trace(before, self.rules, decoder, output) if trace else decoder.cohorts(output)
+        codec = objects.CohortCodec(before, symbols)
+        output = self.engine.run(symbols, codec.text, settings, engine.WITH_WITNESSES * bool(trace))
+        return Trace(before, self.rules, codec, output) if trace else codec.cohorts(output)
 
     def apply_stream(
         self,
@@ -172,9 +169,6 @@ class Grammar(Savable):
         text, *included = state["texts"]
         # A model file names no file to read.
         return cls(text, read=lambda _: included.pop(0), _is_saved=True)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self._from_state, (self._state(),)
 
     def __str__(self) -> str:
         return str(self._definition)

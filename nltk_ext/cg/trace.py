@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from nltk_ext.cg.cohorts import Cohort, Reading
 from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.tables import NONE
-from nltk_ext.cg.formats.objects import Decoder, grouped
+from nltk_ext.cg.formats.objects import CohortCodec, grouped
 from nltk_ext.cg.runtime.engine import Output
 from nltk_ext.cg.syntax.rules import REMOVING, Rule
 from nltk_ext.core.table import Table
@@ -43,9 +43,9 @@ class Trace(list[Cohort]):
     """
 
     def __init__(
-        self, before: Sequence[Cohort], rules: Sequence[Rule], decoder: Decoder, output: Output
+        self, before: Sequence[Cohort], rules: Sequence[Rule], codec: CohortCodec, output: Output
     ) -> None:
-        super().__init__(decoder.cohorts(output))
+        super().__init__(codec.cohorts(output))
         self._words = [cohort.word for cohort in before]
         self._lines: list[_Line] = []
         events: list[Event] = []
@@ -53,19 +53,22 @@ class Trace(list[Cohort]):
         for rows in grouped(output.rows.tolist()):
             kind, _, _, origin, *_, is_removed = rows[0]
             if kind == tables.COHORT:
-                position = position if origin == NONE else decoder.index_of(origin)
-                word = decoder.word(output, rows[0])
+                position = position if origin == NONE else codec.index_of(origin)
+                word = codec.word(output, rows[0])
                 self._lines.append(_Line(word, None, [], is_removed))
             elif kind == tables.READING:
-                reading, own = decoder.reading(output, rows), []
-                notes = sorted(
-                    (note for row in rows for note in output.notes(row[6])), key=lambda n: n.time
+                reading, own = codec.reading(output, rows), []
+                trace_records = sorted(
+                    (record for row in rows for record in output.trace_records(row[6])),
+                    key=lambda n: n.time,
                 )
-                for note in notes:
-                    witnesses = tuple(map(decoder.index_of, note.witnesses))
-                    removes = is_removed and note is notes[-1]
+                for record in trace_records:
+                    witnesses = tuple(map(codec.index_of, record.witnesses))
+                    removes = is_removed and record is trace_records[-1]
                     own.append(
-                        Event(position, reading, rules[note.rule], witnesses, removes, note.time)
+                        Event(
+                            position, reading, rules[record.rule], witnesses, removes, record.time
+                        )
                     )
                 events += own
                 shown = [

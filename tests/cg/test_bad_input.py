@@ -49,7 +49,7 @@ def test_a_wordform_with_more_after_it_prints_back():
 def test_a_soft_break_does_not_depend_on_where_the_stream_is_cut(monkeypatch):
     rules = 'DELIMITERS = "<.>" ; SOFT-DELIMITERS = "<,>" ; ADD (last) (<<<) ;'
     stream = stream_of(Cohort(word, [Reading("w", "a")]) for word in "a,.a,.a")
-    monkeypatch.setattr("nltk_ext.cg.formats.streams._PIECE", 7)
+    monkeypatch.setattr("nltk_ext.cg.formats.streams._CHUNK_BYTES", 7)
     lines = our_lines(rules, stream, settings=Settings(soft_limit=3))
     assert [i for i, line in enumerate(lines[1::2]) if "last" in line] == [1, 2, 4, 5, 6]
 

@@ -70,14 +70,14 @@ def test_the_result_does_not_depend_on_how_the_stream_is_cut(features, monkeypat
         settings = Settings(soft_limit=5, hard_limit=9)
         expected = our_lines(text, stream, settings=settings)
         with monkeypatch.context() as patch:
-            patch.setattr(streams, "_PIECE", 97)
+            patch.setattr(streams, "_CHUNK_BYTES", 97)
             patch.setattr(engine, "MOST_REMEMBERED", 200)
             assert our_lines(text, stream, settings=settings) == expected
 
 
 def test_memory_stays_flat_on_a_stream_of_ever_new_words(monkeypatch):
     monkeypatch.setattr(engine, "MOST_REMEMBERED", 2000)
-    monkeypatch.setattr(streams, "_PIECE", 1 << 14)
+    monkeypatch.setattr(streams, "_CHUNK_BYTES", 1 << 14)
     monkeypatch.setenv("NLTK_EXT_THREADS", "1")  # or the peak varies with the pieces under way
     grammar, peaks = Grammar(RULES), []
 

@@ -64,7 +64,7 @@ def case(rng):
     layout = {name: rng.random() < 0.3 for name in LAYOUTS[is_apertium]}
     whole = result(grammar, stream, *arguments, apertium=is_apertium, **layout)
     with (
-        mock.patch.object(streams, "_PIECE", rng.choice([7, 50, 200]) + len(stream) // 50),
+        mock.patch.object(streams, "_CHUNK_BYTES", rng.choice([7, 50, 200]) + len(stream) // 50),
         mock.patch.object(engine, "MOST_REMEMBERED", rng.choice([20, 1000])),
     ):
         try:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import accumulate, chain
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from nltk_ext.cg.compiler import tables
-from nltk_ext.cg.compiler.forgetting import Fragile
-from nltk_ext.cg.compiler.sets import FIRST_ATOMS, Numbers, Sets, Term, is_unified
+from nltk_ext.cg.compiler.forgetting import ForgettableSets
+from nltk_ext.cg.compiler.sets import FIRST_ATOMS, ConstantPool, SetCompiler, Term, is_unified
 from nltk_ext.cg.compiler.tables import NONE, Records
 from nltk_ext.cg.syntax import rules
 from nltk_ext.cg.syntax.expressions import DEEPEST_NESTING
@@ -16,27 +17,29 @@ from nltk_ext.cg.syntax.rules import Definition, Position, Rule, SetExpression, 
 from nltk_ext.core.errors import GrammarError
 from nltk_ext.core.vocabulary import Vocabulary
 
-_HIDDEN = "\0hidden"  # the text of tables.HIDDEN_TAG
+# The texts of `tables.ANY_TAG` to `PLACEHOLDER_TAG`.
+_FIRST_TAGS = (*(atom.text for atom in FIRST_ATOMS), "\0placeholder")
 # When a test is run: at once, from the summaries; once for all the readings; or for each.
 _SIMPLE, _SHARED, _EACH_READING = range(3)
-_SCANS = {"": tables.LOOK, "*": tables.SCAN, "**": tables.DEEP_SCAN}
-_FLAGS = {
-    "@": "absolute",
-    "<": "spans_left",
-    ">": "spans_right",
-    "X": "marks",
-    "x": "jumps",
-    "A": "attaches",
-    "S": "has_self",
-    "N": "self_passes",
+_SCANS = {"": tables.FIXED, "*": tables.SCAN, "**": tables.DEEP_SCAN}
+# The field of a step that each sign sets. Of two signs for the same field, the later one wins.
+_SIGNS = {
+    "C": ("careful", True),
+    "@": ("absolute", True),
+    "<": ("spans_left", True),
+    ">": ("spans_right", True),
+    "X": ("marks", True),
+    "x": ("jumps", True),
+    "A": ("attaches", True),
+    "S": ("has_self", True),
+    "N": ("self_passes", True),
+    "O": ("boundary", tables.SET_BOUNDARY),
+    "o": ("boundary", tables.DROP_BOUNDARY),
+    "t": ("scope", tables.ONLY_OTHERS),
+    "T": ("scope", tables.ONLY_ACTIVE),
 }
-_NEEDLESS = (
-    "negates",
-    "spans_left",
-    "spans_right",
-    "jumps",
-)  # such a step may hold without its set
-_ALWAYS = Step(Position(0), SetExpression((rules.ANY,)))
+_MAY_HOLD_WITHOUT_SET = itemgetter("negates", "spans_left", "spans_right", "jumps")
+_ALWAYS_TRUE = Step(Position(0), SetExpression((rules.ANY,)))
 _BLANK_STEP = dict.fromkeys(tables.STEP.names or (), 0)
 _BLANK_STEP |= dict.fromkeys(("next", "wanted", "check", "barrier", "careful_barrier"), NONE)
 _BLANK_RULE = dict.fromkeys(tables.RULE.names or (), 0)
@@ -51,13 +54,13 @@ class RuleStrings(NamedTuple):
 
 
 class Compiled(NamedTuple):
-    arrays: tuple[Any, ...]  # the first fields of a Machine
-    sets: Sets
+    arrays: dict[str, Any]  # the first fields of a Machine
+    sets: SetCompiler
     literals: list[str]  # the tags that rules add, numbered as in `arrays`
     strings: dict[int, RuleStrings]  # by rule
     named_bits: dict[str, int]  # for SET:name
-    spans: bool  # a test can look into another window
-    reorders: bool  # the order of some rule's tests matters, and lasts from window to window
+    spans_windows: bool  # a test can look into another window
+    reorders_tests: bool  # the order of some rule's tests matters, and lasts from window to window
     only_removes: bool  # no rule changes or adds a reading
 
 
@@ -76,62 +79,57 @@ class _Override(NamedTuple):
 
 class _Compiler:
     def __init__(self, definition: Definition) -> None:
-        self._definition, self._numbers = definition, Numbers()
-        self._sets = Sets(definition, self._numbers)
-        self._literals: Vocabulary[str] = Vocabulary.of([*(t.text for t in FIRST_ATOMS), _HIDDEN])
+        self._definition, self._constants = definition, ConstantPool()
+        self._sets = SetCompiler(definition, self._constants)
+        self._literals: Vocabulary[str] = Vocabulary.of(_FIRST_TAGS)
         self._tests: list[int] = []
         self._steps: list[dict[str, int]] = []
         self._strings: dict[int, RuleStrings] = {}
         self._templates: dict[tuple[Any, ...], int] = {}
-        self._fragile = Fragile(self._numbers)
+        self._forgettable = ForgettableSets(self._constants)
         self._capturing = self._forgets = False  # of the rule at hand
 
     def compiled(self) -> Compiled:
         records, sets, named = [], self._sets, self._definition.sets
-        all_rules = [*chain(*self._definition.rule_groups())]
+        all_rules = self._definition.all_rules()
         lengths = accumulate(len(section) + 1 for section in self._definition.sections)
-        self._numbers.spend(sum(lengths))  # each stage has the rules of those before it
+        self._constants.count_size(sum(lengths))  # each stage has the rules of those before it
         reached = [[list(self._walk(test)) for test in rule.tests] for rule in all_rules]
         try:
             for rule, tests in zip(all_rules, reached, strict=True):  # noqa: B007
-                self._fragile.add(chain(*tests), sets)
+                self._forgettable.add(chain(*tests), sets)
             for index, rule in enumerate(all_rules):
                 records.append(self._rule(index, rule, reached[index]))
         except GrammarError as error:
             raise GrammarError(f"line {rule.line}: {error}\n    {str(rule)[:200]}") from None
         tested = [*self._definition.static_sets, rules.DELIMITERS, rules.SOFT_DELIMITERS]
-        tested += [
-            tag.text[4:]
-            for entries in sets.asked
-            for tag in chain(*entries)
-            if tag.text[:4] == "SET:"
-        ]
+        in_python = (tag.text for entries in sets.python_lists for tag in chain(*entries))
+        tested += [text.removeprefix("SET:") for text in in_python if text.startswith("SET:")]
         bits = {name: sets.bit(sets.operand(name)) for name in tested if name in named}
         steps, rule_records = _records(self._steps, tables.STEP), _records(records, tables.RULE)
-        uses_whole = rules.ANY_SUB in steps["sub"] or rules.ANY_SUB in rule_records["sub"]
+        uses_any_sub = rules.ANY_SUB in steps["sub"] or rules.ANY_SUB in rule_records["sub"]
         delimiters = (bits.get(name, NONE) for name in (rules.DELIMITERS, rules.SOFT_DELIMITERS))
-        words = len(sets.bits) // 64 + 1
-        arrays = (
-            np.array([(*delimiters, words, uses_whole)], tables.GRAMMAR),
-            *sets.tables(),
-            steps,
-            rule_records,
-            np.array(self._numbers, np.int32),
-            np.array(self._tests, np.int32),
-        )
+        arrays = sets.tables() | {  # first, because it adds to the constants
+            "grammar": np.array([(*delimiters, uses_any_sub)], tables.GRAMMAR),
+            "steps": steps,
+            "rules": rule_records,
+            "constants": np.array(self._constants, np.int32),
+            "test_order": np.array(self._tests, np.int32),
+        }
         spans = bool((steps["spans_left"] | steps["spans_right"]).any())
-        reorders = bool(rule_records["reorders"].any())
-        flags = spans, reorders, all(rule.action in rules.REMOVING for rule in all_rules)
-        return Compiled(arrays, sets, list(self._literals), self._strings, bits, *flags)
+        reorders = bool(rule_records["reorders_tests"].any())
+        only_removes = all(rule.action in rules.REMOVING for rule in all_rules)
+        literals = list(self._literals)
+        return Compiled(arrays, sets, literals, self._strings, bits, spans, reorders, only_removes)
 
     def _rule(self, index: int, rule: Rule, reached: list[list[Step]]) -> dict[str, int]:
         sets, options = self._sets, rule.options
         sets.slots, self._templates, self._forgets = Vocabulary(), {}, False
         new, old, anchor = map(self._tag_list, (rule.tags, rule.old_tags, rule.anchor))
         target = sets.term(rule.target)
-        terms = [[sets.term(own) for step in steps for own in step.sets()] for steps in reached]
+        terms = [[sets.term(s) for step in steps for s in step.sets()] for steps in reached]
         has_strings = not all(map(_is_literal, new + old))
-        self._capturing = has_strings or any(term.fills_in for term in chain([target], *terms))
+        self._capturing = has_strings or any(term.has_varstring for term in chain([target], *terms))
         is_removing = rule.action in rules.REMOVING
         repeats = (is_removing and "NOITERATE" not in options) or "ITERATE" in options
         record = _BLANK_RULE | {
@@ -139,22 +137,23 @@ class _Compiler:
             "sub": rule.sub,
             "wordform": self._wordform(rule.wordform) if rule.wordform else NONE,
             "unsafe": "UNSAFE" in options,
-            "needs_choice": rule.action == "SELECT" or (is_removing and "UNSAFE" not in options),
+            "needs_ambiguity": rule.action == "SELECT" or (is_removing and "UNSAFE" not in options),
             "iterates": repeats and rule.action != "REMCOHORT",
             "keeps_mark": "REMEMBERX" in options,
             "skips_mapped": rule.action in ("MAP", "ADD", "REPLACE"),
             "has_strings": has_strings,
             "is_before": rule.side == "BEFORE",
             "has_anchor": bool(anchor),
+            "shift": {"REMCOHORT": -1, "ADDCOHORT": rule.side == "BEFORE"}.get(rule.action, 0),
         }
-        record["target"], record["check"] = self._set(target)
+        record["target"], record["check"] = self._bit_and_check(target)
         self._add_tests(record, rule, reached, terms)
         if not all(map(_is_literal, anchor)):
             raise GrammarError(f"only plain tags are supported after {rule.side}")
         for name, tags in (("new", new), ("old", old), ("anchor", anchor)):
             texts = [tag.text for tag in tags if isinstance(tag, Tag) and _is_literal(tag)]
-            stretch = self._numbers.stretch([*self._literals.ids(texts)])
-            record[f"{name}_start"], record[f"{name}_end"] = stretch
+            bounds = self._constants.add([*self._literals.ids(texts)])
+            record[f"{name}_start"], record[f"{name}_end"] = bounds
         if self._capturing or sets.slots:
             self._strings[index] = RuleStrings(new, old, sets.slots)
         record["bindings"] = len(sets.slots)
@@ -172,11 +171,10 @@ class _Compiler:
         firsts = [self._test(test, NONE, None, 0) for test in rule.tests]
         signs = [{*chain(*(s.position.signs for s in steps if s.position))} for steps in reached]
         all_signs = set().union(*signs)
-        binds = [any(map(self._varies, own)) for own in terms]
-        ranks = [
-            _EACH_READING if varies or own & {"T", "t"} else _SHARED - self._steps[i]["is_simple"]
-            for i, varies, own in zip(firsts, binds, signs, strict=True)
-        ]
+        binds = [any(map(self._is_dynamic, of_test)) for of_test in terms]
+        ranks = [_SIMPLE if self._steps[first]["is_simple"] else _SHARED for first in firsts]
+        for i in range(len(ranks)):
+            ranks[i] = _EACH_READING if binds[i] or signs[i] & {"T", "t"} else ranks[i]
         keeps_order = "REMEMBERX" in rule.options or "A" in all_signs
         if keeps_order or (self._forgets and (rule.sub or record["check"] != NONE)):
             ranks = [_EACH_READING] * len(ranks)
@@ -184,33 +182,33 @@ class _Compiler:
             ranks = [max(*ranks, _SHARED)] * len(ranks)
         start = len(self._tests)
         self._tests += [firsts[i] for i in sorted(range(len(firsts)), key=ranks.__getitem__)]
-        needs = [record["wordform"], 0] if rule.wordform else []
+        required = [record["wordform"], 0] if rule.wordform else []
         if rule.action != "IFF" and not self._forgets:  # IFF acts even if its tests fail
-            needs += chain(*(self._needs(self._steps[first]) for first in firsts))
-        record["needs_start"], record["needs_end"] = self._numbers.stretch(needs)
+            required += chain(*(self._required_sets(self._steps[first]) for first in firsts))
+        record["required_start"], record["required_end"] = self._constants.add(required)
         is_bound = any(binds) or record["check"] != NONE
         keeps_order |= is_bound or "KEEPORDER" in rule.options
         target = self._sets.term(rule.target)
         record.update(
             tests_start=start,
             simple_end=start + ranks.count(_SIMPLE),
-            static_end=len(self._tests) - ranks.count(_EACH_READING),
+            shared_end=len(self._tests) - ranks.count(_EACH_READING),
             tests_end=len(self._tests),
-            reorders=self._forgets and len(firsts) > 1 and not keeps_order,
+            reorders_tests=self._forgets and len(firsts) > 1 and not keeps_order,
             # vislcg3 lets tests that hold for one reading hold for the later ones too.
-            holds_for_all=bool(all_signs & {"T", "t"})
+            reuses_result=bool(all_signs & {"T", "t"})
             and not is_bound
-            and self._fragile.is_plain(target),
-            must_divide=rule.action in rules.REMOVING
-            and not (record["unsafe"] or rule.sub or target.varies)
+            and self._forgettable.is_plain(target),
+            must_split=rule.action in rules.REMOVING
+            and not (record["unsafe"] or rule.sub or target.is_dynamic)
             and ("A" in all_signs or not (self._forgets or all_signs & {"T", "t"})),
         )
 
-    def _needs(self, step: dict[str, int]) -> Iterator[int]:
+    def _required_sets(self, step: dict[str, int]) -> Iterator[int]:
         """Each set that the window must have for a test to hold, and its offset from the target."""
         offset = 0
-        while step["kind"] <= tables.DEEP_SCAN and not any(map(step.__getitem__, _NEEDLESS)):
-            is_fixed = step["kind"] == tables.LOOK and not (step["absolute"] or step["has_self"])
+        while step["kind"] <= tables.DEEP_SCAN and not any(_MAY_HOLD_WITHOUT_SET(step)):
+            is_fixed = step["kind"] == tables.FIXED and not (step["absolute"] or step["has_self"])
             is_fixed &= abs(offset + step["offset"]) < tables.ANYWHERE > offset
             offset = offset + step["offset"] if is_fixed else tables.ANYWHERE
             yield from () if step["is_not"] else (step["wanted"], offset)
@@ -224,7 +222,7 @@ class _Compiler:
             term = self._sets.operand(operand)
             if not (term.entries or is_unified(term)):
                 raise GrammarError(f"{operand} is not a list of tags")
-            self._numbers.spend(sum(map(len, term.entries)))
+            self._constants.count_size(sum(map(len, term.entries)))
             tags += [term] if is_unified(term) else chain(*term.entries)
         return tags
 
@@ -233,20 +231,18 @@ class _Compiler:
         pending, seen = [test], set()
         while pending:
             for step in pending.pop():
-                self._numbers.spend(10)
+                self._constants.count_size(10)
                 yield step
                 pending += step.choices
                 if step.template and step.template not in seen:
                     seen.add(step.template)
                     pending.append(self._definition.templates[step.template])
 
-    def _varies(self, term: Term) -> bool:
-        return term.varies or (self._capturing and term.captures)
+    def _is_dynamic(self, term: Term) -> bool:
+        return term.is_dynamic or (self._capturing and term.captures)
 
-    def _set(self, term: Term | None) -> tuple[int, int]:
-        if term is None:
-            return NONE, NONE
-        check = self._sets.check(term, self._capturing) if self._varies(term) else NONE
+    def _bit_and_check(self, term: Term) -> tuple[int, int]:
+        check = self._sets.check(term, self._capturing) if self._is_dynamic(term) else NONE
         return self._sets.bit(term), check
 
     def _test(self, test: Test, then: int, override: _Override | None, depth: int) -> int:
@@ -254,102 +250,95 @@ class _Compiler:
         if depth > 2 * DEEPEST_NESTING:
             raise GrammarError(f"templates can be nested at most {2 * DEEPEST_NESTING} deep")
         for i in reversed(range(len(test))):
-            step, own = test[i], None if i else override
+            step, override_here = test[i], None if i else override
             if step.is_not and step.wanted is None and i + 1 == len(test):
                 # As in vislcg3, this NOT holds whatever is found. Before a LINK, it is ignored.
-                tries = [self._step(step._replace(negates=False), then, own, depth)]
-                index = self._add(kind=tables.CHOICES, negates=step.negates)
-                then = self._choose(index, [*tries, self._look(_ALWAYS, NONE, None)])
+                tries = [self._step(step._replace(negates=False), then, override_here, depth)]
+                index = self._add(kind=tables.ALTERNATIVES, negates=step.negates)
+                then = self._link_choices(
+                    index, [*tries, self._looking_step(_ALWAYS_TRUE, NONE, None)]
+                )
             else:
-                then = self._step(step, then, own, depth)
+                then = self._step(step, then, override_here, depth)
         return then
 
     def _step(self, step: Step, then: int, override: _Override | None, depth: int) -> int:
         if step.wanted is not None:
-            return self._look(step, then, override)
+            return self._looking_step(step, then, override)
         negates = step.negates
         if step.choices:
-            index = self._add(kind=tables.CHOICES, negates=negates)
-            return self._choose(
+            index = self._add(kind=tables.ALTERNATIVES, negates=negates)
+            return self._link_choices(
                 index, [self._test(t, then, override, depth + 1) for t in step.choices]
             )
         if step.position and not override:
             override = _Override(step.position, step.barrier, step.careful_barrier)
             if step.position.offset and not (step.position.scan or "@" in step.position.signs):
-                then = self._add(kind=tables.EDGE, offset=step.position.offset, next=then)
+                then = self._add(kind=tables.TEMPLATE_EDGE, offset=step.position.offset, next=then)
         # A template that ends with itself becomes a loop.
         if (key := (step.template, then, override, negates)) not in self._templates:
-            index = self._templates[key] = self._add(kind=tables.CHOICES, negates=negates)
+            index = self._templates[key] = self._add(kind=tables.ALTERNATIVES, negates=negates)
             test = self._definition.templates[step.template]
-            self._choose(index, [self._test(test, then, override, depth + 1)])
+            self._link_choices(index, [self._test(test, then, override, depth + 1)])
         return self._templates[key]
 
-    def _choose(self, index: int, firsts: list[int]) -> int:
-        start, end = self._numbers.stretch(firsts)
+    def _link_choices(self, index: int, firsts: list[int]) -> int:
+        start, end = self._constants.add(firsts)
         self._steps[index].update(choices_start=start, choices_end=end)
         return index
 
-    def _look(self, step: Step, then: int, override: _Override | None) -> int:
+    def _looking_step(self, step: Step, then: int, override: _Override | None) -> int:
+        """Compile a step that looks for a set, with the position of any template that it starts."""
         assert step.position
         assert step.wanted
+        wanted, position = self._sets.term(step.wanted), step.position
         if override:
             offset, scan, signs, _ = override.position
             scan = scan or ("**" if offset and "@" not in signs else "")
+            position = Position(offset, scan, signs, position.sub)
             step = step._replace(
-                position=Position(offset, scan, signs, step.position.sub),
                 barrier=override.barrier or step.barrier,
                 careful_barrier=override.careful_barrier or step.careful_barrier,
             )
-        wanted = self._sets.term(step.wanted)  # type: ignore[arg-type]
-        if "f" not in step.position.signs:  # type: ignore[union-attr]
-            return self._add_look(step, wanted, then, enters=bool(override))
-        index = self._add(kind=tables.CHOICES, negates=step.negates)
+        if "f" not in position.signs:
+            return self._add_look(step, position, wanted, then, bool(override))
+        # The sign f means: match the set, or else match it carefully without its numeric tags.
+        index = self._add(kind=tables.ALTERNATIVES, negates=step.negates)
         step, plain = step._replace(negates=False), self._sets.without_numbers(wanted)
-        return self._choose(
-            index,
-            [self._add_look(step, wanted, then), self._add_look(step, plain, then, careful=True)],
-        )
+        careful = position._replace(signs=position.signs + "C")
+        usual = self._add_look(step, position, wanted, then, False)
+        return self._link_choices(index, [usual, self._add_look(step, careful, plain, then, False)])
 
-    def _add_look(
-        self, step: Any, wanted: Term, then: int, enters: bool = False, careful: bool = False
-    ) -> int:
-        offset, scan, signs, sub = step.position
+    def _add_look(self, step: Step, at: Position, wanted: Term, then: int, is_first: bool) -> int:
+        """Add a step and its barriers. It `is_first` if it starts a template with a position."""
+        offset, scan, signs, sub = at
         fields = {"kind": _SCANS[scan], "next": then, "offset": offset, "sub": sub}
-        fields.update(is_not=step.is_not, negates=step.negates, enters=enters)
-        fields.update(careful=careful or "C" in signs)
-        if signs.strip("C"):
-            fields.update((flag, sign in signs) for sign, flag in _FLAGS.items())
-            fields["fence"] = (
-                tables.DROP_FENCE if "o" in signs else tables.SET_FENCE * ("O" in signs)
-            )
-            fields["among"] = (
-                tables.ONLY_ACTIVE if "T" in signs else tables.ONLY_OTHERS * ("t" in signs)
-            )
-        for name, is_careful in (("barrier", False), ("careful_barrier", True)) if scan else ():
-            if barrier := getattr(step, name):
-                own = {"kind": tables.LOOK, "careful": is_careful, "is_not": step.is_not}
-                fields[name] = self._add_match(self._sets.term(barrier), own)
+        fields.update(is_not=step.is_not, negates=step.negates, starts_template=is_first)
+        fields.update(_SIGNS[sign] for sign in _SIGNS if sign in signs)
+        for name, is_careful in (("barrier", False), ("careful_barrier", True)):
+            if scan and (barrier := getattr(step, name)):
+                look = {"kind": tables.FIXED, "careful": is_careful, "is_not": step.is_not}
+                fields[name] = self._add_with_set(self._sets.term(barrier), look)
         is_simple = then == NONE and not (scan or sub or signs.strip("C") or step.negates)
-        fields["is_simple"] = is_simple and not (step.is_not and fields["careful"])
-        return self._add_match(wanted, fields)
+        fields["is_simple"] = is_simple and not (step.is_not and "C" in signs)
+        return self._add_with_set(wanted, fields)
 
-    def _add_match(self, wanted: Term, fields: dict[str, int]) -> int:
+    def _add_with_set(self, wanted: Term, fields: dict[str, int]) -> int:
         """Add a step that looks for a set."""
-        fields["wanted"], fields["check"] = self._set(wanted)
-        fields["is_summed"] = not (fields.get("sub") or fields.get("among"))
+        fields["wanted"], fields["check"] = self._bit_and_check(wanted)
+        fields["uses_summary"] = not (fields.get("sub") or fields.get("scope"))
         is_simple = bool(fields.get("is_simple")) and fields["check"] == NONE
-        if wanted in self._fragile:
-            is_doubtful = wanted.node in self._fragile.wrongly
-            forgets = not fields.get("sub") and (
-                fields["kind"] == tables.SCAN or not fields["careful"]
-            )
-            fields["is_forgetful"] = forgets or is_doubtful or not fields["is_summed"]
-            is_simple &= not is_doubtful
+        if wanted in self._forgettable:
+            is_unsound = wanted.node in self._forgettable.unsound
+            looks_for_any = fields["kind"] == tables.SCAN or not fields.get("careful")
+            forgets = looks_for_any and not fields.get("sub")
+            fields["may_forget"] = forgets or is_unsound or not fields["uses_summary"]
+            is_simple &= not is_unsound
             self._forgets |= forgets
         return self._add(**fields | {"is_simple": is_simple})
 
     def _add(self, **fields: int) -> int:
-        self._numbers.spend(0, 1)
+        self._constants.count_size(0, 1)
         self._steps.append(_BLANK_STEP | fields)
         return len(self._steps) - 1
 

@@ -10,20 +10,20 @@ The engine does the same for the few sets where it can make a difference: the fr
 from collections.abc import Iterable
 from itertools import chain
 
-from nltk_ext.cg.compiler.sets import Numbers, Sets, Term
+from nltk_ext.cg.compiler.sets import ConstantPool, SetCompiler, Term
 from nltk_ext.cg.syntax.patterns import number_of
 from nltk_ext.cg.syntax.rules import ANY, Step
 
 
-class Fragile:
+class ForgettableSets:
     """The sets that matter if they are forgotten, by their nodes."""
 
-    def __init__(self, numbers: Numbers) -> None:
-        self._numbers = numbers
+    def __init__(self, constants: ConstantPool) -> None:
+        self._constants = constants
         self.nodes: set[int] = set()
-        self.wrongly: set[int] = set()  # those that may be forgotten though a reading is in them
+        self.unsound: set[int] = set()  # those that may be forgotten though a reading is in them
 
-    def add(self, steps: Iterable[Step], sets: Sets) -> None:
+    def add(self, steps: Iterable[Step], sets: SetCompiler) -> None:
         """Note the sets that any of `steps` looks for in only a part of a cohort."""
         for step in steps:
             if step.position and step.wanted:
@@ -31,20 +31,20 @@ class Fragile:
                 term = sets.term(step.wanted)
                 if (is_partial or step.position.sub) and self.is_plain(term):
                     self.nodes.add(term.node)
-                    self.wrongly.update([term.node] if is_partial else ())
+                    self.unsound.update([term.node] if is_partial else ())
 
     def __contains__(self, term: Term) -> bool:
-        return term.node in self.nodes and not term.varies
+        return term.node in self.nodes and not term.is_dynamic
 
     def is_plain(self, term: Term) -> bool:
         """Whether a set has only tags that are matched letter for letter. No other is forgotten."""
         pending, seen = [term], set()
-        while pending and not term.varies:
+        while pending and not term.is_dynamic:
             if (part := pending.pop()).node not in seen:
                 seen.add(part.node)
-                self._numbers.spend(len(part.entries), 1)
+                self._constants.count_size(len(part.entries), 1)
                 for tag in chain(*part.entries):
                     if tag == ANY or tag.is_regex or tag.ignores_case or number_of(tag.text):
                         return False
                 pending += () if part.entries else part.parts
-        return not term.varies
+        return not term.is_dynamic

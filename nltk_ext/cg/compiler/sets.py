@@ -13,23 +13,15 @@ import numpy as np
 
 from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.tables import ANY_OF, BOTH, EXCEPT, NO, NONE, YES, Records
-from nltk_ext.cg.syntax import rules
+from nltk_ext.cg.syntax import patterns, rules
 from nltk_ext.cg.syntax.expressions import DEEPEST_NESTING, split_unified
-from nltk_ext.cg.syntax.patterns import (
-    ANY_LEMMA,
-    ANY_SECONDARY,
-    ANY_WORDFORM,
-    has_groups,
-    number_of,
-)
 from nltk_ext.cg.syntax.rules import Definition, Entry, Operand, SetExpression, Tag, TagList
 from nltk_ext.core.errors import GrammarError
 from nltk_ext.core.vocabulary import Vocabulary
 
 FIRST_ATOMS = (rules.ANY, rules.WINDOW_START, rules.WINDOW_END)
-SAME_TAGS = (ANY_LEMMA, ANY_WORDFORM, ANY_SECONDARY)  # $$ on these asks for the very same tag
 
-_LARGEST_GRAMMAR, _TAGS_TO_A_PART = 10_000_000, 25
+_LARGEST_GRAMMAR, _TAGS_PER_PART = 10_000_000, 25
 _DEEPEST_SET = 200
 _MOST_SUBSETS = 62
 _MOST_BINDINGS = 1000
@@ -43,20 +35,26 @@ _OPERATORS = {
 
 
 class Term(NamedTuple):
-    """A set. If it `varies` with more than the reading, `node` is all that it can match."""
+    """A set. If it `is_dynamic` with more than the reading, `node` is all that it can match."""
 
     kind: int
     node: int
     parts: tuple["Term", ...] = ()
     entries: tuple[Entry, ...] = ()  # if it is a list, or a union of lists
-    varies: bool = False
+    is_dynamic: bool = False
     captures: bool = False
-    fills_in: bool = False
+    has_varstring: bool = False
     depth: int = 0
     copy: str = ""  # &&1:A is bound apart from &&A
 
+    @property
+    def binds_a_tag(self) -> bool:
+        """Whether this is a set such as (".*"r), on which $$ asks for the very same tag again."""
+        wildcards = patterns.ANY_LEMMA, patterns.ANY_WORDFORM, patterns.ANY_SECONDARY
+        return any(self.entries == ((tag,),) for tag in wildcards)
 
-class Numbers(list[int]):
+
+class ConstantPool(list[int]):
     """The pool of `Machine.numbers`, and a count of the grammar's size when it is written out.
 
     A short grammar can use a set or a template in the next one twice, and so on without end.
@@ -64,30 +62,32 @@ class Numbers(list[int]):
 
     _size = 0
 
-    def spend(self, tags: int, parts: int = 0) -> None:
-        self._size += tags + _TAGS_TO_A_PART * parts
+    def count_size(self, tags: int, parts: int = 0) -> None:
+        self._size += tags + _TAGS_PER_PART * parts
         if self._size > _LARGEST_GRAMMAR:
             raise GrammarError(
                 f"with its sets, templates and sections written out, a grammar can have at most "
-                f"{_LARGEST_GRAMMAR:,} tags, where a set or a step counts for {_TAGS_TO_A_PART}"
+                f"{_LARGEST_GRAMMAR:,} tags, where a set or a step counts for {_TAGS_PER_PART}"
             )
 
-    def stretch(self, values: list[int]) -> tuple[int, int]:
-        self.spend(len(values))
+    def add(self, values: list[int]) -> tuple[int, int]:
+        self.count_size(len(values))
         self.extend(values)
         return len(self) - len(values), len(self)
 
 
-class Sets:
+class SetCompiler:
     """Compiles sets as rules ask for them, each once."""
 
-    def __init__(self, definition: Definition, numbers: Numbers) -> None:
+    def __init__(self, definition: Definition, constants: ConstantPool) -> None:
         self.atoms: Vocabulary[Tag] = Vocabulary.of(FIRST_ATOMS)
         self.bits: Vocabulary[int] = Vocabulary()
         self.keys: Vocabulary[str] = Vocabulary()  # of the numeric tags with MIN or MAX
-        self.asked: Vocabulary[tuple[Entry, ...]] = Vocabulary()  # the lists that Python matches
+        self.python_lists: Vocabulary[tuple[Entry, ...]] = (
+            Vocabulary()
+        )  # the lists that Python matches
         self.slots: Vocabulary[object] = Vocabulary()  # the bindings of the rule at hand
-        self._definition, self._numbers = definition, numbers
+        self._definition, self._constants = definition, constants
         self._nodes: Vocabulary[tuple[int, object]] = Vocabulary()
         self._checks: list[tuple[int, ...]] = []
         self._terms: dict[object, Term] = {}
@@ -115,10 +115,8 @@ class Sets:
         links = [("OR", term_of(expression.first))]
         for operator, operand in expression.rest:
             if operator in "\\∆∩":
-                links[-1] = (
-                    links[-1][0],
-                    self._of_entries(operator, links[-1][1], self.operand(operand)),
-                )
+                joiner, left = links.pop()
+                links.append((joiner, self._list_operation(operator, left, self.operand(operand))))
             else:
                 links.append((operator, term_of(operand)))
         choices: list[Term] = []
@@ -126,66 +124,74 @@ class Sets:
         for operator, term in links:
             if operator == "OR":
                 for blocker in blockers:
-                    term = self._joined(EXCEPT, (term, blocker))
+                    term = self._combined(EXCEPT, (term, blocker))
                 choices.append(term)
             else:
-                choices[-1] = self._joined(BOTH if operator == "+" else EXCEPT, (choices[-1], term))
+                choices[-1] = self._combined(
+                    BOTH if operator == "+" else EXCEPT, (choices[-1], term)
+                )
                 blockers += [term] * (operator == "^")
-        return choices[0] if len(choices) == 1 else self._joined(ANY_OF, tuple(choices))
+        return choices[0] if len(choices) == 1 else self._combined(ANY_OF, tuple(choices))
 
-    def _joined(self, kind: int, parts: tuple[Term, ...]) -> Term:
-        if kind == EXCEPT and parts[1].varies:
+    def _combined(self, kind: int, parts: tuple[Term, ...]) -> Term:
+        if kind == EXCEPT and parts[1].is_dynamic:
             node = parts[0].node
         else:
             node = self._nodes[kind, tuple(part.node for part in parts)]
-        self._numbers.spend(sum(len(part.entries) for part in parts), 1)
+        self._constants.count_size(sum(len(part.entries) for part in parts), 1)
         is_union = kind == ANY_OF and all(part.entries for part in parts)
         entries = tuple(dict.fromkeys(chain(*(part.entries for part in parts)))) if is_union else ()
-        varies, captures, fills_in = map(any, zip(*(part[4:7] for part in parts), strict=True))
-        depth = 1 + max(part.depth for part in parts) if varies or captures else 0
+        is_dynamic, captures, has_varstring = map(
+            any, zip(*(part[4:7] for part in parts), strict=True)
+        )
+        depth = 1 + max(part.depth for part in parts) if is_dynamic or captures else 0
         _check_depth(depth)
-        return Term(kind, node, parts, entries, varies, captures, fills_in, depth)
+        return Term(kind, node, parts, entries, is_dynamic, captures, has_varstring, depth)
 
-    def _of_entries(self, operator: str, left: Term, right: Term) -> Term:
+    def _list_operation(self, operator: str, left: Term, right: Term) -> Term:
         if not (left.entries and right.entries):
             raise GrammarError(f"the operator {operator} needs lists of tags on both sides")
-        self._numbers.spend(5 * (len(left.entries) + len(right.entries)))
+        self._constants.count_size(5 * (len(left.entries) + len(right.entries)))
         ours, theirs = ({frozenset(entry): entry for entry in t.entries} for t in (left, right))
         kept = {"\\": ours.keys() - theirs, "∆": ours.keys() ^ theirs, "∩": ours.keys() & theirs}
         return self._list(tuple(e for key, e in (ours | theirs).items() if key in kept[operator]))
 
     def _list(self, entries: tuple[Entry, ...]) -> Term:
         tags = [*chain(*entries)]
-        self._numbers.spend(len(tags), 1)
+        self._constants.count_size(len(tags), 1)
         if any(tag.fails_fast for tag in tags):
             # Among other tags in parentheses, vislcg3 lets a ^tag make the entry match nothing.
             usual = tuple(entry for entry in entries if not any(tag.fails_fast for tag in entry))
             fatal = tuple(
                 (e[0]._replace(fails_fast=False),) for e in entries if e[0].fails_fast and not e[1:]
             )
-            return self._joined(EXCEPT, (self._list(usual), self._list(fatal)))
-        captures, varies = any(map(has_groups, tags)), any(map(_varies, tags))
+            return self._combined(EXCEPT, (self._list(usual), self._list(fatal)))
+        captures, is_dynamic = any(map(patterns.has_groups, tags)), any(map(_is_dynamic, tags))
         fixed = (
-            [[tag for tag in entry if not _varies(tag)] for entry in entries] if varies else entries
+            [[tag for tag in entry if not _is_dynamic(tag)] for entry in entries]
+            if is_dynamic
+            else entries
         )
         atoms = frozenset(frozenset(self.atoms.ids(entry or [rules.ANY])) for entry in fixed)
-        fills_in = varies and any(tag.is_varstring for tag in tags)
-        return Term(_LIST, self._nodes[_LIST, atoms], (), entries, varies, captures, fills_in)
+        has_varstring = is_dynamic and any(tag.is_varstring for tag in tags)
+        return Term(
+            _LIST, self._nodes[_LIST, atoms], (), entries, is_dynamic, captures, has_varstring
+        )
 
     def _unified(self, name: str) -> Term:
         sign, plain = split_unified(name)
         term = self._terms[plain]
-        if term.varies:
+        if term.is_dynamic:
             raise GrammarError(f"{name} is not supported: {plain} has $$, && or a varstring itself")
         if sign == "$$":
             if not term.entries:
                 return self._inner(plain)
-            return Term(_SAME_ENTRY, term.node, (), term.entries, varies=True)
+            return Term(_SAME_ENTRY, term.node, (), term.entries, is_dynamic=True)
         subsets = tuple(map(self.operand, self._subsets(plain)))
         if len(subsets) > _MOST_SUBSETS:
             raise GrammarError(f"&& can choose among at most {_MOST_SUBSETS} sets, unlike {name}")
         node = self._nodes[ANY_OF, tuple(subset.node for subset in subsets)]
-        return Term(_SAME_SETS, node, subsets, varies=True, copy=name[: -len(plain)])
+        return Term(_SAME_SETS, node, subsets, is_dynamic=True, copy=name[: -len(plain)])
 
     def _subsets(self, operand: Operand) -> list[Operand]:
         """The operands of a SET. A union of single entries has none: vislcg3 makes it a list."""
@@ -204,18 +210,18 @@ class Sets:
         members = self._definition.sets[operand] if operands else None  # type: ignore[index]
         if not isinstance(members, SetExpression) or any(op in "\\∆∩" for op, _ in members.rest):
             return (
-                Term(_INNER_LIST, term.node, (), term.entries, varies=True)
+                Term(_INNER_LIST, term.node, (), term.entries, is_dynamic=True)
                 if term.entries
                 else term
             )
         if depth > DEEPEST_NESTING:
             raise GrammarError(f"a $$ set can nest at most {DEEPEST_NESTING} deep")
         if (key := (_INNER_SET, operand)) not in self._terms:
-            parts = {own: self._inner(own, depth + 1) for own in operands}
+            parts = {part: self._inner(part, depth + 1) for part in operands}
             whole = self._expression(members, parts.__getitem__)
             lists = [part for part in parts.values() if part.kind == _INNER_LIST]
             self._terms[key] = Term(
-                _INNER_SET, whole.node, (whole, *lists), varies=True, depth=whole.depth
+                _INNER_SET, whole.node, (whole, *lists), is_dynamic=True, depth=whole.depth
             )
         return self._terms[key]
 
@@ -231,11 +237,15 @@ class Sets:
         """For the sign f: the set with its numeric tags left out."""
         _check_depth(depth)
         if term.kind == _LIST:
-            entries = (tuple(t for t in entry if not number_of(t.text)) for entry in term.entries)
+            entries = (
+                tuple(t for t in entry if not patterns.number_of(t.text)) for entry in term.entries
+            )
             return self._list(tuple(entry or (rules.ANY,) for entry in entries))
         if term.kind not in (ANY_OF, BOTH, EXCEPT):
             return term
-        return self._joined(term.kind, (*[self.without_numbers(p, depth + 1) for p in term.parts],))
+        return self._combined(
+            term.kind, (*[self.without_numbers(p, depth + 1) for p in term.parts],)
+        )
 
     def bit(self, term: Term) -> int:
         """The bit for `term`, or if it varies, for all that it can match."""
@@ -243,7 +253,7 @@ class Sets:
 
     def check(self, term: Term, capturing: bool, yes: int = YES, no: int = NO) -> int:
         """The first of the checks that decide `term`, and then go on to `yes` or to `no`."""
-        if not (term.varies or (capturing and term.captures)):
+        if not (term.is_dynamic or (capturing and term.captures)):
             return self._add(tables.IN_SET, NONE, self.bit(term), 0, yes, no)
         if term.kind == ANY_OF:
             for part in reversed(term.parts):
@@ -259,19 +269,15 @@ class Sets:
                 tables.IN_SET, NONE, self.bit(term), 0, self._list_check(term, yes, no), no
             )
         if term.kind == _INNER_SET:
-            slots = self._numbers.stretch([*map(self.slot, term.parts[1:])])
+            slots = self._constants.add([*map(self.slot, term.parts[1:])])
             shares = (self._add(tables.SHARE, NONE, *slots, end, end) for end in (yes, no))
             return self.check(term.parts[0], capturing, *shares)
         slot = self.slot(term)
-        if (
-            term.kind == _SAME_ENTRY
-            and len(term.entries) == 1 == len(term.entries[0])
-            and term.entries[0][0] in SAME_TAGS
-        ):
+        if term.kind == _SAME_ENTRY and term.binds_a_tag:
             return self._add(tables.SAME_TAG, slot, self.atoms[term.entries[0][0]], 0, yes, no)
         parts = term.parts if term.kind == _SAME_SETS else [self._list((e,)) for e in term.entries]
         return self._add(
-            _OPERATORS[term.kind], slot, *self._numbers.stretch([*map(self.bit, parts)]), yes, no
+            _OPERATORS[term.kind], slot, *self._constants.add([*map(self.bit, parts)]), yes, no
         )
 
     def slot(self, term: Term) -> int:
@@ -282,20 +288,24 @@ class Sets:
 
     def _list_check(self, term: Term, yes: int, no: int) -> int:
         tag = term.entries[0][0]
-        if term.entries == ((tag,),) and _is_extreme(tag) and (number := number_of(tag.text)):
+        if (
+            term.entries == ((tag,),)
+            and _is_extreme(tag)
+            and (number := patterns.number_of(tag.text))
+        ):
             sides = sum(1 << "<=>".index(side) for side in number.operator.replace("!=", "<>"))
             return self._add(
                 tables.EXTREME, self.keys[number.key], sides, "MAX" in tag.text, yes, no
             )
-        self._numbers.spend(len(term.entries))
-        return self._add(tables.ASK, NONE, self.asked[term.entries], 0, yes, no)
+        self._constants.count_size(len(term.entries))
+        return self._add(tables.IN_PYTHON, NONE, self.python_lists[term.entries], 0, yes, no)
 
     def _add(self, *check: int) -> int:
-        self._numbers.spend(0, 1)
+        self._constants.count_size(0, 1)
         self._checks.append(check)
         return len(self._checks) - 1
 
-    def tables(self) -> tuple[Records, Records, Records, Records]:
+    def tables(self) -> dict[str, Records]:
         """The atoms, entries, nodes and checks, without the nodes that no rule needs."""
         needed, keys = set(self.bits), list(self._nodes)
         parents: dict[int, list[int]] = {}
@@ -310,20 +320,20 @@ class Sets:
         for node, i in new.items():
             kind, parts = keys[node]
             if isinstance(parts, frozenset):
-                entries += [(max(atoms), i, *self._numbers.stretch([*atoms])) for atoms in parts]
-            own = [new[part] for part in parts] if kind in (BOTH, EXCEPT) else [NONE, NONE]  # type: ignore[attr-defined]
-            above = self._numbers.stretch([new[parent] for parent in parents.get(node, ())])
+                entries += [(max(atoms), i, *self._constants.add([*atoms])) for atoms in parts]
+            children = [new[part] for part in parts] if kind in (BOTH, EXCEPT) else [NONE, NONE]  # type: ignore[attr-defined]
+            above = self._constants.add([new[parent] for parent in parents.get(node, ())])
             nodes.append(
-                (ANY_OF if kind == _LIST else kind, *own, self.bits.get(node, NONE), *above)
+                (ANY_OF if kind == _LIST else kind, *children, self.bits.get(node, NONE), *above)
             )
         entries.sort()
         bounds = np.searchsorted([entry[0] for entry in entries], np.arange(len(self.atoms) + 1))
-        return (
-            np.array([*pairwise(bounds)], tables.ATOM),
-            np.array([entry[1:] for entry in entries], tables.ENTRY),
-            np.array(nodes, tables.NODE),
-            np.array(self._checks, tables.CHECK),
-        )
+        return {
+            "atoms": np.array([*pairwise(bounds)], tables.ATOM),
+            "entries": np.array([entry[1:] for entry in entries], tables.ENTRY),
+            "nodes": np.array(nodes, tables.NODE),
+            "checks": np.array(self._checks, tables.CHECK),
+        }
 
 
 def is_unified(term: Term) -> bool:
@@ -339,8 +349,10 @@ def _check_depth(depth: int) -> None:
 
 
 def _is_extreme(tag: Tag) -> bool:
-    return bool((number := number_of(tag.text)) and math.isnan(number.value) and not tag.is_regex)
+    return bool(
+        (number := patterns.number_of(tag.text)) and math.isnan(number.value) and not tag.is_regex
+    )
 
 
-def _varies(tag: Tag) -> bool:
+def _is_dynamic(tag: Tag) -> bool:
     return tag.is_varstring or tag.spans_line or tag.text.startswith("SET:") or _is_extreme(tag)

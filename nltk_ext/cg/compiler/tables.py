@@ -1,157 +1,218 @@
-"""The arrays that Python writes and the kernels read, and those that the kernels work in."""
+"""The layout of the arrays that the compiler writes and the kernels work in.
+
+Kernels cannot allocate objects, so each kind of object is a row of a record array, and a reference
+to one is its index, or NONE. A list is a slice of a shared array of integers, given by a pair of
+fields named `…start` and `…end`. The comment above each record explains its fields.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Bits = NDArray[np.uint64]  # bit s of the last axis says "is in set s"
+Bits = NDArray[np.uint64]  # a row of bits, in which bit s means "is in the set s"
 Records = NDArray[Any]
-Numbers = NDArray[np.int32]
+Int32s = NDArray[np.int32]
 Record = Any
 
 NONE = -1
 
-# A rule's action, in the order of rules.ACTIONS.
-SELECT, REMOVE, IFF, MAP, ADD, REPLACE, SUBSTITUTE, APPEND, COPY, ADDCOHORT, REMCOHORT, UNMAP = (
-    range(12)
-)
-# A set's node is true by an entry or by any child, by both its children, or by only the left one.
-ANY_OF, BOTH, EXCEPT = range(3)
-# A check: in a set; $$ on entries, or on one kind of tag; &&; <W=MIN> or <W=MAX>; ask Python.
-IN_SET, SAME_ENTRY, SAME_TAG, SAME_SETS, EXTREME, ASK = range(6)
-INNER_ENTRY, SHARE = range(6, 8)  # for the lists inside a $$ set that is no list
-YES, NO = -1, -2  # where checks end
-# A step: it looks once, scans (*) or scans on (**); tries choices; or checks a template's edge.
-LOOK, SCAN, DEEP_SCAN, CHOICES, EDGE = range(5)
-KEEP_FENCE, SET_FENCE, DROP_FENCE = range(3)  # the signs O and o
-ALL_READINGS, ONLY_ACTIVE, ONLY_OTHERS = range(3)  # the signs T and t
-# What the kernels ask of Python, besides whether a reading is in list 0, 1, … of `Sets.asked`.
-FILL_IN_TAGS, MAY_GO_ON = -1, -2
-NO_ROOM, FAILED = -1, -2  # its answers, besides 0 and 1
-# A line of input or output. BREAK ends a window.
-COHORT, READING, TEXT, BREAK = range(4)
-PLAIN, MAPPING, LEMMA, WORDFORM = range(4)  # kinds of tag
-ANY_TAG, START_TAG, END_TAG = range(3)  # every grammar's first atoms, and the first tags
-HIDDEN_TAG = 3  # in place of the lemma of a cohort with no readings
 
-
-class NoRoomError(Exception):
-    """A work array is full."""
-
-
-class LimitError(Exception):
-    """A limit was passed. Its number is in `now.limit`."""
+class ArrayFullError(Exception):
+    """The work array that the argument names is full. The engine enlarges it and starts again."""
 
 
 class CallbackError(Exception):
-    """Python could not answer."""
+    """The Python function that a kernel called raised an error, which `Callback.errors` holds."""
 
 
-def _record(numbers: str, flags: str = "", **others: str) -> np.dtype[Any]:
-    fields = [*others.items(), *((name, "i4") for name in numbers.split())]
+def _record(integers: str, flags: str = "", **others: str) -> np.dtype[Any]:
+    fields = [*others.items(), *((name, "i4") for name in integers.split())]
     fields += [(name, "?") for name in flags.split()]
     return np.dtype((np.record, np.dtype(fields, align=True)))
 
 
-# The grammar. Pairs named …_start and …_end are stretches of `numbers`. An atom is a tag of the
-# grammar that a tag of the input does or does not match, whatever else is going on.
+# ---- Sets. The slices of these records, and of steps and rules, are of `Machine.constants`.
+
+# An atom is one tag or pattern of the grammar, which a tag of the input matches or does not.
+# Its slice is of `Machine.entries`: those in which it is the highest atom.
 ATOM = _record("entries_start entries_end")
+# An entry of a LIST, such as (V FIN). It makes its `node` true if a reading has all its atoms.
 ENTRY = _record("node atoms_start atoms_end")
+# A node of the graph of set expressions. If a rule tests it, it has a `bit` in each signature.
 NODE = _record("operator left right bit parents_start parents_end")
+ANY_OF, BOTH, EXCEPT = range(3)  # the operators OR (or a LIST), + and -
+
+# A check is one branch in the code for a dynamic set: one that depends on more than the reading's
+# tags. It goes on to the check `yes` or `no`, until it reaches YES or NO. `slot` is its place in
+# `Machine.bindings`, and `matching` tells what `start` and `end` mean for each operator.
 CHECK = _record("operator slot start end yes no")
-# A set is a bit; or if it depends on more than the reading, a check and a bit that it implies.
-# A barrier is a step of its own.
+IN_SET, SAME_ENTRY, SAME_TAG, SAME_SETS, EXTREME, IN_PYTHON, INNER_ENTRY, SHARE = range(8)
+YES, NO = -1, -2
+
+# ---- Contextual tests and rules.
+
+# A step is one link of a contextual test, and `next` is the step after its LINK.
+# - `wanted` is the bit of its set, and `check` the first check of a dynamic set.
+# - `barrier` and `careful_barrier` (CBARRIER) are steps too, of which only the set is used.
+# - `choices` holds the first steps of ALTERNATIVES.
+# - The signs of its position are `careful` (C), `absolute` (@), `spans_left` and `spans_right`
+#   (< and >), `marks` (X), `jumps` (x), `attaches` (A), `has_self` (S) and `self_passes` (N).
+# - `uses_summary`: `Machine.some` and `every` cover the readings that it looks at.
+# - `is_simple`: it is a whole test such as (-1C Det), which one bit of those decides.
+# - `may_forget`: its set is one that vislcg3 forgets; see `forgetting`.
 STEP = _record(
-    "kind next offset sub fence among wanted check barrier careful_barrier "
+    "kind next offset sub boundary scope wanted check barrier careful_barrier "
     "choices_start choices_end",
     "careful absolute is_not negates spans_left spans_right marks jumps attaches has_self "
-    "self_passes enters is_summed is_simple is_forgetful",
+    "self_passes starts_template uses_summary is_simple may_forget",
 )
-# A rule needs sets, each at an offset or ANYWHERE in the window.
-ANYWHERE = 1 << 30
+# The kinds of step: (1 A); (*1 A); (**1 A); tests joined by OR, or a template; and the check that
+# a template with a position, as in (2 T:name), has its near edge at that position.
+FIXED, SCAN, DEEP_SCAN, ALTERNATIVES, TEMPLATE_EDGE = range(5)
+# A boundary is a cohort that no scan may pass. The sign O sets it, and o drops it.
+KEEP_BOUNDARY, SET_BOUNDARY, DROP_BOUNDARY = range(3)
+# A step's scope: all readings, only the one that the rule is trying (T), or only the others (t).
+ALL_READINGS, ONLY_ACTIVE, ONLY_OTHERS = range(3)
+
+# A rule.
+# - `target` and `wordform` are the bits of sets, and `check` is for a dynamic target.
+# - `required` holds pairs of a set and an offset (or ANYWHERE) without which its tests must fail.
+# - Its tests are a slice of `Machine.test_order`, in three parts: the simple ones, the others that
+#   are shared by all the readings of a cohort, and those that are run for each reading.
+# - `new` holds the tags that it adds, `old` those that it takes out, and `anchor` those that the
+#   new ones go BEFORE or AFTER. If it `has_strings`, Python works `new` and `old` out each time.
+# - `bindings` is its number of $$ and && sets, and `shift` is how far it moves its target cohort.
+# - `must_split`: it changes nothing if every reading is in the target.
+# - `needs_ambiguity`: it changes nothing in a cohort that has one reading.
+# - `reuses_result`: once its tests hold for one reading, they count as holding for the rest.
 RULE = _record(
-    "action target check wordform sub needs_start needs_end "
-    "tests_start simple_end static_end tests_end "
-    "new_start new_end old_start old_end anchor_start anchor_end bindings",
-    "unsafe iterates keeps_mark must_divide skips_mapped has_strings is_before has_anchor "
-    "reorders holds_for_all needs_choice",
+    "action target check wordform sub required_start required_end "
+    "tests_start simple_end shared_end tests_end "
+    "new_start new_end old_start old_end anchor_start anchor_end bindings shift",
+    "unsafe iterates keeps_mark must_split skips_mapped has_strings is_before has_anchor "
+    "reorders_tests reuses_result needs_ambiguity",
 )
-GRAMMAR = _record("delimiters soft_delimiters words", "uses_whole")
+# The actions, in the order of `rules.ACTIONS`.
+SELECT, REMOVE, IFF = range(3)
+MAP, ADD, REPLACE, SUBSTITUTE, APPEND, COPY, ADDCOHORT, REMCOHORT, UNMAP = range(3, 12)
+ANYWHERE = 1 << 30
 
-# The input. A tag's atoms and a line's tags are stretches of `items`.
-TAG = _record("kind atoms_start atoms_end key", code="u8", value="f8")
+# The bits of the two sets of delimiters, and whether any rule or test has the sub-reading `*`.
+GRAMMAR = _record("delimiters soft_delimiters", "uses_any_sub")
+
+# ---- The input. The slices of these records are of `Machine.input_pool`.
+
+# A distinct tag, with the atoms that it matches and the sum of their `hash` values. A numeric tag
+# such as <W:5> also has a `key` and a `value`.
+TAG = _record("kind atoms_start atoms_end key", hash="i8", value="f8")
+PLAIN, MAPPING, LEMMA, WORDFORM = range(4)
+ANY_TAG, START_TAG, END_TAG = range(3)  # *, >>> and <<<: the first atoms, and the first tags
+PLACEHOLDER_TAG = 3  # stands for the lemma of a cohort that has no readings
+
+# A distinct line, as in a CG-3 stream, with its tags. The last `mappings` of them are mapping tags.
 LINE = _record("kind indent start end mappings")
+COHORT, READING, TEXT, BREAK = range(4)  # a BREAK ends a window, and always has the line id 0
 
-# The work. All stretches are of `pool`, which only grows during a run.
+# ---- The work of a run. The slices of these records are of `Machine.pool`.
+# `origin` is an object's index in `Machine.text`, and NONE if a rule made it. `line_id` is its line
+# for as long as no rule has changed it, and then NONE.
+
+# A reading, with its tags from `start` to `end`. It `is_top` unless it is the `sub` of another.
+# - `signature` gives its sets, and `joint_signature` those of all its parts together.
+# - `mapping` is its one mapping tag, and `rank` is its place in the output.
+# - `status`, `new` and `old` are what the current rule found, and the tags that it has for it.
+# - `trail` is its latest trace record, and `next` links removed or merged readings.
 READING_STATE = _record(
-    "start end sub signature whole mapping number entry origin indent trail next state "
+    "start end sub signature joint_signature mapping rank line_id origin indent trail next status "
     "new_start new_end old_start old_end digest",
-    "is_top is_mapped is_hidden is_replaced",
+    "is_top is_mapped is_placeholder is_replaced",
 )
+# A reading's status: outside the rule's target; in it; in it, and the tests hold too.
+NOT_IN_TARGET, IN_TARGET, MATCHED = range(3)
+# A cohort, with `count` readings from `start` on, and space for more up to `capacity_end`.
+# - `form` holds its wordform, then the text that follows it. `texts` are that text's input lines.
+# - `static_tags` is a reading that holds the tags of the cohort's own line.
+# - `next` is the next cohort of the window. That list keeps removed cohorts, for the trace.
 COHORT_STATE = _record(
-    "entry origin start count room_end statics context_start context_end texts_start texts_end "
-    "removed next",
+    "line_id origin start count capacity_end static_tags form_start form_end texts_start texts_end "
+    "first_removed last_removed next",
     "is_last is_removed",
 )
-PLACE = _record("cohort first last")  # the positions of its window's hidden and last cohorts
-FRAME = _record("step start left right turn fence found reading anchor entry")
-NOW = _record(
-    "pool readings cohorts rows signatures stamp positions first last visible_first visible_last "
-    "rule limit mark active attach attach_step captures witnesses soft_limit hard_limit span "
-    "first_run most_runs changer changed_at matched "
-    "asked_reading asked_position pauses_left origin outline",
-    "traces notes_witnesses fences splits_mappings",
-    ambiguous="u8",
-    changes="i8",
-    growths="i8",
-    steps_left="i8",
-    callback="i8",
+# A position holds a cohort. `first` and `last` are the positions of its window's >>> and <<<.
+POSITION = _record("cohort first last")
+# A frame holds how far one step of a test has got, so that the test can backtrack to it.
+# - It counts from `start`, has been asked for a match `turn` times, and last `found` this position,
+#   by this `reading`. `left` and `right` are the next positions to try.
+# - In a template with a position, `counts_from` and `first_found` are its start and first match.
+FRAME = _record("step start left right turn boundary found reading counts_from first_found")
+# The variables of a run. `Settings` explains those that have its names.
+# - `…_used` counts the rows of that array that are in use.
+# - `first` and `last` bound the current window, and `visible_…` those that its tests can see.
+# - `rule` is the current rule, and `active` the reading that it is trying. `mark` is the position
+#   that the sign X set, and `attach` the one that the sign A set, in the step `attach_step`.
+# - `matched` is the index in its cohort of the reading that last matched a step.
+# - `captures` counts the groups that the rule's regular expressions have captured.
+# - `witnesses_…` bound the cohorts that satisfied the rule's tests, which a trace shows.
+# - `changes` counts the changes that rules have made, and `index_version` those to `Machine.masks`.
+RUN_STATE = _record(
+    "pool_used readings_used cohorts_used rows_used signatures_used positions_used stamp "
+    "first last visible_first visible_last rule mark active attach attach_step matched captures "
+    "witnesses_start witnesses_end soft_limit hard_limit num_windows max_runs context_lines "
+    "max_passes request_reading request_position checkpoints_left origin survivors_start",
+    "traces traces_witnesses no_pass_origin split_mappings",
+    **dict.fromkeys(("changes", "index_version", "work_left", "callback"), "i8"),
 )
-# A line of output. It is that of `entry` if that is not NONE, and otherwise has these tags.
+# A kernel's requests to Python. One from 0 up asks if a reading is in that one of `python_lists`.
+FILL_IN_TAGS, CHECK_INTERRUPT = -1, -2
+FAILED = -1  # the answer if Python raised an error; the others are 0 and 1
+
+# ---- The output.
+
+# A line of output. `entry` is its line id, or NONE if it has the tags `pool[start:end]` instead.
+# `depth` is 0 for all but sub-readings.
 ROW = _record("kind depth entry origin start end trail", "is_removed")
-# The output's outline has NEXT_COHORT before each cohort, and the entry of each row that is left.
-# No other four bytes in a row of it spell this, so it can be split as bytes.
+# `Output.survivors` has this before each cohort. Its four bytes can occur nowhere else in that
+# array, not even across two numbers, so `bytes.split` can cut it into cohorts.
 NEXT_COHORT = -2
 
 
 class Machine(NamedTuple):
-    """All that the kernels use."""
+    """All the arrays that the kernels use. Each kernel takes it as its first argument, `m`."""
 
-    grammar: Records  # one
+    # The compiled grammar.
+    grammar: Records  # one GRAMMAR
     atoms: Records
     entries: Records
     nodes: Records
     checks: Records
     steps: Records
     rules: Records
-    numbers: Numbers
-    tests: Numbers  # the first step of each, rule by rule
-    schedule: Numbers  # stages: each is whether it repeats, its length, and its rules
+    constants: Int32s
+    test_order: Int32s  # the first step of each test, rule by rule, in the order they are tried
+    schedule: Int32s  # see `Settings.schedule`
+    # The input.
     tags: Records
     lines: Records
-    items: Numbers
-    text: Numbers  # the input, as indices of `lines`
-    now: Records  # one
-    order: Numbers  # `tests`, in the order that they are now tried in
-    pool: Numbers
+    input_pool: Int32s
+    text: Int32s  # the input itself, as line ids
+    # The work of a run.
+    state: Records  # one RUN_STATE
+    pool: Int32s
     readings: Records
     cohorts: Records
     rows: Records
-    places: Records  # for each position of the open windows
-    some: Bits  # [position]: the sets that some reading is in
-    every: Bits  # [position]: the sets that every reading is in
-    forgotten: Bits  # [position]: see `forgetting`
-    masks: Bits  # [PRESENT or DIVISIVE, set]: see `shortlist`
+    positions: Records
+    some: Bits  # by position: the sets that some reading is in; with `every`, the cohort's summary
+    every: Bits  # by position: the sets that every reading is in
+    forgotten: Bits  # by position: see `forgetting`
+    masks: Bits  # by set: see `set_index`
+    ruled_out: NDArray[np.int64]  # by rule: the `index_version` at which it had no candidates
     frames: Records
-    bindings: NDArray[np.int64]  # of $$ and &&, then room for a copy, and for one for each frame
-    # [rule]: `now.changes` when it last had nothing to do, or ~`now.growths` if no place to try
-    last_run: NDArray[np.int64]
-    signatures: Bits  # the sets of each kind of reading met so far
-    known_codes: NDArray[np.uint64]  # with `known`, a hash table of those
-    known: Numbers
-    truth: Numbers  # [atom, then node]: `now.stamp` if it holds for the reading at hand
-    pending: Bits  # nodes
-
-
-PRESENT, DIVISIVE = range(2)  # in any of a cohort's readings; in some but not all
+    bindings: NDArray[np.int64]  # of $$ and &&; then a spare copy, and a copy for each frame
+    # What `signatures` keeps from run to run.
+    signatures: Bits
+    hash_keys: NDArray[np.int64]  # with `hash_values`, a hash table that finds a signature
+    hash_values: Int32s
+    true_at: Int32s  # by atom, then by node: the latest `state.stamp` at which it was true
+    pending: Bits  # the nodes that are still to be evaluated

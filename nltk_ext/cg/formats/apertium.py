@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from nltk_ext.cg.compiler import tables
-from nltk_ext.cg.compiler.tables import NONE, Numbers
+from nltk_ext.cg.compiler.tables import NONE, Int32s
 from nltk_ext.cg.formats.cg3 import ENCODING, Format, row_keys, tags_of
 from nltk_ext.cg.runtime.engine import Output
 from nltk_ext.cg.runtime.symbols import TEXT_MARK, Symbols, shown_tags
@@ -18,7 +18,7 @@ from nltk_ext.core.errors import InvalidValueError
 _BLANK = rb"(?:[^\\\[^]+|\\.|\[(?:[^\\\]]+|\\.)*+\])*+"
 _UNIT = rb"\^(?:[^\\$]+|\\.)*+\$"
 _ANALYSIS = re.compile(r"/([^\\/]*(?:\\.[^\\/]*)*)", re.DOTALL)
-_PIECE = re.compile(r"\\(.)|<([^\\>]*(?:\\.[^\\>]*)*)(>?)|(\+|[^\\<+]+)", re.DOTALL)
+_ANALYSIS_TOKEN = re.compile(r"\\(.)|<([^\\>]*(?:\\.[^\\>]*)*)(>?)|(\+|[^\\<+]+)", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPE_IN_A_TAG = re.compile(r"\\([^<>])")
 _ENDS_A_TAG = re.compile(r"(\\[<>])|[$/\\]")
@@ -47,29 +47,29 @@ class ApertiumFormat(Format):
             first_only,
             not hide_words,
         )
-        self._ids = self._memo(ApertiumFormat._read_piece)
-        self._written = self._memo(ApertiumFormat._write_piece)
+        self._ids = self._memo(ApertiumFormat._read_token)
+        self._written = self._memo(ApertiumFormat._write_token)
 
     @staticmethod
-    def whole_part(data: bytes) -> int:
+    def complete_length(data: bytes) -> int:
         return int(_pattern(b"(?:" + _BLANK + _UNIT + b")*+").match(data).end())
 
-    def read(self, data: bytes) -> Numbers:
-        pieces = [*chain(*_pattern(rb"\G(" + _BLANK + b")(" + _UNIT + b")").findall(data))]
-        end = sum(map(len, pieces))
+    def read(self, data: bytes) -> Int32s:
+        tokens = [*chain(*_pattern(rb"\G(" + _BLANK + b")(" + _UNIT + b")").findall(data))]
+        end = sum(map(len, tokens))
         if _pattern(_BLANK + rb"\^").match(data, end):
             shown = data[end:].lstrip()[:60].decode(*ENCODING)
             raise InvalidValueError(f"the input ends inside a lexical unit, with no $: {shown!r}")
         with self.symbols.lock:
-            ids = [*chain(*map(self._ids.__getitem__, filter(None, [*pieces, data[end:]])))]
+            ids = [*chain(*map(self._ids.__getitem__, filter(None, [*tokens, data[end:]])))]
         return np.array(ids, np.int32)
 
-    def _read_piece(self, raw: bytes) -> list[int]:
+    def _read_token(self, raw: bytes) -> list[int]:
         self.symbols.bytes_kept += len(raw)
-        line, piece = self.symbols.line, raw.decode(*ENCODING)
-        if not piece.startswith("^"):
-            return [line(tables.TEXT, 0, (TEXT_MARK + piece,))]
-        surface, *analyses = _ANALYSIS.findall(f"/{piece[1:-1]}")
+        line, token = self.symbols.line, raw.decode(*ENCODING)
+        if not token.startswith("^"):
+            return [line(tables.TEXT, 0, (TEXT_MARK + token,))]
+        surface, *analyses = _ANALYSIS.findall(f"/{token[1:-1]}")
         word, *static_tags = _parts(surface, splits=False)[0]
         ids = [line(tables.COHORT, 0, (f'"<{word}>"', *static_tags))]
         for analysis in filter(None, analyses):
@@ -80,7 +80,7 @@ class ApertiumFormat(Format):
             ]
         return ids
 
-    def write(self, output: Output, text: Numbers) -> bytes:
+    def write(self, output: Output, text: Int32s) -> bytes:
         keys, others = row_keys(output.rows)
         for i, row in others:
             kind, depth, entry, _, _, _, trail, is_removed = row
@@ -89,13 +89,13 @@ class ApertiumFormat(Format):
         starts = np.flatnonzero(output.rows["kind"] != tables.READING).tolist()
         return b"".join([self._written[tuple(keys[a:b])] for a, b in pairwise(starts)])
 
-    def _write_piece(self, keys: tuple[int | _Row, ...]) -> bytes:
+    def _write_token(self, keys: tuple[int | _Row, ...]) -> bytes:
         """A cohort with its readings, or a text."""
         (kind, _, first, is_removed), *rows = map(self._row, keys)
         readings: list[tuple[bool, list[_Part]]] = []
-        for _, depth, tags, is_gone in rows:
+        for _, depth, tags, reading_is_removed in rows:
             lemma, others = shown_tags(tags)
-            readings += [(is_gone, [])] * (depth == 0)
+            readings += [(reading_is_removed, [])] * (depth == 0)
             readings[-1][1].append((lemma[1:-1], others))
         if kind == tables.BREAK or is_removed:
             return b""
@@ -153,7 +153,7 @@ def _pattern(source: bytes) -> Any:
 def _parts(analysis: str, splits: bool) -> list[list[str]]:
     """Each part's lemma and then its tags. What follows the tags, as in a<v># out, is lemma too."""
     parts: list[tuple[list[str], list[str]]] = [([], [])]
-    for escaped, tag, is_closed, letters in _PIECE.findall(analysis):
+    for escaped, tag, is_closed, letters in _ANALYSIS_TOKEN.findall(analysis):
         lemma, tags = parts[-1]
         if letters == "+" and splits and (lemma or tags):
             parts.append(([], []))

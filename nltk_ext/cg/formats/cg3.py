@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from nltk_ext.cg.compiler import tables
-from nltk_ext.cg.compiler.tables import NONE, Numbers, Records
+from nltk_ext.cg.compiler.tables import NONE, Int32s, Records
 from nltk_ext.cg.runtime.engine import Output
 from nltk_ext.cg.runtime.symbols import TEXT_MARK, Symbols, shown_tags
 from nltk_ext.cg.syntax.patterns import is_lemma, is_wordform
@@ -28,7 +28,7 @@ _LEMMA = re.compile(rf'({_QUOTED}(?<=")|"[^"]*"\S*(?<="))(?: (.*))?')
 _SPACES = re.compile(r"[ \t\r\xa0]+")
 
 
-def tags_of(symbols: Symbols, output: Output, row: tables.Record, text: Numbers) -> tuple[str, ...]:
+def tags_of(symbols: Symbols, output: Output, row: tables.Record, text: Int32s) -> tuple[str, ...]:
     """The tags of a row that is given as a tuple. A cohort keeps its static tags."""
     kind, _, entry, origin, start, end, _, _ = row
     if entry != NONE:
@@ -60,14 +60,14 @@ class Format:
         self.symbols, self._labels = symbols, labels
 
     @staticmethod
-    def whole_part(data: bytes) -> int:
+    def complete_length(data: bytes) -> int:
         """How much of `data` can be read before more of it comes."""
         raise NotImplementedError
 
-    def read(self, data: bytes) -> Numbers:
+    def read(self, data: bytes) -> Int32s:
         raise NotImplementedError
 
-    def write(self, output: Output, text: Numbers) -> bytes:
+    def write(self, output: Output, text: Int32s) -> bytes:
         raise NotImplementedError
 
     def text_of(self, line: int) -> bytes:
@@ -84,7 +84,7 @@ class Format:
         return self.symbols.mappings_last(tags)[0] if kind == tables.READING else tags
 
     def _trace(self, output: Output, trail: int) -> Iterator[str]:
-        return (self._labels[note.rule] for note in output.notes(trail))
+        return (self._labels[record.rule] for record in output.trace_records(trail))
 
 
 class CGFormat(Format):
@@ -104,10 +104,10 @@ class CGFormat(Format):
         self._raw: dict[int, bytes] = {}
 
     @staticmethod
-    def whole_part(data: bytes) -> int:
+    def complete_length(data: bytes) -> int:
         return data.rfind(b"\n") + 1
 
-    def read(self, data: bytes) -> Numbers:
+    def read(self, data: bytes) -> Int32s:
         lines = data.split(b"\n")
         with self.symbols.lock:
             ids = np.fromiter(map(self._ids.__getitem__, lines), np.int32, len(lines))
@@ -136,7 +136,7 @@ class CGFormat(Format):
     def text_of(self, line: int) -> bytes:
         return self._raw.get(line) or super().text_of(line)
 
-    def write(self, output: Output, text: Numbers) -> bytes:
+    def write(self, output: Output, text: Int32s) -> bytes:
         rows = output.rows[~output.rows["is_removed"]] if self._hide_removed else output.rows
         keys, others = row_keys(rows)
         lines = list(map(self._written.__getitem__, keys))

@@ -10,7 +10,7 @@ import numpy as np
 
 from nltk_ext.cg.cohorts import Cohort, Reading
 from nltk_ext.cg.compiler import tables
-from nltk_ext.cg.compiler.tables import NONE, Numbers, Record
+from nltk_ext.cg.compiler.tables import NONE, Int32s, Record
 from nltk_ext.cg.formats.cg3 import tags_of
 from nltk_ext.cg.runtime.engine import Output
 from nltk_ext.cg.runtime.symbols import TEXT_MARK, Symbols, shown_tags
@@ -40,23 +40,23 @@ def spelt(
     return array("i", lines).tobytes()
 
 
-def as_text(lines: bytes) -> Numbers:
+def as_text(lines: bytes) -> Int32s:
     """The engine's input for these lines."""
     return np.frombuffer(bytearray(lines), np.int32)
 
 
-def surviving_lines(symbols: Symbols, text: Numbers, output: Output) -> list[bytes]:
+def surviving_lines(symbols: Symbols, text: Int32s, output: Output) -> list[bytes]:
     """The lines of each cohort that is left."""
-    if _NO_LINE in (lines := output.outline.tobytes()):
-        outline, rows = output.outline.copy(), output.rows
+    if _NO_LINE in (lines := output.survivors.tobytes()):
+        survivors, rows = output.survivors.copy(), output.rows
         edited = rows[(rows["entry"] == NONE) & ~rows["is_removed"]].tolist()
         with symbols.lock:
-            outline[outline == NONE] = [_line_of(symbols, text, output, row) for row in edited]
-        lines = outline.tobytes()
+            survivors[survivors == NONE] = [_line_of(symbols, text, output, row) for row in edited]
+        lines = survivors.tobytes()
     return lines.split(_NEXT_COHORT)[1:]
 
 
-def _line_of(symbols: Symbols, text: Numbers, output: Output, row: Record) -> int:
+def _line_of(symbols: Symbols, text: Int32s, output: Output, row: Record) -> int:
     kind, depth, entry, *_ = row
     if entry != NONE:
         return int(entry)
@@ -67,7 +67,7 @@ def _line_of(symbols: Symbols, text: Numbers, output: Output, row: Record) -> in
     return symbols.line(kind, depth, tags)
 
 
-class Decoder:
+class CohortCodec:
     """Makes the input for some cohorts, and reads their output."""
 
     def __init__(self, cohorts: Sequence[Cohort], symbols: Symbols) -> None:
@@ -102,9 +102,9 @@ class Decoder:
         known.update(zip(self._lines, self._cohorts, strict=True))
         return [*map(known.__getitem__, surviving_lines(self._symbols, self.text, output))]
 
-    def _cohort(self, spelling: bytes) -> Cohort:
+    def _cohort(self, lines_key: bytes) -> Cohort:
         (_, _, (word, *static_tags)), *lines = map(
-            self._symbols.lines.__getitem__, array("i", spelling)
+            self._symbols.lines.__getitem__, array("i", lines_key)
         )
         readings, sub, text = [], None, ""
         for kind, depth, tags in reversed(lines):

@@ -6,32 +6,31 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
 from nltk_ext.cg.compiler import tables
-from nltk_ext.cg.compiler.tables import Numbers
+from nltk_ext.cg.compiler.tables import Int32s
 from nltk_ext.cg.formats.apertium import ApertiumFormat
 from nltk_ext.cg.formats.cg3 import CGFormat, Format, tags_of
+from nltk_ext.cg.runtime.callbacks import set_on_interrupt
 from nltk_ext.cg.runtime.engine import NO_TRACE, RULES_ONLY, Engine, Output
-from nltk_ext.cg.runtime.interrupts import telling_threads
 from nltk_ext.cg.runtime.symbols import Symbols
 from nltk_ext.cg.settings import Settings
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.parallel import parallel_map
 
-_PIECE = 1 << 17  # bytes
+_CHUNK_BYTES = 1 << 17  # bytes
 _LONGEST_WINDOW = 1 << 24  # bytes, with the text between its cohorts
 _MOST_LINES = 1_000_000  # of a window
-_PATIENCE = 0.05  # seconds without input, after which the finished windows are written
+_IDLE_SECONDS = 0.05  # seconds without input, after which the finished windows are written
 _BOM = b"\xef\xbb\xbf"
-_MAY_END_A_PIECE = b"\n", b"$", b"\0"
+_CHUNK_ENDS = b"\n", b"$", b"\0"
 # At the start of a line. With ^ first, the search would take ten times as long.
 CG_COMMANDS = re.compile(rb"<STREAMCMD:(?<![^\n].{11})(FLUSH|EXIT|IGNORE|RESUME)>[ \t\r]*\n")
 NUL_FLUSH = re.compile(b"(\0)")
-_LAYOUTS = (
+_LAYOUT_OPTIONS = (
     {"names_only", "unique_tags", "hide_removed"},
     {"names_only", "surface_case", "first_only", "hide_words", "null_flush"},
 )
@@ -47,13 +46,13 @@ def run_stream(
     layout: dict[str, Any],
 ) -> None:
     """See `Grammar.apply_stream`."""
-    if foreign := layout.keys() - _LAYOUTS[is_apertium]:
+    if unknown := layout.keys() - _LAYOUT_OPTIONS[is_apertium]:
         name = "Apertium's" if is_apertium else "CG-3's"
-        raise InvalidValueError(f"{min(foreign)} is not an option for {name} format")
+        raise InvalidValueError(f"{min(unknown)} is not an option for {name} format")
     names_only = layout.pop("names_only", False)
     labels = [
         f"{rule.label.partition(':')[0]}:{rule.name}" if names_only and rule.name else rule.label
-        for rule in chain(*engine.definition.rule_groups())
+        for rule in engine.definition.all_rules()
     ]
     commands: re.Pattern[bytes] | None = CG_COMMANDS
     if is_apertium:
@@ -66,16 +65,16 @@ def run_stream(
     )
 
 
-class _Piece(NamedTuple):
+class _Chunk(NamedTuple):
     data: bytes
     is_final: bool  # nothing later belongs to its windows
-    is_urgent: bool  # nothing later is waiting
-    passed: bytes = b""  # written as it is, after the rest
+    needs_flush: bool  # nothing later is waiting
+    verbatim: bytes = b""  # written as it is, after the rest
 
 
 class _Job(NamedTuple):
     format: Format
-    text: Numbers
+    text: Int32s
     is_final: bool
     before: bytes
     after: bytes
@@ -85,12 +84,12 @@ class _Job(NamedTuple):
 def _blocks(source: BinaryIO) -> Iterator[tuple[bytes, bool]]:
     """What `source` gives, and whether it has paused after that."""
     read, block = getattr(source, "read1", source.read), b""
-    while data := read(_PIECE):
+    while data := read(_CHUNK_BYTES):
         if isinstance(data, str):
             raise InvalidValueError("a stream must be opened in binary mode")
         block += data
-        has_paused = len(data) < _PIECE and _has_paused(source)
-        if has_paused or len(block) >= _PIECE:
+        has_paused = len(data) < _CHUNK_BYTES and _has_paused(source)
+        if has_paused or len(block) >= _CHUNK_BYTES:
             yield block, has_paused
             block = b""
     yield block, False
@@ -98,20 +97,20 @@ def _blocks(source: BinaryIO) -> Iterator[tuple[bytes, bool]]:
 
 def _has_paused(source: BinaryIO) -> bool:
     try:
-        return not select.select([source], [], [], _PATIENCE)[0]
+        return not select.select([source], [], [], _IDLE_SECONDS)[0]
     except (OSError, TypeError, ValueError):  # it is in memory, or this is Windows
         return False
 
 
-def _pieces(
-    source: BinaryIO, whole_part: Callable[[bytes], int], commands: "re.Pattern[bytes] | None"
-) -> Iterator[_Piece]:
+def _chunks(
+    source: BinaryIO, complete_length: Callable[[bytes], int], commands: "re.Pattern[bytes] | None"
+) -> Iterator[_Chunk]:
     """The stream, cut at its commands, and elsewhere only between lines or lexical units."""
     rest, is_first, is_ignoring = b"", True, False
     for block, has_paused in _blocks(source):
         _check_length(len(rest), "a line or lexical unit")
         data = rest + block
-        if len(rest) > _PIECE and not any(map(block.__contains__, _MAY_END_A_PIECE)):
+        if len(rest) > _CHUNK_BYTES and not any(map(block.__contains__, _CHUNK_ENDS)):
             rest = data
             continue
         if is_first and not _BOM.startswith(data):
@@ -121,14 +120,14 @@ def _pieces(
         start = 0
         for command in commands.finditer(data) if commands else ():
             part, start = data[start : command.start()], command.end()
-            yield _Piece(b"" if is_ignoring else part, True, True, part * is_ignoring + command[0])
+            yield _Chunk(b"" if is_ignoring else part, True, True, part * is_ignoring + command[0])
             if command[1] == b"EXIT":
                 return
             is_ignoring = {b"IGNORE": True, b"RESUME": False}.get(command[1], is_ignoring)
-        end = start + whole_part(data[start:])
+        end = start + complete_length(data[start:])
         part, rest = data[start:end], data[end:]
-        yield _Piece(b"" if is_ignoring else part, False, has_paused, part * is_ignoring)
-    yield _Piece(b"" if is_ignoring else rest, True, True, rest * is_ignoring)
+        yield _Chunk(b"" if is_ignoring else part, False, has_paused, part * is_ignoring)
+    yield _Chunk(b"" if is_ignoring else rest, True, True, rest * is_ignoring)
 
 
 def _check_length(size: int, what: str) -> None:
@@ -149,65 +148,71 @@ class StreamRun:
         self._engine, self._new_format, self._trace = engine, new_format, trace
         self._settings, self._span = settings, engine.span(settings)
         self._format = new_format(engine.symbols())
-        self._waiting = np.zeros(0, np.int32)  # lines of windows that may not be whole yet
-        self._waiting_in = self._format.symbols
-        self._behind = 0  # how many of those are of finished windows, for tests to look back at
-        self._unfinished = 0  # the bytes that have been read since a window last ended
-        self._order: Numbers | None = None
+        self._carried = np.zeros(0, np.int32)  # lines of windows that may not be whole yet
+        self._carried_symbols = self._format.symbols
+        self._context_lines = (
+            0  # how many of those are of finished windows, for tests to look back at
+        )
+        self._unfinished_bytes = 0  # the bytes that have been read since a window last ended
+        self._test_order: Int32s | None = None
         self._interrupted = threading.Event()
 
     def copy(self, source: BinaryIO, sink: BinaryIO, commands: "re.Pattern[bytes] | None") -> None:
         """Write what the grammar makes of `source`."""
-        pieces = _pieces(source, self._format.whole_part, commands)
-        with telling_threads(self._interrupted):
-            for first in pieces:
-                for job, output in self._outputs(map(self._read, _until_urgent(first, pieces))):
+        chunks = _chunks(source, self._format.complete_length, commands)
+        with set_on_interrupt(self._interrupted):
+            for first in chunks:
+                for job, output in self._outputs(map(self._read, _until_flush(first, chunks))):
                     sink.write(job.before + job.format.write(output, job.text) + job.after)
                 sink.flush()
 
     def _outputs(self, jobs: Iterator[_Job]) -> Iterator[tuple[_Job, Output]]:
-        if self._span or self._engine.compiled.reorders:  # a window depends on earlier ones
-            return parallel_map(self._run_next, jobs, in_turn=True)
-        return parallel_map(self._run, map(self._whole_windows, jobs))
+        if self._span or self._engine.compiled.reorders_tests:  # a window depends on earlier ones
+            return parallel_map(self._run_in_order, jobs, in_turn=True)
+        return parallel_map(self._run, map(self._carry_over_unfinished, jobs))
 
-    def _read(self, piece: _Piece) -> _Job:
+    def _read(self, chunk: _Chunk) -> _Job:
         # The lines of a very long window would soon fill a new table too.
-        symbols = self._format.symbols if self._unfinished > 8 * _PIECE else self._engine.symbols()
+        symbols = (
+            self._format.symbols
+            if self._unfinished_bytes > 8 * _CHUNK_BYTES
+            else self._engine.symbols()
+        )
         if symbols is not self._format.symbols:
             self._format = self._new_format(symbols)
-        text = self._format.read(piece.data)
+        text = self._format.read(chunk.data)
         symbols.flush()
-        return _Job(self._format, text, piece.is_final, b"", piece.passed, len(piece.data))
+        return _Job(self._format, text, chunk.is_final, b"", chunk.verbatim, len(chunk.data))
 
-    def _joined(self, job: _Job) -> _Job:
+    def _with_carried_lines(self, job: _Job) -> _Job:
         """The job with the waiting lines first, and any text before its first cohort set apart."""
-        symbols, old, waiting = job.format.symbols, self._waiting_in.lines, self._waiting
-        if symbols is not self._waiting_in:
+        symbols, old, carried = job.format.symbols, self._carried_symbols.lines, self._carried
+        if symbols is not self._carried_symbols:
             with symbols.lock:
-                waiting = np.array([symbols.line(*old[i]) for i in waiting.tolist()], np.int32)
-            self._waiting_in = symbols
-        text, leading = np.concatenate([waiting, job.text]), 0
+                carried = np.array([symbols.line(*old[i]) for i in carried.tolist()], np.int32)
+            self._carried_symbols = symbols
+        text, leading = np.concatenate([carried, job.text]), 0
         while (
             leading < len(text)
-            and not self._behind
+            and not self._context_lines
             and symbols.lines[text[leading]][0] != tables.COHORT
         ):
             leading += 1
         before = b"".join(map(job.format.text_of, text[:leading].tolist()))
         return job._replace(text=text[leading:], before=before)
 
-    def _whole_windows(self, job: _Job) -> _Job:
+    def _carry_over_unfinished(self, job: _Job) -> _Job:
         """A job that any thread can run. Its unfinished window waits for the next one."""
-        job = self._joined(job)
-        done = len(job.text) if job.is_final else self._run(job, runs_rules=False)[1].done
-        self._waiting = job.text[done:]
-        self._count_unfinished(job, done)
+        job = self._with_carried_lines(job)
+        next_line = len(job.text) if job.is_final else self._run(job, runs_rules=False)[1].next_line
+        self._carried = job.text[next_line:]
+        self._count_unfinished(job, next_line)
         return job
 
-    def _count_unfinished(self, job: _Job, done: int) -> None:
-        is_stuck = done <= self._behind < len(job.text)
-        self._unfinished = (self._unfinished + job.size) * is_stuck
-        _check_length(self._unfinished, "a window, with the text in it and after it,")
+    def _count_unfinished(self, job: _Job, next_line: int) -> None:
+        is_stuck = next_line <= self._context_lines < len(job.text)
+        self._unfinished_bytes = (self._unfinished_bytes + job.size) * is_stuck
+        _check_length(self._unfinished_bytes, "a window, with the text in it and after it,")
         if is_stuck and len(job.text) > _MOST_LINES:
             raise InvalidValueError(f"a window can have at most {_MOST_LINES:,} lines")
 
@@ -216,20 +221,24 @@ class StreamRun:
         options.update(is_final=job.is_final, interrupted=self._interrupted)
         return job, self._engine.run(*arguments, **options)
 
-    def _run_next(self, job: _Job) -> tuple[_Job, Output]:
-        job, output = self._run(self._joined(job), first_run=self._behind, order=self._order)
-        behind = (
+    def _run_in_order(self, job: _Job) -> tuple[_Job, Output]:
+        job, output = self._run(
+            self._with_carried_lines(job),
+            context_lines=self._context_lines,
+            test_order=self._test_order,
+        )
+        context = (
             self._last_windows(job, output, self._span) if self._span and not job.is_final else []
         )
-        self._count_unfinished(job, output.done)
-        rest = job.text[max(output.done, self._behind) :]
-        self._waiting = np.append(np.array(behind, np.int32), rest)
-        self._behind, self._order = len(behind), output.order
+        self._count_unfinished(job, output.next_line)
+        rest = job.text[max(output.next_line, self._context_lines) :]
+        self._carried = np.append(np.array(context, np.int32), rest)
+        self._context_lines, self._test_order = len(context), output.test_order
         return job, output
 
     def _last_windows(self, job: _Job, output: Output, count: int) -> list[int]:
         """The last finished windows, as the rules left them, as lines to be read again."""
-        lines, symbols = job.text[: self._behind].tolist(), job.format.symbols
+        lines, symbols = job.text[: self._context_lines].tolist(), job.format.symbols
         rows = output.rows[~output.rows["is_removed"]]
         ends = np.flatnonzero(rows["kind"] == tables.BREAK)
         with symbols.lock:
@@ -239,7 +248,7 @@ class StreamRun:
         return lines[ends_at[-count - 1] + 1 if len(ends_at) > count else 0 :]  # type: ignore[no-any-return]
 
 
-def _until_urgent(first: _Piece, pieces: Iterator[_Piece]) -> Iterator[_Piece]:
+def _until_flush(first: _Chunk, chunks: Iterator[_Chunk]) -> Iterator[_Chunk]:
     yield first
-    while not first.is_urgent:
-        yield (first := next(pieces))
+    while not first.needs_flush:
+        yield (first := next(chunks))

@@ -1,93 +1,104 @@
-"""Kernels that carry a rule out on a cohort whose readings it has chosen."""
+"""Carrying a rule out on a cohort whose readings have been matched.
 
-import numpy as np
+SELECT and REMOVE themselves are in `apply`, and their bookkeeping is here.
+"""
 
 from nltk_ext.cg.compiler import tables
-from nltk_ext.cg.compiler.tables import NONE, Machine, Record
-from nltk_ext.cg.runtime import store
-from nltk_ext.cg.runtime.edits import append, edit, rename
-from nltk_ext.cg.runtime.shortlist import index_cohort, index_window
-from nltk_ext.cg.runtime.signatures import summarise
-from nltk_ext.cg.runtime.store import clear, leave_trail, need_place, new_cohort, part_of, stop
-from nltk_ext.cg.runtime.windows import hide_reading, set_last
+from nltk_ext.cg.compiler.tables import MATCHED, NONE, Machine, Record
+from nltk_ext.cg.runtime import edits, storage
+from nltk_ext.cg.runtime.set_index import index_cohort, index_window
+from nltk_ext.cg.runtime.signatures import update_summary
+from nltk_ext.cg.runtime.storage import cohort_at, readings_of, record_trace, sub_reading
+from nltk_ext.cg.runtime.windows import add_placeholder, set_last
+from nltk_ext.core.errors import GrammarError
 from nltk_ext.core.kernels.jit import called, inlined
 
-PASSED, TARGETED, CHOSEN = range(3)  # a reading's state: in the rule's target; the tests hold too
-UNCHANGED = 2  # in place of how far the rule's next cohort has moved
-MOST_NEW_COHORTS = 5000
+_MOST_NEW_COHORTS = 5000
+_TOO_MANY_COHORTS = f"it has added over {_MOST_NEW_COHORTS:,} cohorts to a window"
 
 
 @inlined
-def _strike_out(m: Machine, rule: Record, cohort: Record, state: int, selects: bool) -> bool:
-    """Keep only the readings in this state, or else only the others.
+def trace_removal(m: Machine, rule: Record, reading: int) -> None:
+    """Record a SELECT or REMOVE in the trace, on the part of the reading that the rule targets."""
+    part = sub_reading(m, reading, rule.sub)
+    record_trace(m, reading if part == NONE else part)
 
-    The order matters, because `NOT 1C` looks at the first reading alone. As in vislcg3, selecting
-    keeps the order, and removing moves the last reading into each gap.
-    """
-    start, end, count = cohort.start, cohort.start + cohort.count, 0
-    for slot in range(start, end):
-        count += m.readings[m.pool[slot]].state == state
-    if count == 0 or (count == cohort.count and (selects or not rule.unsafe)):
-        return False
-    kept = start
-    for slot in range(start, end):
-        index = m.pool[slot]
-        is_removed = (m.readings[index].state == state) != selects
-        if selects or is_removed:
-            part = part_of(m, index, rule.sub)
-            leave_trail(m, index if part == NONE else part)
-        if is_removed:
-            m.readings[index].next, cohort.removed = cohort.removed, index
-        elif selects:
-            m.pool[kept], kept = index, kept + 1
-    for slot in range(end - 1, (end if selects else start) - 1, -1):
-        if m.readings[m.pool[slot]].state == state:
-            end -= 1
-            m.pool[slot] = m.pool[end]
-    cohort.count = (kept if selects else end) - start
-    if not cohort.count:
-        hide_reading(m, cohort)
-    return True
+
+@inlined
+def discard(m: Machine, cohort: Record, reading: int) -> None:
+    """Add a reading to the cohort's list of removed ones, which a trace shows."""
+    if cohort.first_removed == NONE:
+        cohort.first_removed = reading
+    else:
+        m.readings[cohort.last_removed].next = reading
+    cohort.last_removed = reading
 
 
 @called
-def _move_places(m: Machine, position: int, shift: int) -> None:
-    """Open a place at `position`, or close the one there."""
-    now = m.now[0]
-    need_place(m, now.positions)
-    for i in range(now.positions - position - (shift < 0)):
-        source = now.positions - 1 - i if shift > 0 else position + 1 + i
-        m.places[source + shift] = m.places[source]
-        for word in range(m.some.shape[1]):
-            m.some[source + shift, word] = m.some[source, word]
-            m.every[source + shift, word] = m.every[source, word]
-            m.forgotten[source + shift, word] = m.forgotten[source, word]
-    now.positions, now.last = now.positions + shift, now.last + shift
-    now.visible_last += shift
-    for i in range(now.first, now.positions):
-        place = m.places[i]
-        place.first = now.first if i <= now.last else place.first + shift
-        place.last = now.last if i <= now.last else place.last + shift
+def finish_removal(m: Machine, position: int) -> None:
+    """Bring a cohort's summary up to date after it has lost readings."""
+    is_empty = cohort_at(m, position).count == 0  # only after REMOVE UNSAFE
+    if is_empty:
+        add_placeholder(m, cohort_at(m, position))
+    update_summary(m, position)
+    if is_empty:
+        index_cohort(m, position)
+
+
+@called
+def change_cohort(m: Machine, rule: Record, position: int) -> bool:
+    """Carry out any rule but SELECT, REMOVE and IFF. Returns whether it changed anything."""
+    cohort, first_match = cohort_at(m, position), NONE
+    for reading in m.pool[readings_of(cohort)][::-1]:
+        first_match = reading if m.readings[reading].status == MATCHED else first_match
+    if first_match == NONE or (
+        rule.action == tables.UNMAP and cohort.count > 1 and not rule.unsafe
+    ):
+        return False
+    if rule.action == tables.REMCOHORT:
+        _remove_cohort(m, position)
+        return True
+    if rule.action == tables.ADDCOHORT:
+        position = _add_cohort(m, position if rule.is_before else position + 1, first_match)
+    if rule.action in (tables.APPEND, tables.ADDCOHORT):
+        edits.append(m, cohort_at(m, position), m.readings[first_match])
+    else:
+        has_changed = False
+        for reading in m.pool[readings_of(cohort)]:
+            if m.readings[reading].status == MATCHED:
+                has_changed |= edits.edit(m, rule, cohort, reading)
+        if not has_changed:
+            return False
+        if rule.action == tables.SUBSTITUTE:
+            edits.substitute_wordform(m, cohort, m.readings[first_match])
+    update_summary(m, position)
+    for word in range(m.some.shape[1]):  # a set that the cohort now has is no longer forgotten
+        m.forgotten[position, word] &= ~m.some[position, word]
+    if rule.action == tables.ADDCOHORT:
+        index_window(m)  # the later cohorts have all moved
+    else:
+        index_cohort(m, position)
+    return True
 
 
 @inlined
-def _add_cohort(m: Machine, rule: Record, position: int, source: int) -> int:
-    now, position = m.now[0], position + (not rule.is_before)
-    if now.last - now.first > now.hard_limit + MOST_NEW_COHORTS:
-        stop(now, store.COHORTS)
+def _add_cohort(m: Machine, position: int, source: int) -> int:
+    """Insert an empty cohort, whose wordform is the first of the new tags of `source`."""
+    state = m.state[0]
+    if state.last - state.first > state.hard_limit + _MOST_NEW_COHORTS:
+        raise GrammarError(_TOO_MANY_COHORTS)
     first, end = m.readings[source].new_start, m.readings[source].new_end
     if first == end or m.tags[m.pool[first]].kind != tables.WORDFORM:
-        stop(now, store.NO_WORDFORM)
-    leave_trail(m, source)
-    index = new_cohort(m, m.pool[first])
-    cohort, before = m.cohorts[index], m.cohorts[m.places[position - 1].cohort]
+        raise GrammarError('its tags do not start with a "<wordform>"')
+    record_trace(m, source)
+    index = storage.new_cohort(m, m.pool[first])
+    cohort, before = m.cohorts[index], cohort_at(m, position - 1)
     cohort.next, before.next = before.next, index
-    hide_reading(m, cohort)
-    leave_trail(m, m.pool[cohort.start])
-    _move_places(m, position, 1)
-    m.places[position].cohort = index
-    clear(m.forgotten[position])
-    if position == now.last:
+    add_placeholder(m, cohort)
+    record_trace(m, m.pool[cohort.start])
+    _shift_positions(m, position, 1)
+    storage.place_cohort(m, position, index)
+    if position == state.last:
         set_last(m, position - 1, False)
         cohort.is_last = True
     return position
@@ -95,55 +106,33 @@ def _add_cohort(m: Machine, rule: Record, position: int, source: int) -> int:
 
 @inlined
 def _remove_cohort(m: Machine, position: int) -> None:
-    cohort = m.cohorts[m.places[position].cohort]
-    for slot in range(cohort.start, cohort.start + cohort.count):
-        leave_trail(m, m.pool[slot])
-        m.readings[m.pool[slot]].next, cohort.removed = cohort.removed, m.pool[slot]
+    cohort = cohort_at(m, position)
+    for reading in m.pool[readings_of(cohort)]:
+        record_trace(m, reading)
+        discard(m, cohort, reading)
     cohort.count, cohort.is_removed = 0, True
-    _move_places(m, position, -1)
+    _shift_positions(m, position, -1)
     if cohort.is_last:
         set_last(m, position - 1, True)
+    index_window(m)
 
 
 @called
-def act(m: Machine, rule: Record, position: int) -> int:
-    """Returns how far the cohorts from `position` on have moved, or UNCHANGED."""
-    cohort, first, moved = m.cohorts[m.places[position].cohort], NONE, 0
-    start, count = cohort.start, cohort.count
-    for slot in range(start + count - 1, start - 1, -1):
-        first = m.pool[slot] if m.readings[m.pool[slot]].state == CHOSEN else first
-    if rule.action <= tables.IFF:
-        selects = rule.action != tables.REMOVE and first != NONE
-        state = TARGETED if rule.action == tables.IFF and first == NONE else CHOSEN
-        if not _strike_out(m, rule, cohort, state, selects):
-            return UNCHANGED
-    elif first == NONE or (rule.action == tables.UNMAP and count > 1 and not rule.unsafe):
-        return UNCHANGED
-    elif rule.action == tables.REMCOHORT:
-        _remove_cohort(m, position)
-        index_window(m)
-        return -1
-    elif rule.action == tables.APPEND or rule.action == tables.ADDCOHORT:
-        if rule.action == tables.ADDCOHORT:
-            position, moved = _add_cohort(m, rule, position, first), int(rule.is_before)
-        append(m, m.cohorts[m.places[position].cohort], m.readings[first])
-    else:
-        is_changed = False
-        for slot in range(start, start + count):
-            top = m.pool[slot]
-            if m.readings[top].state == CHOSEN:
-                is_changed |= edit(m, rule, cohort, top, part_of(m, top, rule.sub))
-        if not is_changed:
-            return UNCHANGED
-        if rule.action == tables.SUBSTITUTE:
-            rename(m, cohort, m.readings[first])
-    summarise(m, position)
-    for word in range(m.some.shape[1] * (rule.action > tables.IFF)):
-        m.forgotten[position, word] &= ~m.some[position, word]
-    if rule.action == tables.ADDCOHORT:
-        index_window(m)
-    elif rule.action > tables.IFF or rule.unsafe:
-        index_cohort(m, position)
-    elif cohort.count == 1 and m.now[0].last - m.now[0].first < 64:  # the bit is its alone
-        m.now[0].ambiguous &= ~(np.uint64(1) << np.uint64(position & 63))
-    return moved
+def _shift_positions(m: Machine, position: int, shift: int) -> None:
+    """With a `shift` of 1, open a gap at `position`. With −1, close the one that is there."""
+    state = m.state[0]
+    if state.positions_used >= len(m.positions):
+        raise tables.ArrayFullError("positions")
+    for i in range(state.positions_used - position - (shift < 0)):
+        source = state.positions_used - 1 - i if shift > 0 else position + 1 + i
+        m.positions[source + shift] = m.positions[source]
+        for word in range(m.some.shape[1]):
+            m.some[source + shift, word] = m.some[source, word]
+            m.every[source + shift, word] = m.every[source, word]
+            m.forgotten[source + shift, word] = m.forgotten[source, word]
+    state.positions_used, state.last = state.positions_used + shift, state.last + shift
+    state.visible_last += shift
+    for i in range(state.first, state.positions_used):
+        bounds = m.positions[i]
+        bounds.first = state.first if i <= state.last else bounds.first + shift
+        bounds.last = state.last if i <= state.last else bounds.last + shift

@@ -12,6 +12,7 @@ import numpy as np
 from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.compile import Compiled
 from nltk_ext.cg.compiler.tables import NONE, Records
+from nltk_ext.cg.runtime.signatures import HASH_MASK
 from nltk_ext.cg.syntax import patterns
 from nltk_ext.cg.syntax.rules import Tag
 from nltk_ext.core.memo import Memo
@@ -21,8 +22,8 @@ TEXT_MARK = "\0"  # starts the "tag" that is a piece of text between cohorts
 MOST_REMEMBERED = 1 << 18  # see `Symbols.is_full`; then a stream starts a new table
 
 _SHORT_LINE = 64  # bytes
-_PADS = (">>>", "<<<")
-_REACHES = {  # of the atoms that are tried on a text, by how it starts
+_WINDOW_TAGS = (">>>", "<<<")
+_SCOPES = {  # of the atoms that are tried on a text, by how it starts
     TEXT_MARK: ["texts"],
     "": ["all"],
     '"': ["all", "marked"],
@@ -33,7 +34,7 @@ _SHORT_TEXT = 32  # characters
 _Searchers = list[tuple[Callable[[str], Any], int]]  # each with its atom
 
 
-class Growing:
+class GrowingArray:
     """An array with room at its end. Kernels in other threads may be reading an earlier one."""
 
     def __init__(self, dtype: Any) -> None:
@@ -52,7 +53,7 @@ class Symbols:
 
     def __init__(self, compiled: Compiled, mapping_prefix: str) -> None:
         self.lock = threading.RLock()
-        self.is_sound = True  # not after an error or Ctrl-C part of the way through `flush`
+        self.is_consistent = True  # not after an error or Ctrl-C part of the way through `flush`
         self.bytes_kept = 0  # of the pieces of a stream that a format remembers
         self.unfamiliar_lines = 0  # those that came in a sentence of mostly new lines
         self.texts: list[str] = []  # of each tag
@@ -62,28 +63,28 @@ class Symbols:
         self._prefix, self._keys = mapping_prefix, compiled.sets.keys
         self._tag_ids: Vocabulary[str] = Vocabulary.of(compiled.literals)
         self._line_ids: dict[tuple[int, int, tuple[str, ...]], int] = {}
-        self._tags, self._lines, self._items = map(Growing, (tables.TAG, tables.LINE, np.int32))
+        self._tags, self._lines, self._pool = map(GrowingArray, (tables.TAG, tables.LINE, np.int32))
         self._stand_ins: dict[tuple[int, ...], str] = {}
-        self._sees_texts = bool(compiled.strings) or not compiled.only_removes
+        self._rules_read_text = bool(compiled.strings) or not compiled.only_removes
         self._exact: dict[str, int] = {}
         self._folded: dict[str, list[int]] = defaultdict(list)
-        sought: dict[str, list[tuple[Tag, int]]] = defaultdict(list)
-        self._searchers = Memo(partial(_searchers, sought))
+        by_scope: dict[str, list[tuple[Tag, int]]] = defaultdict(list)
+        self._searchers = Memo(partial(_searchers, by_scope))
         atoms = compiled.sets.atoms
         for tag, atom in atoms.items():
             if tag.is_regex:
-                reach = "texts" if tag.text.startswith(patterns.META) else patterns.reach_of(tag)
-                sought[reach].append((tag, atom))
+                scope = "texts" if tag.text.startswith(patterns.META) else patterns.scope_of(tag)
+                by_scope[scope].append((tag, atom))
             elif tag.ignores_case:
                 self._folded[patterns.folded(tag)].append(atom)
             elif patterns.number_of(tag.text):
-                sought["numbers"].append((tag, atom))
+                by_scope["numbers"].append((tag, atom))
             else:
                 self._exact[tag.text] = atom
         self._wildcards = [
             atoms[t] for t in (patterns.ANY_LEMMA, patterns.ANY_WORDFORM) if t in atoms
         ]
-        self._codes: list[int] = np.random.default_rng(0).integers(1, 2**62, len(atoms)).tolist()
+        self._hashes: list[int] = np.random.default_rng(0).integers(1, 2**62, len(atoms)).tolist()
         self.line(tables.BREAK, 0, ())
 
     def size(self) -> int:
@@ -107,7 +108,7 @@ class Symbols:
 
         Words that share their lines cost far less. Rules that copy or compare texts tell all apart.
         """
-        if self._sees_texts:
+        if self._rules_read_text:
             return text
         return self._stand_ins.setdefault((patterns.is_wordform(text), *self._atoms(text)), text)
 
@@ -115,17 +116,17 @@ class Symbols:
         """The id of each tag."""
         return [*self._tag_ids.ids(texts)]
 
-    def flush(self) -> tuple[Records, Records, tables.Numbers]:
+    def flush(self) -> tuple[Records, Records, tables.Int32s]:
         """The tags, lines and items of a Machine."""
         with self.lock:
-            self.is_sound = False
+            self.is_consistent = False
             if len(self.lines) > self._lines.size:
                 self._add_lines(self.lines[self._lines.size :])
             if new_tags := self._tag_ids.since(len(self.texts)):
                 self._add_tags(new_tags)
                 self.texts += new_tags
-            self.is_sound = True
-            return self._tags.array, self._lines.array, self._items.array
+            self.is_consistent = True
+            return self._tags.array, self._lines.array, self._pool.array
 
     def mappings_last(self, tags: tuple[str, ...]) -> tuple[tuple[str, ...], int]:
         """A reading's tags with its mapping tags at the end, once each; and how many those are."""
@@ -136,21 +137,21 @@ class Symbols:
 
     def _add_lines(self, lines: list[tuple[int, int, tuple[str, ...]]]) -> None:
         texts: list[str] = []
-        records, start = [], self._items.size
+        records, start = [], self._pool.size
         for kind, indent, tags in lines:
             tags, mappings = self.mappings_last(tags) if kind == tables.READING else (tags, 0)
             texts += tags
             records.append((kind, indent, start, start := start + len(tags), mappings))
-        self._items.extend(self.tag_ids(texts))
+        self._pool.extend(self.tag_ids(texts))
         self._lines.extend(np.array(records, tables.LINE))
 
     def _add_tags(self, texts: list[str]) -> None:
         matched = list(map(self._atoms, texts))
         if not self.texts:
             matched[tables.START_TAG] = [tables.START_TAG, *self._wildcards]  # as in vislcg3
-            matched[tables.HIDDEN_TAG] = self._wildcards
+            matched[tables.PLACEHOLDER_TAG] = self._wildcards
         items: list[int] = []
-        records, start = [], self._items.size
+        records, start = [], self._pool.size
         for text, atoms in zip(texts, matched, strict=True):
             kind = tables.PLAIN
             if text[:1] == '"' == text[-1:] and len(text) > 1:
@@ -161,10 +162,10 @@ class Symbols:
             key, value = (
                 (self._keys.get(number.key, NONE), number.value) if number else (NONE, math.nan)
             )
-            code = sum(map(self._codes.__getitem__, atoms)) % 2**64 if atoms else 0
+            tag_hash = sum(map(self._hashes.__getitem__, atoms)) & HASH_MASK
             items += atoms
-            records.append((code, value, kind, start, start := start + len(atoms), key))
-        self._items.extend(items)
+            records.append((tag_hash, value, kind, start, start := start + len(atoms), key))
+        self._pool.extend(items)
         self._tags.extend(np.array(records, tables.TAG))
 
     def _atoms(self, text: str) -> list[int]:
@@ -172,7 +173,7 @@ class Symbols:
         atoms = [self._exact[text]] if text in self._exact else []
         if self._folded:
             atoms += self._folded.get(text.casefold(), ())
-        start = '"<' if text[:2] == '"<' else text[:1] if text[:1] in _REACHES else ""
+        start = '"<' if text[:2] == '"<' else text[:1] if text[:1] in _SCOPES else ""
         longest = _SHORT_TEXT if len(text) <= _SHORT_TEXT else 1 << len(text).bit_length()
         for search, atom in self._searchers[start, longest]:
             if search(text[1:] if start == TEXT_MARK else text):
@@ -180,10 +181,10 @@ class Symbols:
         return atoms
 
 
-def _searchers(sought: dict[str, list[tuple[Tag, int]]], kind: tuple[str, int]) -> _Searchers:
+def _searchers(by_scope: dict[str, list[tuple[Tag, int]]], kind: tuple[str, int]) -> _Searchers:
     """What is tried on the texts that start so and are at most so long."""
     start, longest = kind
-    tags = (own for reach in _REACHES[start] for own in sought[reach])
+    tags = (pair for scope in _SCOPES[start] for pair in by_scope[scope])
     return [(patterns.searcher(tag, longest), atom) for tag, atom in tags]
 
 
@@ -193,4 +194,4 @@ def shown_tags(tags: Iterable[str]) -> tuple[str, list[str]]:
     lemma = next(filter(patterns.is_lemma, tags), "")
     if not lemma and tags and patterns.is_wordform(tags[0]):  # the lemma is such as <b>
         lemma = tags[0]
-    return lemma, [tag for tag in tags if tag != lemma and tag not in _PADS]
+    return lemma, [tag for tag in tags if tag != lemma and tag not in _WINDOW_TAGS]

@@ -23,14 +23,14 @@ _SECONDS_FOR_A_MATCH = 5
 _FEW_TRIES = 10**7  # a search that cannot need more is not timed, which would slow it down
 
 
-class Number(NamedTuple):
+class NumericTag(NamedTuple):
     """A numeric tag such as <W>=50>. Its value is NaN for MIN and MAX."""
 
     key: str
     operator: str
     value: float
 
-    def overlaps(self, other: "Number") -> bool:
+    def overlaps(self, other: "NumericTag") -> bool:
         """Whether some number satisfies both."""
         if self.key != other.key:
             return False
@@ -45,12 +45,14 @@ class Number(NamedTuple):
         return side != "=" if self.operator == "!=" else side in self.operator
 
 
-def number_of(text: str) -> Number | None:
+def number_of(text: str) -> NumericTag | None:
     """The numeric tag that `text` is, if it is one."""
     if not (parts := text[:1] == "<" and _NUMERIC.fullmatch(text)):
         return None
     operator = {":": "=", "<>": "!="}.get(parts[2], parts[2])
-    return Number(parts[1], operator, math.nan if parts[3] in ("MIN", "MAX") else float(parts[3]))
+    return NumericTag(
+        parts[1], operator, math.nan if parts[3] in ("MIN", "MAX") else float(parts[3])
+    )
 
 
 def is_wordform(text: str) -> bool:
@@ -78,7 +80,7 @@ def pattern_of(tag: Tag) -> Any:
         source = source.replace("__", "(?:^|$| | .+? )")
     if _NOT_IN_ICU.search(source):
         raise GrammarError(f"the regular expression {tag} calls itself, which is not supported")
-    if _written_out(source) > _LONGEST_REGEX:
+    if _expanded_length(source) > _LONGEST_REGEX:
         raise GrammarError(
             f"with its repeats written out, a regular expression can have at most "
             f"{_LONGEST_REGEX:,} characters, unlike {tag}"
@@ -89,7 +91,7 @@ def pattern_of(tag: Tag) -> Any:
         raise GrammarError(f"the regular expression {tag} is bad: {error}") from None
 
 
-def _written_out(source: str) -> int:
+def _expanded_length(source: str) -> int:
     """About how long a pattern is with (ab){3} as ababab, which is how `regex` compiles it."""
     sizes, last = [0], 1  # of each open group so far; of what a repeat would repeat
     for part in _REGEX_PART.finditer(source):
@@ -110,7 +112,7 @@ def folded(tag: Tag) -> str:
     return (tag.text[1:-1] if tag.text.startswith("/") else tag.text).casefold()
 
 
-def reach_of(tag: Tag) -> str:
+def scope_of(tag: Tag) -> str:
     """The texts that a regex is tried on: "all", "marked" (in "" or <>) or "wordforms"."""
     if tag.text.startswith("/"):
         return "all"

@@ -188,6 +188,10 @@ class Definition:
         """The rules before the sections, those of each section, and those after."""
         return [self.before_sections, *self.sections, self.after_sections]
 
+    def all_rules(self) -> list[Rule]:
+        """The rules of all those groups, in order. Elsewhere a rule is known by its index here."""
+        return [rule for group in self.rule_groups() for rule in group]
+
     def __str__(self) -> str:
         lines = [f"MAPPING-PREFIX = {self.mapping_prefix} ;"] * (self.mapping_prefix != "@")
         lines += ["SUBREADINGS = LTR ;"] * self.first_part_leads

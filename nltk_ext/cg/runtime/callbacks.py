@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from nltk_ext.cg.compiler.tables import FAILED
 
 
-class Answerer:
+class Callback:
     """Lets a kernel call `answer` at `address`. An error is kept, since it cannot pass a kernel."""
 
     def __init__(self, answer: Callable[[int], int]) -> None:
@@ -28,9 +28,9 @@ def _answers(
 ) -> Generator[int, int, None]:
     while True:
         try:
-            question = yield FAILED
+            request = yield FAILED
             while True:
-                question = yield answer(question)
+                request = yield answer(request)
         except GeneratorExit:
             return
         except BaseException as error:
@@ -38,7 +38,7 @@ def _answers(
 
 
 @contextmanager
-def telling_threads(interrupted: threading.Event) -> Iterator[None]:
+def set_on_interrupt(interrupted: threading.Event) -> Iterator[None]:
     """Set an event on Ctrl-C, which only the main thread would otherwise learn of."""
     is_usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
     if not is_usual or threading.current_thread() is not threading.main_thread():

@@ -7,7 +7,7 @@ from typing import Any
 
 from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.compile import Compiled
-from nltk_ext.cg.compiler.sets import SAME_TAGS, Term
+from nltk_ext.cg.compiler.sets import Term
 from nltk_ext.cg.compiler.tables import NONE, Machine
 from nltk_ext.cg.runtime.symbols import TEXT_MARK, Symbols
 from nltk_ext.cg.syntax import patterns
@@ -17,10 +17,10 @@ from nltk_ext.core.errors import GrammarError
 
 _VARIABLE = re.compile(r"\$([1-9])|\{((?:\$\$|&&)[^{}]+)\}")
 _CASE = re.compile(r"%[UuLl]")
-_STEPS_OF_A_SEARCH = 20
+_WORK_OF_A_SEARCH = 20
 
 
-class Strings:
+class StringMatcher:
     """Answers the questions of one run at a time."""
 
     machine: Machine
@@ -28,30 +28,31 @@ class Strings:
     interrupted: threading.Event | None
 
     def __init__(self, compiled: Compiled) -> None:
-        self._compiled, self._lists = compiled, list(compiled.sets.asked)
+        self._compiled, self._lists = compiled, list(compiled.sets.python_lists)
         self._captures: list[str] = []
 
-    def __call__(self, question: int) -> int:
-        if question == tables.MAY_GO_ON:
+    def __call__(self, request: int) -> int:
+        if request == tables.CHECK_INTERRUPT:
             if self.interrupted and self.interrupted.is_set():
                 raise KeyboardInterrupt
             return True
-        now = self.machine.now[0]
-        del self._captures[now["captures"] :]  # the kernel forgets those of a failed match
-        self._look_at(now["asked_reading"], now["asked_position"])
-        if question == tables.FILL_IN_TAGS:
+        state = self.machine.state[0]
+        del self._captures[state["captures"] :]  # the kernel forgets those of a failed match
+        self._load_reading(state["request_reading"], state["request_position"])
+        if request == tables.FILL_IN_TAGS:
             return self._fill_in_tags()
-        holds = any(map(self._entry_matches, self._lists[question]))
-        now["captures"] = len(self._captures)
-        now["steps_left"] -= len(self._lists[question]) * len(self._tags) * _STEPS_OF_A_SEARCH
+        holds = any(map(self._entry_matches, self._lists[request]))
+        state["captures"] = len(self._captures)
+        state["work_left"] -= len(self._lists[request]) * len(self._tags) * _WORK_OF_A_SEARCH
         return holds
 
-    def _look_at(self, reading: int, position: int) -> None:
+    def _load_reading(self, reading: int, position: int) -> None:
         m, texts = self.machine, self.symbols.texts
-        self._reading, self._cohort = m.readings[reading], m.cohorts[m.places[position]["cohort"]]
-        word, *self._between = self._texts(
-            self._cohort["context_start"], self._cohort["context_end"]
+        self._reading, self._cohort = (
+            m.readings[reading],
+            m.cohorts[m.positions[position]["cohort"]],
         )
+        word, *self._text_after = self._texts(self._cohort["form_start"], self._cohort["form_end"])
         # A pattern that fits both the lemma and the wordform takes the lemma.
         self._tags = [*self._texts(self._reading["start"], self._reading["end"]), word]
         self._tags += [texts[tables.END_TAG]] * bool(self._cohort["is_last"])
@@ -74,7 +75,7 @@ class Strings:
         if tag.text.startswith("SET:"):
             return tag.text if self._is_in(tag.text.removeprefix("SET:")) else None
         if tag.text.startswith(patterns.META):
-            texts = [text.removeprefix(TEXT_MARK) for text in self._between]
+            texts = [text.removeprefix(TEXT_MARK) for text in self._text_after]
         elif tag.spans_line:
             texts = [" ".join(texts[: self._reading["end"] - self._reading["start"]])]
         elif tag.text.endswith(("MIN>", "MAX>")) and (tag := self._with_extreme(tag)) == ANY:
@@ -126,15 +127,11 @@ class Strings:
 
     def _bound(self, term: Term) -> Iterator[str]:
         """The tags that a $$ or && set has been bound to."""
-        slots = self._compiled.strings[int(self.machine.now[0]["rule"])].slots
+        slots = self._compiled.strings[int(self.machine.state[0]["rule"])].slots
         slot = slots.get((term.kind, term.node, term.copy))
         if slot is None or (binding := int(self.machine.bindings[slot])) == NONE:
             return
-        if (
-            term.entries
-            and term.entries[0][0] in SAME_TAGS
-            and term.entries == (term.entries[0][:1],)
-        ):
+        if term.binds_a_tag:
             yield self.symbols.texts[binding]
         elif term.entries:
             yield from (tag.text for tag in term.entries[binding])
@@ -142,22 +139,22 @@ class Strings:
             if binding >> i & 1:
                 yield from (tag.text for entry in subset.entries for tag in entry)
 
-    def _fill_in_tags(self) -> int:
+    def _fill_in_tags(self) -> bool:
         m = self.machine
-        now: Any = m.now[0]
-        lists = self._compiled.strings[int(now["rule"])]
+        state: Any = m.state[0]
+        lists = self._compiled.strings[int(state["rule"])]
         old, new = self._tag_texts(lists.old, finds=True), self._tag_texts(lists.new, finds=False)
         with self.symbols.lock:
             ids = self.symbols.tag_ids(old + new)
             tags, _, items = self.symbols.flush()
-        start, end = now["pool"], now["pool"] + len(ids)
-        if end > len(m.pool) or tags is not m.tags or items is not m.items:
-            return tables.NO_ROOM
-        m.pool[start:end], now["pool"] = ids, end
-        reading, middle = m.readings[now["active"]], start + len(old)
+        start, end = state["pool_used"], state["pool_used"] + len(ids)
+        if end > len(m.pool) or tags is not m.tags or items is not m.input_pool:
+            raise tables.ArrayFullError("pool")
+        m.pool[start:end], state["pool_used"] = ids, end
+        reading, middle = m.readings[state["active"]], start + len(old)
         reading["old_start"], reading["old_end"] = start, middle
         reading["new_start"], reading["new_end"] = middle, end
-        return 1
+        return True
 
     def _tag_texts(self, items: list[Tag | Term], finds: bool) -> list[str]:
         texts: list[str] = []

@@ -21,36 +21,36 @@ _NEXT_WORD = re.compile(r"[^\s();]+|\S")
 
 
 def token(pattern: str) -> "re.Pattern[str]":
-    """A pattern for `Source.take`, which ignores case and also takes the gap that follows."""
+    """A pattern for `Scanner.accept`, which ignores case and also takes the gap that follows."""
     # Case is ignored only in ASCII, or the keyword LIST could be spelt with a Turkish İ.
     pattern = re.sub(r"(?<!\\)[A-Z]{2,}", r"(?a:\g<0>)", pattern)
     return re.compile(f"({pattern}){_GAP}", re.IGNORECASE)
 
 
-class Source:
+class Scanner:
     """`at` is always at the start of a token, or at the end."""
 
     def __init__(self, text: str, name: str) -> None:
         self.text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()  # any line ends
         self.name = name
         self.at = _SKIP.match(self.text).end()  # type: ignore[union-attr]
-        self.taken_at = 0  # where the last token started
+        self.token_start = 0  # where the last token started
         self._counted_to, self._line, self._warnings = 0, 1, 0
 
-    def take(self, pattern: "re.Pattern[str]") -> str:
+    def accept(self, pattern: "re.Pattern[str]") -> str:
         """The next token if it matches, and otherwise ""."""
         if not (match := pattern.match(self.text, self.at)):
             return ""
-        self.taken_at, self.at = self.at, match.end()
+        self.token_start, self.at = self.at, match.end()
         return match[1]
 
-    def need(self, pattern: "re.Pattern[str]", wanted: str) -> str:
+    def expect(self, pattern: "re.Pattern[str]", wanted: str) -> str:
         """The next token, which must match."""
-        if not (found := self.take(pattern)):
+        if not (found := self.accept(pattern)):
             raise self.unexpected(wanted)
         return found
 
-    def sees(self, text: str) -> bool:
+    def next_is(self, text: str) -> bool:
         """Whether `text` comes next."""
         return self.text.startswith(text, self.at)
 
@@ -61,16 +61,16 @@ class Source:
 
     def line(self) -> int:
         """The line of the last token."""
-        self._line += self.text.count("\n", self._counted_to, self.taken_at)
-        self._counted_to = self.taken_at
+        self._line += self.text.count("\n", self._counted_to, self.token_start)
+        self._counted_to = self.token_start
         return self._line
 
     def comment(self) -> str:
         """The comment that follows the last token on its line, if that token is a ";"."""
-        match = _COMMENT.match(self.text, self.taken_at)
+        match = _COMMENT.match(self.text, self.token_start)
         return match[1].rstrip() if match else ""
 
-    def read(self, parse: Callable[[str], _Value], word: str, at: int | None = None) -> _Value:
+    def convert(self, parse: Callable[[str], _Value], word: str, at: int | None = None) -> _Value:
         """`parse(word)`, with the place of the last token, or `at`, added to any error."""
         try:
             return parse(word)
@@ -87,16 +87,16 @@ class Source:
             return self.error("this quote is never closed", self.at)
         return self.error(f"expected {wanted}, but found {word[:_LONGEST_NAME]}{hint}", self.at)
 
-    def warn(self, doubt: str, at: int | None = None) -> None:
+    def warn(self, message: str, at: int | None = None) -> None:
         """Point out what vislcg3 accepts, but the writer can hardly have meant."""
         self._warnings += 1
         if self._warnings <= _MOST_WARNINGS:
-            doubt += " (no more warnings follow)" * (self._warnings == _MOST_WARNINGS)
-            warnings.warn(str(self.error(doubt, at)), SyntaxWarning, stacklevel=1)
+            message += " (no more warnings follow)" * (self._warnings == _MOST_WARNINGS)
+            warnings.warn(str(self.error(message, at)), SyntaxWarning, stacklevel=1)
 
     def error(self, message: str, at: int | None = None) -> GrammarError:
         """An error at the last token, or at `at`."""
-        at = self.taken_at if at is None else at
+        at = self.token_start if at is None else at
         start = self.text.rfind("\n", 0, at) + 1
         lead = self.text[start:at][-60:]
         line = lead + self.text[at : at + 60].partition("\n")[0].rstrip()
