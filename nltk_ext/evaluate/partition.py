@@ -115,7 +115,7 @@ class StratifiedSampler:
         """The groups in such an order that the first n are a stratified sample, for every n."""
         strata = self._strata[self._remaining]
         ranks = np.arange(len(self)) - strata.searchsorted(strata)  # within each stratum
-        return self._remaining[np.argsort(ranks / np.bincount(strata)[strata], kind="stable")]
+        return self._remaining.take(np.argsort(ranks / np.bincount(strata)[strata], kind="stable"))
 
     def sample_size(self, size: float, name: str) -> int:
         """The number of groups that a user's share or number asks for. A share gets at least 1."""

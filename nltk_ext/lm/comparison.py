@@ -96,7 +96,7 @@ def _held_out_counts(scorer: Scorer, counts: Ints, held_out: Sentences) -> tuple
     events = held_out_events(scorer, held_out)
     places = events.ngrams[-1] if events.ngrams else events.words
     in_seen_context = places != BREAK
-    scale = counts.sum() / max(np.count_nonzero(in_seen_context), 1)
+    scale = counts.sum() / max(int(np.count_nonzero(in_seen_context)), 1)
     if events.contexts:
         in_seen_context &= events.contexts[-1] >= 0
     found = np.bincount(places[places >= 0], minlength=len(counts)) * (counts > 0)

@@ -49,11 +49,11 @@ class CohortCache:
             for word, offered in zip(words, readings, strict=True):
                 self._cohorts[word] = spelt(symbols, word, offered, (), symbols.stand_in)
 
-    def cohorts(self, sentences: list[list[str]]) -> tables.Numbers:
+    def cohorts(self, sentences: list[list[str]]) -> tables.Int32s:
         """The engine's input for these sentences, whose words must all have been added."""
         cohort_of = self._cohorts.__getitem__
         return as_text(BREAK_LINE.join([b"".join(map(cohort_of, words)) for words in sentences]))
 
-    def surviving_tags(self, cohorts: tables.Numbers, output: Output) -> list[tuple[str, ...]]:
+    def surviving_tags(self, cohorts: tables.Int32s, output: Output) -> list[tuple[str, ...]]:
         """For each word, the tags of the readings that the engine has left, in their order."""
         return [*map(self._tags.__getitem__, surviving_lines(self.symbols, cohorts, output))]

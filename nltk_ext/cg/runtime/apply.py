@@ -62,13 +62,17 @@ def _apply_rule(m: Machine, index: int) -> bool:
     if not candidates:
         return False
     state, rule = m.state[0], m.rules[index]
-    state.rule, position, changes_before = index, state.first, state.changes
-    while candidates and (position := set_index.next_candidate(candidates, position)) <= state.last:
+    state.rule, changes_before = index, state.changes
+    position = set_index.next_candidate(candidates, state.first)
+    while position <= state.last:
         changed = _apply_to_cohort(m, rule, position)
         if changed != NONE:
             state.changes += 1
             position += rule.shift if changed <= position else 0  # for ADDCOHORT and REMCOHORT
             candidates = set_index.candidates(m, index)
+            if not candidates:
+                break
+        position = set_index.next_candidate(candidates, position)
     return bool(state.changes != changes_before)
 
 

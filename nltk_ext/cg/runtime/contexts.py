@@ -11,7 +11,7 @@ from nltk_ext.cg.runtime.storage import cohort_at, count_work, has_bit, push, se
 from nltk_ext.core.errors import GrammarError
 from nltk_ext.core.kernels.jit import inlined
 
-# A NOT held beyond the window's edge or at a boundary, so there is no cohort for a LINK to start at.
+# A NOT held beyond the window's edge or at a boundary, so a LINK has no cohort to start at.
 NOWHERE = -2
 MOST_STEPS = 5000
 _TOO_LONG = f"a test is over {MOST_STEPS:,} steps long; does a template start with itself?"

@@ -165,7 +165,7 @@ def new_reading(m: Machine, start: int) -> int:
 
 @called
 def copy_reading(m: Machine, original: int) -> int:
-    """Copy a reading and its sub-readings. The copies share its tags, which are never overwritten."""
+    """Copy a reading and its sub-readings. The copies share its tags, which never change."""
     first = m.state[0].readings_used
     while original != NONE:
         copy = new_reading(m, m.state[0].pool_used)

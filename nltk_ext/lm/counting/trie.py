@@ -204,7 +204,7 @@ class TrieBuilder:
         parents, words = np.divmod(pairs, max(self._word_count, 1))
         self._keys.append(key_of(parents + sum(map(len, self._keys[:-1])), words))
         self._counts.append(smallest(np.bincount(indices, weights, len(pairs))))
-        return indices
+        return np.asarray(indices)
 
     def trie(self) -> Trie:
         """All the orders so far."""
