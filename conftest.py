@@ -78,7 +78,7 @@ def kenlm():
     try:
         return importlib.import_module("kenlm")
     except ImportError:
-        unavailable('kenlm is not installed; with a C++ compiler, run: pip install ".[bench]"')
+        unavailable("kenlm is not installed; with a C++ compiler, run benchmarks/install_kenlm.sh")
 
 
 @pytest.fixture

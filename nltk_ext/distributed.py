@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial, reduce
 from importlib import import_module
 from itertools import accumulate, pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from nltk.lm import Vocabulary
 
@@ -41,13 +41,13 @@ __all__ = [
 ]
 
 Bag = Any  # dask.bag.Bag
-_Classifier = TypeVar("_Classifier", bound=CountedClassifier)
-_Model = TypeVar("_Model", bound=CountedModel)
 
 _TREE_WIDTH = 4  # how many partial sums one task adds up
 
 
-def train_classifier(model: type[_Classifier], labeled: Bag, **options: Any) -> _Classifier:
+def train_classifier[Classifier: CountedClassifier](
+    model: type[Classifier], labeled: Bag, **options: Any
+) -> Classifier:
     """`model.train(labeled, **options)`, for a bag of (document, label) pairs.
 
     :param model: `NaiveBayesClassifier`, or the multinomial, Bernoulli or complement class.
@@ -63,8 +63,8 @@ def train_classifier(model: type[_Classifier], labeled: Bag, **options: Any) -> 
     return model.train(InParts(summed), **options)  # type: ignore[attr-defined, no-any-return]
 
 
-def train_lm(
-    model: type[_Model],
+def train_lm[Model: CountedModel](
+    model: type[Model],
     sents: Bag,
     order: int = 3,
     held_out: Sentences | None = None,
@@ -74,7 +74,7 @@ def train_lm(
     unk_label: str = "<UNK>",
     min_counts: Sequence[int] | None = None,
     **settings: Any,
-) -> _Model:
+) -> Model:
     """`model.train(sents, ...)`, for a bag of lists of words and a class of `nltk_ext.lm`."""
     _check_class(model, CountedModel, "KatzBackoff")
     count = partial(

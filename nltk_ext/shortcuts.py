@@ -2,12 +2,9 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING
 
 from nltk_ext.core.errors import InvalidValueError, describe
-
-if TYPE_CHECKING:
-    from nltk_ext.tag import EnglishConstraintTagger
+lazy from nltk_ext.tag import EnglishConstraintTagger
 
 _PENN = (None, "", "wsj", "en-ptb")  # NLTK's names for it
 
@@ -34,7 +31,7 @@ def pos_tag_sents(
     return _tagger_for(tagset, lang).tag_sents(sentences)
 
 
-def _tagger_for(tagset: str | None, lang: str) -> "EnglishConstraintTagger":
+def _tagger_for(tagset: str | None, lang: str) -> EnglishConstraintTagger:
     if lang != "eng":
         raise UnsupportedLanguageError(
             f"the bundled tagger is for lang='eng', not {lang!r}; "
@@ -46,7 +43,5 @@ def _tagger_for(tagset: str | None, lang: str) -> "EnglishConstraintTagger":
 
 
 @cache
-def _tagger(tagset: str) -> "EnglishConstraintTagger":
-    from nltk_ext.tag import EnglishConstraintTagger
-
+def _tagger(tagset: str) -> EnglishConstraintTagger:
     return EnglishConstraintTagger(tagset)

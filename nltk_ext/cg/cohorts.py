@@ -40,10 +40,10 @@ class Reading:
 
     lemma: str
     tags: tuple[str, ...]
-    sub: "Reading | None" = None
+    sub: Reading | None = None
 
     def __init__(
-        self, lemma: str, tags: str | Iterable[str] = (), sub: "Reading | None" = None
+        self, lemma: str, tags: str | Iterable[str] = (), sub: Reading | None = None
     ) -> None:
         _set(self, "lemma", lemma)
         _set(self, "tags", _checked_tags(lemma, tags, "a reading's lemma"))
@@ -54,7 +54,7 @@ class Reading:
                 raise InvalidValueError(f"sub-readings can be at most {DEEPEST_SUB} deep")
             _set(self, "sub", sub)
 
-    def parts(self) -> Iterator["Reading"]:
+    def parts(self) -> Iterator[Reading]:
         """This reading, its sub-reading, and so on."""
         part: Reading | None = self
         while part is not None:
@@ -111,7 +111,7 @@ class Cohort:
             _set(self, "tags", _checked_tags(word, tags, "a cohort's word"))
             _set(self, "text", text)
 
-    def with_readings(self, readings: Iterable[Reading]) -> "Cohort":
+    def with_readings(self, readings: Iterable[Reading]) -> Cohort:
         """This cohort with other readings."""
         return Cohort(self.word, readings, self.tags, self.text)
 

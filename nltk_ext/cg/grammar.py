@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Literal, overload
+from typing import BinaryIO, Literal, overload
 
 from nltk_ext.cg.cohorts import Cohort
 from nltk_ext.cg.compiler.compile import compile_grammar
@@ -22,11 +22,12 @@ from nltk_ext.core.errors import (
 )
 from nltk_ext.core.files import StrPath, open_input
 from nltk_ext.core.saving import Savable, State
-
-if TYPE_CHECKING:  # these bring Numba, which takes a while to import
-    from nltk_ext.cg.report import Gold, RuleReport
-    from nltk_ext.cg.runtime.engine import Engine
-    from nltk_ext.cg.trace import Trace
+lazy from nltk_ext.cg.formats import objects
+lazy from nltk_ext.cg.formats.streams import run_stream
+lazy from nltk_ext.cg.report import Gold, RuleReport
+lazy from nltk_ext.cg.runtime import engine
+lazy from nltk_ext.cg.runtime.engine import Engine
+lazy from nltk_ext.cg.trace import Trace
 
 _UNNAMED = "the grammar"
 
@@ -72,12 +73,12 @@ class Grammar(Savable):
         self._engines: list[Engine] = []
 
     @classmethod
-    def fromstring(cls, text: str) -> "Grammar":
+    def fromstring(cls, text: str) -> Grammar:
         """The grammar that `text` spells. INCLUDE looks in the working directory."""
         return cls(text)
 
     @classmethod
-    def fromfile(cls, path: StrPath, encoding: str = "utf-8") -> "Grammar":
+    def fromfile(cls, path: StrPath, encoding: str = "utf-8") -> Grammar:
         """The grammar in a file."""
         Path(path).stat()  # a missing file is an OSError here, as for any open()
         name, read = os.fspath(path), partial(_read_file, encoding=encoding)
@@ -92,18 +93,16 @@ class Grammar(Savable):
         return self._texts[0] if stands_alone else str(self)
 
     @property
-    def engine(self) -> "Engine":
+    def engine(self) -> Engine:
         """The compiled form, which taggers run on whole batches."""
         if not self._engines:
-            from nltk_ext.cg.runtime.engine import Engine
-
             self._engines.append(Engine(self._definition, self._compiled))
         return self._engines[0]  # threads may each have made one
 
     @overload
     def apply(
         self, cohorts: Iterable[Cohort], trace: Literal[True], settings: Settings = ...
-    ) -> "Trace": ...
+    ) -> Trace: ...
     @overload
     def apply(
         self, cohorts: Iterable[Cohort], trace: bool = False, settings: Settings = ...
@@ -115,10 +114,6 @@ class Grammar(Savable):
 
         With `trace`, the list is a `Trace`, which also tells which rule did what, and why.
         """
-        from nltk_ext.cg.formats import objects
-        from nltk_ext.cg.runtime import engine
-        from nltk_ext.cg.trace import Trace
-
         _check_settings(settings)
         before, symbols = _checked(cohorts), self.engine.symbols()
         codec = objects.CohortCodec(before, symbols)
@@ -140,21 +135,17 @@ class Grammar(Savable):
         :param layout: for CG-3's format, `unique_tags`, `hide_removed` and `names_only`; for
             Apertium's, `surface_case`, `first_only`, `hide_words` and `null_flush`.
         """
-        from nltk_ext.cg.formats.streams import run_stream
-
         _check_settings(settings)
         run_stream(self.engine, source, sink, bool(trace), settings, apertium, layout)
 
     def report(
-        self, sents: Iterable[Sequence[Cohort]], gold: "Iterable[Sequence[Gold]]"
-    ) -> "RuleReport":
+        self, sents: Iterable[Sequence[Cohort]], gold: Iterable[Sequence[Gold]]
+    ) -> RuleReport:
         """For each rule, how often it fired and how often it removed the right reading.
 
         :param sents: lists of cohorts.
         :param gold: for each cohort, the right Reading, its tags, or a Cohort of the right ones.
         """
-        from nltk_ext.cg.report import RuleReport
-
         texts, answers = list(map(_checked, sents)), list(gold)
         if len(texts) != len(answers):
             raise InvalidValueError(f"there are {len(texts)} sentences, but {len(answers)} in gold")
@@ -165,7 +156,7 @@ class Grammar(Savable):
         return {"texts": self._texts}
 
     @classmethod
-    def _from_state(cls, state: State) -> "Grammar":
+    def _from_state(cls, state: State) -> Grammar:
         text, *included = state["texts"]
         # A model file names no file to read.
         return cls(text, read=lambda _: included.pop(0), _is_saved=True)

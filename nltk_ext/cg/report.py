@@ -10,7 +10,7 @@ from nltk_ext.cg.trace import Trace
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.table import Table
 
-Gold = Cohort | Reading | str  # the right readings; the right one; or its tags
+type Gold = Cohort | Reading | str  # the right readings; the right one; or its tags
 
 _MOST_EXAMPLES = 3
 _CONTEXT = 4  # words on each side

@@ -26,7 +26,7 @@ class Calibration(NamedTuple):
         """The multiplier, for one n or an array. With no evidence, the prior stays as it is."""
         return (n == 0) + (n > 0) * self.scale / (n + (n == 0)) ** self.exponent
 
-    def blended(self, other: "Calibration", share: float) -> "Calibration":
+    def blended(self, other: Calibration, share: float) -> Calibration:
         """The calibration whose factor is a geometric mean of both, with `share` for `other`."""
         scale = self.scale ** (1 - share) * other.scale**share
         return Calibration(scale, self.exponent + share * (other.exponent - self.exponent))

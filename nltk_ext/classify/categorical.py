@@ -118,7 +118,7 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         min_count: float = 0,
         max_features: int | None = None,
         select_by: str = "frequency",
-    ) -> "NaiveBayesClassifier":
+    ) -> NaiveBayesClassifier:
         """Learn from (document, label) pairs. `MultinomialNBClassifier.train` explains the options.
 
         :param estimator: smooths the labels' counts, and each feature's for each label. The
@@ -138,7 +138,7 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         extractor: FeatureExtractor,
         options: TrainingOptions,
         estimator: CheckedEstimator | None,
-    ) -> "NaiveBayesClassifier":
+    ) -> NaiveBayesClassifier:
         """Make the two arguments of NLTK's constructor, and call it."""
         shares = prior_probabilities(options.priors, counts.labels, counts.documents)
         freqdist = weighted_freqdist(counts.labels, counts.documents.tolist())
@@ -259,7 +259,7 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         return {"prior": self._label_probdist, "distributions": dict(self._feature_probdist)}
 
     @classmethod
-    def _from_uncalibrated_state(cls, state: State) -> "NaiveBayesClassifier":
+    def _from_uncalibrated_state(cls, state: State) -> NaiveBayesClassifier:
         if isinstance(state.get("distributions"), SimpleNamespace):
             return cls(state["prior"], state["distributions"].of._feature_probdist)
         if "distributions" in state:

@@ -8,7 +8,7 @@ import copy
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
@@ -36,8 +36,6 @@ from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.preparation import Preparation, joint_preparation, peek_preparation
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
-
-_Model = TypeVar("_Model", bound="CountedClassifier")
 
 # Stands for α = 0. If each label lacks some word of a document, the labels can still be ranked.
 _VANISHING_ALPHA = 1e-100
@@ -83,7 +81,7 @@ class _CountedDocuments:
     extractor: FeatureExtractor
     preparation: Preparation
 
-    def __add__(self, other: "_CountedDocuments") -> "_CountedDocuments":
+    def __add__(self, other: _CountedDocuments) -> _CountedDocuments:
         if (ours := self.extractor.kind) != (theirs := other.extractor.kind):
             raise InvalidTypeError(f"the documents are of two kinds: {ours}s and {theirs}s")
         return _CountedDocuments(self.counts + other.counts, self.extractor, self.preparation)
@@ -129,7 +127,7 @@ class CountedClassifier(LinearClassifier):
 
     @classmethod
     def _train(
-        cls: type[_Model],
+        cls,
         labeled: Labeled,
         weights: Iterable[float] | None,
         options: TrainingOptions,
@@ -137,7 +135,7 @@ class CountedClassifier(LinearClassifier):
         ngrams: int,
         tokenizer: Tokenizer | None,
         unlabeled: Iterable[Document] | None = None,
-    ) -> _Model:
+    ) -> Self:
         """Count the features of the documents, and estimate a model from the counts."""
         if unlabeled is not None:
             check_documents(unlabeled)
@@ -158,12 +156,12 @@ class CountedClassifier(LinearClassifier):
 
     @classmethod
     def _from_counts(
-        cls: type[_Model],
+        cls,
         counts: FeatureCounts,
         extractor: FeatureExtractor,
         options: TrainingOptions,
         estimates: Iterable[tuple[Any, Any]] = (),
-    ) -> _Model:
+    ) -> Self:
         """Select features, and estimate. `estimates` are the estimator's answers, from a pickle."""
         selected, function = counts, options.estimator
         if options.min_count or options.max_features is not None:
@@ -177,12 +175,12 @@ class CountedClassifier(LinearClassifier):
 
     @classmethod
     def _estimate(
-        cls: type[_Model],
+        cls,
         counts: FeatureCounts,
         extractor: FeatureExtractor,
         options: TrainingOptions,
         estimator: CheckedEstimator | None,
-    ) -> _Model:
+    ) -> Self:
         """The model for the counts of the selected features."""
         model = cls()
         log_priors = log2(prior_probabilities(options.priors, counts.labels, counts.documents))
@@ -191,7 +189,7 @@ class CountedClassifier(LinearClassifier):
         model._set_up(counts.labels, encoder, *model._weights_and_biases(counts), log_priors)
         return model
 
-    def update(self: _Model, labeled: Labeled, weights: Iterable[float] | None = None) -> _Model:
+    def update(self, labeled: Labeled, weights: Iterable[float] | None = None) -> Self:
         """Learn from more documents, as if they had been in the training data.
 
         They may have new words and labels. Features are selected anew, and a calibrated model
@@ -209,7 +207,7 @@ class CountedClassifier(LinearClassifier):
         preparation = self._joint_preparation(theirs, more)
         return self._reestimate(counts, self._options)._record_preparation(preparation)
 
-    def merge(self: _Model, other: _Model) -> _Model:
+    def merge(self, other: Self) -> Self:
         """`update` with the data that `other` was trained on, with the same options.
 
         If either model is calibrated, so is the result. Two calibrations are averaged, each in
@@ -240,7 +238,7 @@ class CountedClassifier(LinearClassifier):
         ours = self._training_counts().features
         return joint_preparation(self.preparation, ours, theirs, more.features)
 
-    def set_estimator(self: _Model, estimator: EstimatorFunction) -> _Model:
+    def set_estimator(self, estimator: EstimatorFunction) -> Self:
         """Smooth the counts with `estimator`, as when a pickle could not hold the model's own.
 
         :return: this model.
@@ -275,11 +273,11 @@ class CountedClassifier(LinearClassifier):
         if isinstance(lost := self._options.estimator, LostEstimator):
             lost()  # raises the error that says how to give it again
 
-    def _reestimate(self: _Model, counts: FeatureCounts, options: TrainingOptions) -> _Model:
+    def _reestimate(self, counts: FeatureCounts, options: TrainingOptions) -> Self:
         """Change this model in place. A new one is built first, so a failure changes nothing."""
         return self._adopt(self._from_counts(counts, self._extractor, options))
 
-    def _adopt(self: _Model, model: "CountedClassifier") -> _Model:
+    def _adopt(self, model: CountedClassifier) -> Self:
         """Take the state of `model`, but keep the calibration and any attributes of a user's."""
         new = {**vars(model), "_calibration": self._calibration}
         vars(self).update({name: new[name] for name in new if name.startswith("_")})
@@ -305,19 +303,19 @@ class CountedClassifier(LinearClassifier):
         return list(self._estimator.answers.items()) if self._estimator else []
 
     @classmethod
-    def _from_uncalibrated_state(cls: type[_Model], state: State) -> _Model:
+    def _from_uncalibrated_state(cls, state: State) -> Self:
         extractor = FeatureExtractor.from_state(state, cls._IS_CATEGORICAL)
         given = {field.name: state[field.name] for field in fields(TrainingOptions)}
         options = TrainingOptions(**given | {"estimator": unpack(state["estimator"])})
         estimates = [(with_one_nan(key), answer) for key, answer in state.get("estimates", ())]
         return cls._from_counts(FeatureCounts.from_state(state), extractor, options, estimates)
 
-    def __copy__(self: _Model) -> _Model:
+    def __copy__(self) -> Self:
         twin = object.__new__(type(self))  # not as a pickle, which might lose a lambda
         vars(twin).update(vars(self))
         return twin
 
-    def __deepcopy__(self: _Model, memo: dict[int, Any]) -> _Model:
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = memo[id(self)] = copy.copy(self)
         vars(twin).update(copy.deepcopy(vars(self), memo))
         return twin

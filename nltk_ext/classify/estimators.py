@@ -26,7 +26,7 @@ from nltk_ext.probability import GoodTuringProbDist, KatzProbDist, SimpleGoodTur
 from nltk_ext.probability.base import NOVEL
 from nltk_ext.probability.counts import freqdist_of
 
-EstimatorFunction = Callable[..., ProbDistI]
+type EstimatorFunction = Callable[..., ProbDistI]
 
 # In these classes, samples with the same count have the same probability, so it is enough to ask
 # about one of each count. That need not hold for a subclass.

@@ -11,8 +11,8 @@ from nltk_ext.classify.features.extractor import STRING, FeatureExtractor
 from nltk_ext.core.table import Table
 from nltk_ext.core.tokenizer import SPACING
 
-Row = tuple[str, float | None, float]
-Span = tuple[str, float]
+type Row = tuple[str, float | None, float]
+type Span = tuple[str, float]
 
 _FOR, _AGAINST = "0,114,178", "230,120,0"  # blue and orange, which the colour-blind tell apart
 

@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -24,10 +24,10 @@ from nltk_ext.core.checks import checked_array
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.preparation import Preparation, peek_preparation
 from nltk_ext.core.saving import State
-
-if TYPE_CHECKING:  # the language models bring Numba, which the other classifiers do without
-    from nltk_ext.lm.counted import CountedModel
-    from nltk_ext.lm.family import Family
+lazy from nltk_ext.classify.label_counts import LabelCounts
+lazy from nltk_ext.lm import ModifiedKneserNey
+lazy from nltk_ext.lm.counted import CountedModel
+lazy from nltk_ext.lm.family import Family
 
 
 class LanguageModelClassifier(ScoringClassifier):
@@ -40,7 +40,7 @@ class LanguageModelClassifier(ScoringClassifier):
 
     def __init__(
         self,
-        family: "Family",
+        family: Family,
         labels: list[Any],
         shares: Floats,
         extractor: FeatureExtractor,
@@ -54,7 +54,7 @@ class LanguageModelClassifier(ScoringClassifier):
     def train(
         cls,
         labeled: Labeled,
-        model: "type[CountedModel] | None" = None,
+        model: type[CountedModel] | None = None,
         order: int = 3,
         *,
         characters: bool = False,
@@ -62,7 +62,7 @@ class LanguageModelClassifier(ScoringClassifier):
         priors: Priors | None = None,
         unk_cutoff: int = 1,
         **settings: Any,
-    ) -> "LanguageModelClassifier":
+    ) -> LanguageModelClassifier:
         """Learn from (document, label) pairs; a document is a token list or a string.
 
         :param model: a class of `nltk_ext.lm`. The default is `ModifiedKneserNey`.
@@ -72,10 +72,6 @@ class LanguageModelClassifier(ScoringClassifier):
         :param unk_cutoff: words seen fewer times than this, over all labels, are unknown.
         :param settings: the model's own, such as `k` or `discount`.
         """
-        from nltk_ext.classify.label_counts import LabelCounts
-        from nltk_ext.lm import ModifiedKneserNey
-        from nltk_ext.lm.family import Family
-
         checked = checked_priors(priors)
         blank = Family.blank(model or ModifiedKneserNey, order, settings)
         labeled, preparation = peek_preparation(labeled)
@@ -103,7 +99,7 @@ class LanguageModelClassifier(ScoringClassifier):
         vocab = self._family.model(0).vocab
         return set(vocab) - {vocab.unk_label, "<s>", "</s>"}
 
-    def language_model(self, label: Hashable) -> "CountedModel":
+    def language_model(self, label: Hashable) -> CountedModel:
         """A copy of the label's model, which can score, generate and explain."""
         model = self._family.model(self._label_id(label))
         model.preparation = self.preparation
@@ -175,9 +171,7 @@ class LanguageModelClassifier(ScoringClassifier):
         }
 
     @classmethod
-    def _from_uncalibrated_state(cls, state: State) -> "LanguageModelClassifier":
-        from nltk_ext.lm.family import Family
-
+    def _from_uncalibrated_state(cls, state: State) -> LanguageModelClassifier:
         family, labels = Family.from_state(state["family"]), list(state["labels"])
         shares, extractor = state["shares"], FeatureExtractor.from_state(state["extractor"])
         checked_array(shares, "the priors", (len(labels),), low=0, high=1)

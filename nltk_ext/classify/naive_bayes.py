@@ -29,7 +29,7 @@ from nltk_ext.core.arrays import Floats
 from nltk_ext.probability.formulas import lidstone
 
 # The weight of each word for each label, and the named terms that every document's score has.
-WeightsAndBiases = tuple[SparseTable, dict[str, Floats]]
+type WeightsAndBiases = tuple[SparseTable, dict[str, Floats]]
 
 
 class MultinomialNBClassifier(CountedClassifier):
@@ -67,7 +67,7 @@ class MultinomialNBClassifier(CountedClassifier):
         min_count: float = 0,
         max_features: int | None = None,
         select_by: str = "frequency",
-    ) -> "MultinomialNBClassifier":
+    ) -> MultinomialNBClassifier:
         """Learn from (document, label) pairs; a document is a featureset, token list or string.
 
         :param alpha: added to every count. The default is 1, Laplace smoothing.
@@ -131,7 +131,7 @@ class BernoulliNBClassifier(CountedClassifier):
         min_count: float = 0,
         max_features: int | None = None,
         select_by: str = "frequency",
-    ) -> "BernoulliNBClassifier":
+    ) -> BernoulliNBClassifier:
         """Learn from (document, label) pairs. `MultinomialNBClassifier.train` explains the options.
 
         :param estimator: smooths each word's two counts, of True and of False, for each label.
@@ -184,7 +184,7 @@ class ComplementNBClassifier(CountedClassifier):
         min_count: float = 0,
         max_features: int | None = None,
         select_by: str = "frequency",
-    ) -> "ComplementNBClassifier":
+    ) -> ComplementNBClassifier:
         """Learn from (document, label) pairs. `MultinomialNBClassifier.train` explains the options.
 
         :param norm: divide each label's weights by their sum.

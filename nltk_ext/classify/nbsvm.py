@@ -57,7 +57,7 @@ class NBSVMClassifier(LinearClassifier):
         beta: float = 0.25,
         tokenizer: Tokenizer | None = None,
         weights: Iterable[float] | None = None,
-    ) -> "NBSVMClassifier":
+    ) -> NBSVMClassifier:
         """Learn from (document, label) pairs; a document is a featureset, token list or string.
 
         :param alpha: added to every count for the log-count ratios.
@@ -114,7 +114,7 @@ class NBSVMClassifier(LinearClassifier):
         }
 
     @classmethod
-    def _from_uncalibrated_state(cls, state: State) -> "NBSVMClassifier":
+    def _from_uncalibrated_state(cls, state: State) -> NBSVMClassifier:
         features: FixedVocabulary[Hashable] = FixedVocabulary.of(loaded_columns(state["features"]))
         labels, documents, table = state["labels"], state["documents"], state["weights"]
         name = "the classifier's weights"
@@ -133,7 +133,7 @@ class NBSVMClassifier(LinearClassifier):
         labels: list[Any],
         documents: Floats,
         table: Floats,
-    ) -> "NBSVMClassifier":
+    ) -> NBSVMClassifier:
         """The model with the weights in `table`: a row for each feature, and then the bias."""
         model = cls()
         model._documents = documents

@@ -10,7 +10,7 @@ from nltk_ext.core.arrays import Floats
 from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 
-Priors = Mapping[Any, float] | ProbDistI | str
+type Priors = Mapping[Any, float] | ProbDistI | str
 UNIFORM = "uniform"
 
 

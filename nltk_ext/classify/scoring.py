@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Hashable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from nltk.classify.api import ClassifierI
@@ -17,8 +17,6 @@ from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.preparation import AS_WRITTEN, TOKENIZED, Preparation
 from nltk_ext.core.saving import Savable, State
 from nltk_ext.core.table import Table
-
-_Model = TypeVar("_Model", bound="ScoringClassifier")
 
 PRIOR, ALL_ABSENT = "(prior)", "(if no feature were present)"  # rows of an explanation
 NEXT_BEST: Any = object()  # a default argument, since None can be a label
@@ -55,7 +53,7 @@ class ScoringClassifier(Savable, ClassifierI):
         for scores, size in map(self._score, documents):
             yield np.array([scores]), np.array([size])
 
-    def _record_preparation(self: _Model, preparation: Preparation) -> _Model:
+    def _record_preparation(self, preparation: Preparation) -> Self:
         """Record how the training texts became tokens: by `tokenize`, or as `preparation` says."""
         self.preparation = TOKENIZED if self._extractor.uses_default_tokenizer else preparation
         return self
@@ -126,7 +124,7 @@ class ScoringClassifier(Savable, ClassifierI):
                 break
         return self._labels[i]
 
-    def calibrate(self: _Model, held_out: Labeled) -> _Model:
+    def calibrate(self, held_out: Labeled) -> Self:
         """Make the posteriors as sure as the model is right on `held_out`. No label changes.
 
         :param held_out: (document, label) pairs that the model was not trained on.
@@ -199,7 +197,7 @@ class ScoringClassifier(Savable, ClassifierI):
         }
 
     @classmethod
-    def _from_state(cls: type[_Model], state: State) -> _Model:
+    def _from_state(cls, state: State) -> Self:
         model = cls._from_uncalibrated_state(state)
         if state["calibration"] is not None:
             scale, exponent = (non_negative(x, "the calibration") for x in state["calibration"])
@@ -213,7 +211,7 @@ class ScoringClassifier(Savable, ClassifierI):
         raise NotImplementedError
 
     @classmethod
-    def _from_uncalibrated_state(cls: type[_Model], state: State) -> _Model:
+    def _from_uncalibrated_state(cls, state: State) -> Self:
         raise NotImplementedError
 
 

@@ -36,11 +36,11 @@ class Cells(NamedTuple):
     labels: Ints
     values: Floats
 
-    def take(self, which: Ints | Bools) -> "Cells":
+    def take(self, which: Ints | Bools) -> Cells:
         """The cells that an array of indices or a mask selects."""
         return Cells(self.features[which], self.labels[which], self.values[which])
 
-    def by_feature(self) -> "Cells":
+    def by_feature(self) -> Cells:
         """The same cells, sorted by feature."""
         return self.take(np.argsort(self.features, kind="stable"))
 
@@ -87,20 +87,20 @@ class SparseTable(NDArrayOperatorsMixin):
     default_of: Ints
 
     @classmethod
-    def of_cells(cls, cells: Cells, feature_count: int, default: Floats) -> "SparseTable":
+    def of_cells(cls, cells: Cells, feature_count: int, default: Floats) -> SparseTable:
         """A table in which all features have the same default row."""
         return cls(cells, default[np.newaxis], np.zeros(feature_count, np.int64))
 
     @classmethod
-    def of_rows(cls, rows: Floats) -> "SparseTable":
+    def of_rows(cls, rows: Floats) -> SparseTable:
         """A table with the values of a full array."""
         return cls(NO_CELLS, rows, np.arange(len(rows)))
 
-    def __array_ufunc__(self, function: Any, _: Any, *operands: Any, **__: Any) -> "SparseTable":
+    def __array_ufunc__(self, function: Any, _: Any, *operands: Any, **__: Any) -> SparseTable:
         """NumPy calls this for `table + 1`, `np.log2(table)` and the like."""
         return self.apply(function, *operands)
 
-    def apply(self, function: Any, *operands: Any) -> "SparseTable":
+    def apply(self, function: Any, *operands: Any) -> SparseTable:
         """A table like this one, with the values of `function(*operands)` cell by cell."""
         features, labels, _ = self.cells
         at_cells = [

@@ -42,7 +42,7 @@ from nltk_ext.core.vocabulary import UNKNOWN, FixedVocabulary, Vocabulary
 from nltk_ext.probability.base import NOVEL
 from nltk_ext.probability.formulas import lidstone
 
-Distributions = Mapping[tuple[Any, Any], ProbDistI]  # by label and name
+type Distributions = Mapping[tuple[Any, Any], ProbDistI]  # by label and name
 
 _ROUNDING = 1e-12  # the relative error that a sum of fractional document weights may have
 

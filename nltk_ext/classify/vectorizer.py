@@ -57,7 +57,7 @@ class Vectorizer(Savable):
         binary: bool = False,
         ngrams: int = 1,
         tokenizer: Tokenizer | None = None,
-    ) -> "Vectorizer":
+    ) -> Vectorizer:
         """Give a column to each feature of `documents`: featuresets, token lists or strings."""
         check_documents(documents)
         documents = iter(documents)
@@ -121,7 +121,7 @@ class Vectorizer(Savable):
         return {"extractor": vars(extractor), "features": features, "everywhere": self._everywhere}
 
     @classmethod
-    def _from_state(cls, state: State) -> "Vectorizer":
+    def _from_state(cls, state: State) -> Vectorizer:
         features, everywhere = map(loaded_columns, (state["features"], state["everywhere"]))
         return cls(FeatureExtractor.from_state(state["extractor"]), features, everywhere)
 

@@ -34,7 +34,7 @@ def _one_line_messages() -> Iterator[None]:
             warnings.simplefilter("always", DataFileWarning)
             warnings.showwarning = lambda message, *_, **__: warn(str(message))
             yield
-    except (BrokenPipeError, click.exceptions.NoArgsIsHelpError):
+    except BrokenPipeError, click.exceptions.NoArgsIsHelpError:
         raise  # click ends quietly, or shows the help
     except click.UsageError as error:
         raise _Mistake(" ".join(error.format_message().split())) from error

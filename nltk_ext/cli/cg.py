@@ -13,6 +13,7 @@ import click
 from nltk_ext.cli.inputs import standard_input
 from nltk_ext.cli.outputs import binary_sink, file_to_write
 from nltk_ext.core.files import open_input
+lazy from nltk_ext.cg import Grammar, Settings
 
 _TRACE_LAYOUTS = ("names_only", "hide_removed")
 
@@ -96,7 +97,6 @@ def cg(
     Example: nltk-ext cg -g english.cg3 --trace < cohorts.txt
     """
     gc.set_threshold(100_000)  # the tables of rules and lines are many objects, and no garbage
-    from nltk_ext.cg import Grammar, Settings
 
     options["max_runs"] = 1 if options.pop("single_run") else options["max_runs"]
     settings = Settings(**{name: options.pop(name) for name in Settings.__dataclass_fields__})

@@ -23,6 +23,7 @@ from nltk_ext.cli.rows import TableWriter, json_row
 from nltk_ext.cli.startup import ModelCommand
 from nltk_ext.core.files import format_suffix
 from nltk_ext.core.table import one_line
+lazy from nltk_ext.corpus.readers.data_source import DocumentMaker
 
 _MOST_LINES = 1024  # different ones that are remembered, as most are just a label
 _NO_ANSWER: dict[str, tuple[Any, ...]] = {
@@ -78,8 +79,6 @@ def classify(
 
 def document_maker(model: Any, name: str, inputs: Inputs) -> Callable[[list[str]], list[Any]]:
     """The function from texts to the documents that `model` takes."""
-    from nltk_ext.corpus.readers.data_source import DocumentMaker
-
     make = DocumentMaker(model, inputs.split, inputs.lower)
     bare = check_for(name, model, make.tokenizer)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from nltk_ext.cli.startup import ModelCommand
+lazy from nltk_ext.corpus import DEFAULT_CORPORA, install_corpora, is_installed
 
 
 def report(line: str) -> None:
@@ -40,8 +41,6 @@ def data(
 
     Example: nltk-ext data --source conda-forge treebank
     """
-    from nltk_ext.corpus import DEFAULT_CORPORA, install_corpora, is_installed
-
     names = names or DEFAULT_CORPORA
     installed = install_corpora(
         names, source=source, directory=directory, index_url=index_url, report=report

@@ -4,6 +4,8 @@ import click
 
 from nltk_ext.cli.data import report
 from nltk_ext.cli.startup import ModelCommand
+lazy from nltk_ext.corpus import install_corpora
+lazy from nltk_ext.evaluate.demo import results
 
 
 @click.command(cls=ModelCommand)
@@ -14,10 +16,7 @@ def demo() -> None:
 
     Example: nltk-ext demo
     """
-    from nltk_ext.corpus import install_corpora
-
     install_corpora(report=report)
-    from nltk_ext.evaluate.demo import results
 
     for result in results():
         click.echo(f"{result}\n")

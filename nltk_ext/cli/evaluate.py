@@ -24,6 +24,11 @@ from nltk_ext.cli.models import (
 from nltk_ext.cli.outputs import file_to_write, output_option, warn, writing
 from nltk_ext.cli.train import repeatable_options
 from nltk_ext.core.files import format_suffix, open_output
+lazy from nltk_ext.cli.evaluation_data import prepared, read_for_testing, read_for_training
+lazy from nltk_ext.core.extras import import_extra
+lazy from nltk_ext.evaluate import compare, cross_validate
+lazy from nltk_ext.evaluate import evaluate as evaluate_model
+lazy from nltk_ext.evaluate.copies import count_copies
 
 _PICTURES = (".png", ".svg", ".pdf")
 _METRICS = ["accuracy", "macro_precision", "macro_recall", "macro_f1"]
@@ -110,7 +115,6 @@ def evaluate(
         if english_tagset:
             models["the English tagger"] = english(english_tagset)
         results = _tested(models, inputs, by_document)
-    from nltk_ext.evaluate import compare
 
     result, *others = results.values()
     if others:
@@ -146,15 +150,11 @@ def _one_kind(kinds: set[Any], inputs: Inputs, by_document: bool) -> str:
 
 
 def _tested(models: dict[str, Any], inputs: Inputs, by_document: bool) -> dict[str, Any]:
-    from nltk_ext.cli.evaluation_data import prepared, read_for_testing
-    from nltk_ext.evaluate import evaluate
-    from nltk_ext.evaluate.copies import count_copies
-
     kind = _one_kind(set(map(kind_of, models.values())), inputs, by_document)
     (items, groups, training), reports = read_for_testing(kind, models, inputs, by_document), {}
     for name, model in models.items():
         test = prepared(items, name, model, inputs)
-        report = reports[name] = evaluate(model, test, groups=groups)
+        report = reports[name] = evaluate_model(model, test, groups=groups)
         if training and kind == CLASSIFIER:
             report.copies = count_copies(training, items), len(items)
         elif training:
@@ -180,9 +180,6 @@ def _warn_of_other_labels(name: str, report: Any) -> None:
 def _cross_validated(
     methods: tuple[str, ...], inputs: Inputs, by_document: bool, seed: int, options: dict[str, Any]
 ) -> dict[str, Any]:
-    from nltk_ext.cli.evaluation_data import read_for_training
-    from nltk_ext.evaluate import cross_validate
-
     folding = given({name: options.pop(name) for name in ("folds", "test")})
     if "test" in folding and folding["test"].is_integer():
         folding["test"] = int(folding["test"])
@@ -206,8 +203,6 @@ def _json(figures: Any) -> str:
 
 
 def _draw(result: Any, path: Path) -> None:
-    from nltk_ext.core.extras import import_extra
-
     if not hasattr(result, "plot"):
         raise click.UsageError("one language model has no plot; give several to compare")
     import_extra("matplotlib", "plot", "--plot").use("agg")

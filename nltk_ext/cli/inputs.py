@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, cycle
-from typing import Any, TypeVar
+from typing import Any
 
 import click
+lazy from tqdm import tqdm
 
 from nltk_ext.core.files.opening import check_not_output, identity_of
 from nltk_ext.core.preparation import SPLITS, SentenceStream
-
-_Command = TypeVar("_Command", bound=Callable[..., Any])
+lazy from nltk_ext.corpus.readers.data_file import ReadingOptions
+lazy from nltk_ext.corpus.readers.data_source import open_source, tagged_sents, training_sents
 
 _BATCH = 1 << 16  # words or characters
 _TENTHS: dict[str, Container[int]] = {"train": range(8), "dev": [8], "test": [9]}
@@ -61,10 +62,10 @@ _ALWAYS = ("format", "encoding")
 TABLE = ("text_column", "columns", "trust_quotes")
 
 
-def reading_options(*names: str) -> Callable[[_Command], _Command]:
+def reading_options[Command: Callable[..., Any]](*names: str) -> Callable[[Command], Command]:
     """Give a command --format, --encoding and these others of the options that `Inputs` takes."""
 
-    def decorate(command: _Command) -> _Command:
+    def decorate(command: Command) -> Command:
         for name in reversed((*_ALWAYS, *names)):
             command = click.option(f"--{name.replace('_', '-')}", **_OPTIONS[name])(command)
         return command
@@ -92,9 +93,6 @@ class Inputs:
     @cached_property
     def sources(self) -> list[Any]:
         """A reader for each name. None of their files may be an output."""
-        from nltk_ext.corpus.readers.data_file import ReadingOptions
-        from nltk_ext.corpus.readers.data_source import open_source
-
         options = ReadingOptions(**self.how, on_pause=lambda: self._on_pause())
         sources = [open_source(standard_input() if n == "-" else n, options) for n in self.names]
         for source in sources:
@@ -128,14 +126,10 @@ class Inputs:
 
     def tagged_sents(self) -> Iterator[list[Any]]:
         """Sentences of (word, tag) pairs, for training."""
-        from nltk_ext.corpus.readers.data_source import tagged_sents
-
         return self.read(tagged_sents)
 
     def training_sents(self, shows_progress: bool = False) -> SentenceStream:
         """The sentences for a language model. All the sources are split as the first raw one is."""
-        from nltk_ext.corpus.readers.data_source import training_sents
-
         if not self.split and any(getattr(s, "split", None) == "sentences" for s in self.sources):
             self.split = "sentences"
 
@@ -149,7 +143,7 @@ class Inputs:
         shown = with_progress(sents, "sentences") if shows_progress else sents
         return SentenceStream(shown, first.preparation)
 
-    def held_out(self, name: str, option: str) -> "Inputs":
+    def held_out(self, name: str, option: str) -> Inputs:
         """One more source, read in the same way. Of the training data, only --part dev will do."""
         other = Inputs([name], {**self.how, "split": self.split, "lower": self.lower})
         ours, theirs = self._identities(), other._identities()
@@ -226,6 +220,5 @@ def with_progress(items: Iterable[Any], unit: str, prints: bool = False) -> Iter
     """The items, counted on a terminal, unless the results that the command `prints` go there."""
     if not sys.stderr.isatty() or (prints and sys.stdout.isatty()):
         return items
-    from tqdm import tqdm
 
     return tqdm(items, "reading", unit=f" {unit}", unit_scale=True, leave=False, delay=1)

@@ -16,6 +16,7 @@ from nltk_ext.cli.outputs import JSON_LINES_SUFFIXES, Output, output_option, wri
 from nltk_ext.cli.rows import TableWriter, json_row
 from nltk_ext.cli.startup import ModelCommand
 from nltk_ext.core.files import format_suffix
+lazy from nltk_ext.corpus.readers.data_source import tokenizer_for
 
 _model_option = model_option("A language model's file, or an ARPA file.")
 _JSON_FIELDS = ("words", "logscore", "perplexity", "unknown")
@@ -44,8 +45,6 @@ def score(
 
     Example: echo "the jury said" | nltk-ext score -m brown.model
     """
-    from nltk_ext.corpus.readers.data_source import tokenizer_for
-
     inputs = Inputs(data, options)
     model = load_model(model_path, LANGUAGE_MODEL, inputs.encoding)
     tokenizer = tokenizer_for(model, inputs.split, inputs.lower)
@@ -138,8 +137,6 @@ def generate(
 
     Example: nltk-ext generate -m brown.model -n 5 --seed 1 the jury
     """
-    from nltk_ext.corpus.readers.data_source import tokenizer_for
-
     model = load_model(model_path, LANGUAGE_MODEL, encoding)
     words, generator = tokenizer_for(model).words(" ".join(start)), random.Random(seed)
     between = "" if model.preparation.split == "characters" else " "

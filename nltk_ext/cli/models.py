@@ -10,6 +10,9 @@ import click
 
 from nltk_ext import NltkExtError, load
 from nltk_ext.core.files import format_suffix, open_input
+lazy from nltk_ext.english import EnglishLexicon
+lazy from nltk_ext.lm import load_arpa
+lazy from nltk_ext.tag import EnglishConstraintTagger
 
 CLASSIFIER, TAGGER, LANGUAGE_MODEL = "classifier", "tagger", "language model"
 ENGLISH_TAGSETS = ("penn", "universal", "brown-universal", "engtwol")
@@ -82,12 +85,7 @@ def model_option(help: str, required: bool = True) -> Callable[[Any], Any]:
 
 def load_model(path: str, kind: str | None = None, encoding: str | None = None) -> Any:
     """The model in a model file or an ARPA file, which must be of this kind."""
-    if _is_arpa(path):
-        from nltk_ext.lm import load_arpa
-
-        model = read_beside_data(partial(load_arpa, path), encoding)
-    else:
-        model = load(path)
+    model = read_beside_data(partial(load_arpa, path), encoding) if _is_arpa(path) else load(path)
     found = kind_of(model)
     if found is None or kind not in (None, found):
         wanted = kind or f"{CLASSIFIER}, {TAGGER} or {LANGUAGE_MODEL}"
@@ -118,9 +116,6 @@ def read_beside_data(read: Callable[[str], Any], encoding: str | None) -> Any:
 
 def english(tagset: str | None, lexicon: str | None = None, encoding: str | None = None) -> Any:
     """The bundled tagger, with the entries of the file `lexicon` added."""
-    from nltk_ext.english import EnglishLexicon
-    from nltk_ext.tag import EnglishConstraintTagger
-
     added: Any = (
         None
         if lexicon is None

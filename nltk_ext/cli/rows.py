@@ -10,7 +10,7 @@ import click
 from nltk_ext.cli.outputs import Output, json_line
 from nltk_ext.core.files.cells import REPEATED, column_key
 
-Columns = dict[str, Any]
+type Columns = dict[str, Any]
 
 
 @lru_cache(64)

@@ -14,6 +14,9 @@ from nltk_ext.cli.models import ENGLISH_TAGSETS, TAGGER, english, load_model, mo
 from nltk_ext.cli.outputs import JSON_LINES_SUFFIXES, output_option, writing
 from nltk_ext.cli.startup import ModelCommand
 from nltk_ext.core.files import format_suffix
+lazy from nltk_ext.cli.tag_output.layouts import TagWriter
+lazy from nltk_ext.corpus.readers.data_source import tokenizer_for
+lazy from nltk_ext.corpus.readers.named import is_corpus_name
 
 _LAYOUT_OF_SUFFIX = {
     **{".conllu": "conllu", ".conllup": "conllu", ".conll": "columns", ".cg": "cohorts"},
@@ -67,9 +70,6 @@ def tag(
         tagger = english(tagset, lexicon, inputs.encoding)
     else:
         tagger = load_model(model_path, TAGGER)
-    from nltk_ext.cli.tag_output.layouts import TagWriter
-    from nltk_ext.corpus.readers.data_source import tokenizer_for
-
     tokenizer = tokenizer_for(tagger, inputs.split)
     layout = to or _LAYOUT_OF_SUFFIX.get(format_suffix(output))
     with writing(output) as sink:
@@ -84,8 +84,6 @@ def tag(
 
 def _inputs(data: tuple[str, ...], options: dict[str, Any]) -> Inputs:
     """The arguments are the text to tag, unless one is a file, looks like one, or is a corpus."""
-    from nltk_ext.corpus.readers.named import is_corpus_name
-
     if not data and sys.stdin and sys.stdin.isatty():  # so that no line waits for the next
         options["split"] = options["split"] or "lines"
     are_words = all(len(argument.split()) == 1 for argument in data)

@@ -26,8 +26,11 @@ from nltk_ext.core.files import format_suffix
 from nltk_ext.core.files.opening import descriptor_of
 from nltk_ext.core.preparation import SentenceStream
 from nltk_ext.core.table import one_line
+lazy from nltk_ext.cg import Grammar
+lazy from nltk_ext.corpus.readers.data_source import DocumentMaker
+lazy from nltk_ext.corpus.readers.labels import LabelSpellings
 
-_Decorator = Callable[[Any], Any]
+type _Decorator = Callable[[Any], Any]
 _FROM_ONE = click.IntRange(1)
 _LABELS_SHOWN = 10
 _NO_SENTENCES = "the input has no sentences"
@@ -113,9 +116,6 @@ def classifier(
 
     Example: nltk-ext train classifier reviews.csv --binary -o reviews.model
     """
-    from nltk_ext.corpus.readers.data_source import DocumentMaker
-    from nltk_ext.corpus.readers.labels import LabelSpellings
-
     inputs = _inputs(data, options, output)
     learn, document, spellings = trainer(method, options), DocumentMaker(None), LabelSpellings()
     held_out = calibrate and inputs.held_out(calibrate, "--calibrate")
@@ -165,8 +165,6 @@ def tagger(
     if save_grammar and method != "constraint":
         raise click.UsageError(f"--save-grammar is not an option of {method}")
     if options["grammar"]:
-        from nltk_ext.cg import Grammar
-
         options["grammar"] = read_beside_data(
             partial(Grammar.fromfile, options["grammar"]), inputs.encoding
         )

@@ -1,14 +1,11 @@
 """Cutting a stream into batches of about equal size."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
-
-_Item = TypeVar("_Item")
 
 
-def in_batches(
-    items: Iterable[_Item], size_of: Callable[[_Item], int], size: int
-) -> Iterator[list[_Item]]:
+def in_batches[Item](
+    items: Iterable[Item], size_of: Callable[[Item], int], size: int
+) -> Iterator[list[Item]]:
     """The items in lists, each of which ends once its items' sizes add up to `size`.
 
     Every item counts as one more than its `size_of`, so that empty items fill a batch too.

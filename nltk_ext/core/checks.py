@@ -40,7 +40,7 @@ def check_encoding(name: str) -> None:
     """Refuse what is not the name of a text encoding."""
     try:
         "a".encode(name)
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         raise InvalidValueError(f"{name!r} is not the name of an encoding") from None
 
 

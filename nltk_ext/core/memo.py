@@ -2,13 +2,9 @@
 
 import sys
 from collections.abc import Callable, Hashable
-from typing import TypeVar
-
-_Key = TypeVar("_Key", bound=Hashable)
-_Value = TypeVar("_Value")
 
 
-class Memo(dict[_Key, _Value]):
+class Memo[Key: Hashable, Value](dict[Key, Value]):
     """A dict that asks a function for what it lacks.
 
     :param most: once it has so many answers, it forgets them all, so that its memory is bounded.
@@ -17,10 +13,10 @@ class Memo(dict[_Key, _Value]):
     4
     """
 
-    def __init__(self, work_out: Callable[[_Key], _Value], most: int = sys.maxsize) -> None:
+    def __init__(self, work_out: Callable[[Key], Value], most: int = sys.maxsize) -> None:
         self._work_out, self._most = work_out, most
 
-    def __missing__(self, key: _Key) -> _Value:
+    def __missing__(self, key: Key) -> Value:
         if len(self) >= self._most:
             self.clear()
         self[key] = value = self._work_out(key)

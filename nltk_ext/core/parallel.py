@@ -5,12 +5,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
-from typing import TypeVar
 
 from nltk_ext.core.errors import InvalidValueError
-
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 THREADS_VARIABLE = "NLTK_EXT_THREADS"
 _MOST_BY_DEFAULT = 4  # with more, the part that holds the GIL sets the pace
@@ -26,9 +22,9 @@ def thread_count() -> int:
     return min(cores or 1, _MOST_BY_DEFAULT)
 
 
-def parallel_map(
-    work: Callable[[_Item], _Result], items: Iterable[_Item], in_turn: bool = False
-) -> Iterator[_Result]:
+def parallel_map[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], in_turn: bool = False
+) -> Iterator[Result]:
     """As `map`. The caller's thread reads `items`, and only a few ahead of the results.
 
     With `in_turn`, one other thread does all the work, in order.
@@ -40,7 +36,7 @@ def parallel_map(
         return
     pool = ThreadPoolExecutor(1 if in_turn else threads)
     try:
-        pending: deque[Future[_Result]] = deque()
+        pending: deque[Future[Result]] = deque()
         for item in chain(first, items):
             pending.append(pool.submit(work, item))
             if len(pending) > 2 * threads:

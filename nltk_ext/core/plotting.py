@@ -37,6 +37,5 @@ def name_ticks(axis: Any, names: Iterable[object], **style: Any) -> None:
 
 def legend(ax: Axes, lines: Sequence[Any], names: Iterable[object]) -> None:
     """A legend in which each name stays text."""
-    # Before 3.10, matplotlib leaves out a line whose name starts with an underscore.
-    for text, name in zip(ax.legend(lines, ["x"] * len(lines)).get_texts(), names, strict=True):
-        text.set(text=short_name(name), **_AS_TEXT)
+    for text in ax.legend(lines, list(map(short_name, names))).get_texts():
+        text.set(**_AS_TEXT)

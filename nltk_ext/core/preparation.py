@@ -8,11 +8,9 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from nltk_ext.core.errors import InvalidValueError
-
-_Item = TypeVar("_Item")
 
 SPLITS = ("sentences", "lines", "spaces", "characters", "tokenize")
 
@@ -39,7 +37,7 @@ class Preparation(NamedTuple):
     def __str__(self) -> str:
         return f"--split {self.split}{' --lower' * self.lower}"
 
-    def checked(self) -> "Preparation":
+    def checked(self) -> Preparation:
         """This preparation, whose fields may have come from a file or from a user."""
         flags = self.lower, self.normalize, self.is_known
         if self.split not in SPLITS:
@@ -57,14 +55,14 @@ AS_WRITTEN = Preparation(normalize=False, is_known=False)  # for bare tokens
 TOKENIZED = Preparation("tokenize", lower=True)  # as a classifier of strings does by default
 
 
-class Sentence(list[_Item]):
+class Sentence[Item](list[Item]):
     """A list of words, or of (word, tag) pairs, that tells how a reader made it."""
 
     __slots__ = ("preparation",)
     preparation: Preparation
 
 
-def marked(items: Iterable[_Item], preparation: Preparation) -> Sentence[_Item]:
+def marked[Item](items: Iterable[Item], preparation: Preparation) -> Sentence[Item]:
     """The items as a `Sentence`."""
     sentence = Sentence(items)
     sentence.preparation = preparation

@@ -6,7 +6,7 @@ from typing import NoReturn
 from tqdm import tqdm
 
 
-def progress_bar(description: str, total: float) -> "tqdm[NoReturn]":
+def progress_bar(description: str, total: float) -> tqdm[NoReturn]:
     """A bar that is cleared when it closes."""
     return tqdm(
         desc=description,

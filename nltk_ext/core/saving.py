@@ -8,16 +8,17 @@ The codec is imported only when it is needed, so that `import nltk_ext` does not
 
 import copyreg
 from abc import ABCMeta
-from typing import Any, TypeVar
+from typing import Any, Self
 
 from nltk_ext.core.errors import ModelFileError
 from nltk_ext.core.files import StrPath, open_input
 from nltk_ext.core.model_file import State, container
 from nltk_ext.core.model_file.pickles import added_attributes, as_subclass, reduce_class
+lazy from nltk_ext.core.model_file import codec
+lazy from nltk_ext.core.model_file.nltk_parts import mend_unpickled
+lazy from nltk_ext.core.model_file.old_pickles import unpickler
 
 __all__ = ["Savable", "State", "load", "load_old_pickle", "restore_model", "save"]
-
-_Model = TypeVar("_Model", bound="Savable")
 
 
 class _ModelClass(ABCMeta):
@@ -39,14 +40,12 @@ class Savable(metaclass=_ModelClass):
         raise NotImplementedError
 
     @classmethod
-    def _from_state(cls: type[_Model], state: State) -> _Model:
+    def _from_state(cls, state: State) -> Self:
         """The model again. `state` comes from a file, so it is checked like any argument."""
         return cls(**state)
 
     def __reduce_ex__(self, protocol: Any) -> str | tuple[Any, ...]:
         """Tell `pickle` and `copy` to call `restore_model`, and then set what a user has added."""
-        from nltk_ext.core.model_file import codec
-
         cls: Any = type(self)
         ours = next(base for base in cls.__mro__ if codec.is_listed(base))
         if cls.__reduce__ is not ours.__reduce__:  # a user's subclass has its own way
@@ -72,15 +71,11 @@ def restore_model(version: int, name: str, state: State, subclass: type | None =
     :param name: the name of the model's class, as in a model file.
     :param subclass: a user's subclass of that class. Its constructor is not called.
     """
-    from nltk_ext.core.model_file import codec
-
     if version > container.FORMAT_VERSION:
         raise ModelFileError(f"cannot unpickle this {name}: {container.too_new(version)}")
     if name not in codec.MODELS:
         raise ModelFileError(f"cannot unpickle {name!r}; a newer nltk-ext may have pickled it")
     if codec.MODELS[name].startswith("nltk_ext.tag"):
-        from nltk_ext.core.model_file.nltk_parts import mend_unpickled
-
         mend_unpickled(state.values())
     model = codec.restore(version, name, dict(state))
     return model if subclass is None else as_subclass(model, subclass)
@@ -91,19 +86,15 @@ restore_model.__module__ = "nltk_ext"  # the path by which pickles name it
 
 def save(model: object, path: StrPath) -> None:
     """Write a model to `path`. Unlike the method, this takes a chain headed by an NLTK tagger."""
-    from nltk_ext.core.model_file import codec
-
     container.write(path, *codec.encode(model))
 
 
 def load(path: StrPath) -> Any:
     """The model that was saved to `path`. No code in the file is ever run."""
-    from nltk_ext.core.model_file import codec
-
     version, document, arrays = container.read(path)
     try:
         return codec.decode(version, document, arrays)
-    except (ImportError, MemoryError):
+    except ImportError, MemoryError:
         raise
     except Exception as e:  # NLTK's constructors refuse bad values with all kinds of error
         raise container.refusal(path, f"its content is not a valid model: {e}") from e
@@ -114,12 +105,10 @@ def load_old_pickle(path: StrPath) -> Any:
 
     Like `pickle.load`, this runs any code that the file asks for, so give it only your own files.
     """
-    from nltk_ext.core.model_file.old_pickles import unpickler
-
     with open_input(path, ModelFileError) as file:
         try:
             return unpickler.load(file)
-        except (ImportError, MemoryError):
+        except ImportError, MemoryError:
             raise
         except Exception as e:  # unpickling fails with all kinds of error
             raise container.refusal(path, f"the pickle cannot be upgraded: {e}") from e

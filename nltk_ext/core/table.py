@@ -3,17 +3,15 @@
 import re
 from collections.abc import Iterable, Sequence
 from html import escape
-from typing import Any, TypeVar
+from typing import Any
 from unicodedata import category, east_asian_width, normalize
-
-_Row = TypeVar("_Row", bound=Sequence[Any])
 
 _NUMBER = (int, float, type(None))
 # What ends a line, commands a terminal, turns the rest of a line around, or cannot be encoded.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-class Table(list[_Row]):
+class Table[Row: Sequence[Any]](list[Row]):
     """A list of rows with column names and a title.
 
     >>> Table([("tuna", 10, 10 / 18), ("eel", 0, None)], ("fish", "count", "share"))
@@ -22,7 +20,7 @@ class Table(list[_Row]):
     eel       0         -
     """
 
-    def __init__(self, rows: Iterable[_Row], columns: Sequence[str], title: str = "") -> None:
+    def __init__(self, rows: Iterable[Row], columns: Sequence[str], title: str = "") -> None:
         super().__init__(rows)
         self.columns = tuple(columns)
         self.title = title
@@ -81,7 +79,7 @@ def _width(text: str) -> int:
     return sum(2 if east_asian_width(c) in ("W", "F") else 1 for c in spacing)
 
 
-class Figures(Table[_Row]):
+class Figures[Row: Sequence[Any]](Table[Row]):
     """A table that shows four decimals, so that shares line up. The rows keep every digit.
 
     >>> Figures([("tuna", 10, 10 / 18), ("eel", 25000, 2e-9)], ("fish", "count", "share"))

@@ -4,16 +4,13 @@ import marshal
 from collections.abc import Hashable, Iterable, Iterator
 from functools import partial
 from itertools import count, islice, repeat
-from typing import Any, TypeVar
-
-_Item = TypeVar("_Item", bound=Hashable)
-_Self = TypeVar("_Self", bound="Vocabulary[Any]")
+from typing import Any, Self
 
 UNKNOWN = -1  # so the last row of a table can stand for all unknown items
 _FITS_IN_CACHE = 4096
 
 
-class Vocabulary(dict[_Item, int]):
+class Vocabulary[Item: Hashable](dict[Item, int]):
     """Numbers items from 0, in the order in which they are first looked up.
 
     `vocabulary[item]` adds an item that is new, and `vocabulary.get(item)` does not.
@@ -26,23 +23,23 @@ class Vocabulary(dict[_Item, int]):
     """
 
     @classmethod
-    def of(cls: type[_Self], items: Iterable[Any]) -> _Self:
+    def of(cls, items: Iterable[Any]) -> Self:
         """A vocabulary that starts with `items`."""
         return cls(zip(dict.fromkeys(items), count()))
 
-    def __missing__(self, item: _Item) -> int:
+    def __missing__(self, item: Item) -> int:
         self[item] = new_id = len(self)
         return new_id
 
-    def ids(self, items: Iterable[_Item]) -> Iterator[int]:
+    def ids(self, items: Iterable[Item]) -> Iterator[int]:
         """The id of each item, looked up as the result is read."""
         return map(self.__getitem__, items)
 
-    def since(self, first: int) -> list[_Item]:
+    def since(self, first: int) -> list[Item]:
         """The items whose ids are `first` or higher, without going through the earlier ones."""
         return [*islice(reversed(self), len(self) - first)][::-1] if first < len(self) else []
 
-    def compacted(self: _Self) -> _Self:
+    def compacted(self) -> Self:
         """An equal vocabulary with fresh copies of the words, which lie together in memory.
 
         Words that came from a corpus are scattered all over it, and a look-up mostly waits for
@@ -53,7 +50,7 @@ class Vocabulary(dict[_Item, int]):
         return type(self)(zip(marshal.loads(marshal.dumps(list(self))), count()))
 
 
-class FixedVocabulary(Vocabulary[_Item]):
+class FixedVocabulary[Item: Hashable](Vocabulary[Item]):
     """A vocabulary that no longer grows: a new item's id is UNKNOWN.
 
     >>> list(FixedVocabulary.of("ab").ids("bzb"))

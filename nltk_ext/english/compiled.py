@@ -15,7 +15,9 @@ from nltk_ext.english.analyser import Analyser
 from nltk_ext.english.stems import bundled_text, by_first_field
 from nltk_ext.english.tagsets import NAMED_LEMMAS
 
-Pattern = list[tuple[str, str, int]]  # for each reading, its lemma or "", its tags and its rarity
+type Pattern = list[
+    tuple[str, str, int]
+]  # for each reading, its lemma or "", its tags and its rarity
 
 RAREST = 15  # the highest rarity
 

@@ -9,7 +9,7 @@ from nltk_ext.english.spelling import attach
 
 # A reading as the analyser holds it: a lemma, its tags with spaces between, and a rough count of
 # how often the word has that reading.
-Analysis = tuple[str, str, float]
+type Analysis = tuple[str, str, float]
 
 # For each part of speech and inflection: the readings, each with its share of the stem's frequency.
 PARADIGMS: dict[str, dict[str, tuple[tuple[str, float], ...]]] = {

@@ -22,6 +22,7 @@ from nltk_ext.evaluate.tagging import (
     tag_all,
 )
 from nltk_ext.evaluate.tasks import TAGGING, Named, by_name, task_of
+lazy from nltk_ext.lexicon import Lexicon
 
 _RATIOS = (1.0, 0.5, 0.2, 0.1, 0.03, 0.01, 0.003, 0.001)
 
@@ -71,8 +72,6 @@ def recall_against_ambiguity(taggers: Named, tagged_sents: TaggedSents) -> Recal
 
 def _points(tagger: Any, text: Any) -> Iterator[tuple[float | None, Ambiguity]]:
     """The tagger's one point, with no ratio; or a point for each ratio, if it has posteriors."""
-    from nltk_ext.lexicon import Lexicon  # imported late, since it loads Numba
-
     scored, sentences = scored_words(text.tags).tolist(), text.split(text.words)
     gold = [*compress(text.tags, scored)]
     if isinstance(tagger, Lexicon):

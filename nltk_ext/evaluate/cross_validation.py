@@ -41,6 +41,7 @@ from nltk_ext.evaluate.tasks import (
     train_and_predict,
     training_function,
 )
+lazy from nltk_ext.lm import folds as lm_folds
 
 _MAX_PRINTED_FOLDS = 20
 
@@ -207,14 +208,12 @@ def _test_each_fold(
         for labels in classifier_folds.labels_by_fold(like, data, folds):
             yield CLASSIFICATION, labels
         return
-    if hasattr(getattr(function, "__self__", None), "logscore"):
-        from nltk_ext.lm import folds as lm_folds  # the language models bring Numba
-
-        if lm_folds.is_counted(function, options):
-            scored = lm_folds.bits_by_fold(function, options, data, folds)
-            for bits, fold in zip(scored, folds, strict=True):  # None if there is no short cut
-                yield (LANGUAGE_MODELING, sum_bits(*bits)) if bits else _hold_out(train, data, fold)
-            return
+    is_language_model = hasattr(getattr(function, "__self__", None), "logscore")
+    if is_language_model and lm_folds.is_counted(function, options):
+        scored = lm_folds.bits_by_fold(function, options, data, folds)
+        for bits, fold in zip(scored, folds, strict=True):  # None if there is no short cut
+            yield (LANGUAGE_MODELING, sum_bits(*bits)) if bits else _hold_out(train, data, fold)
+        return
     train = refusing_reuse(train)
     yield from (_hold_out(train, data, fold) for fold in folds)
 

@@ -16,7 +16,7 @@ from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.evaluate.partition import random_state
 
-Statistic = Callable[[Floats], float]  # a score, given how many times each unit counts
+type Statistic = Callable[[Floats], float]  # a score, given how many times each unit counts
 
 BOOTSTRAP_SAMPLES = 1000
 

@@ -205,9 +205,7 @@ class LabelReport(Report):
         counts = partial(label_counts, self._gold, self._predicted, len(self.labels))
         return lambda unit_weights: metric_value(counts(unit_weights[self._units]), metric)
 
-    def _difference_after_swaps(
-        self, other: "LabelReport", metric: str
-    ) -> Callable[[Bools], float]:
+    def _difference_after_swaps(self, other: LabelReport, metric: str) -> Callable[[Bools], float]:
         ids: Vocabulary[Any] = Vocabulary.of([*self.labels, *other.labels])
         size = len(ids)
         gold, ours, theirs = (
@@ -226,7 +224,7 @@ class LabelReport(Report):
 
         return difference
 
-    def _why_not_paired(self, other: "LabelReport") -> str | None:
+    def _why_not_paired(self, other: LabelReport) -> str | None:
         return None if self.gold == other.gold else "they are not of the same items in one order"
 
     def _headline(self) -> str:
@@ -290,7 +288,7 @@ class ClassifierReport(LabelReport):
     def _examples(self, decisions: Ints) -> str:
         return " | ".join(map(self._excerpt, decisions[:_EXAMPLES].tolist()))
 
-    def _has_other_documents(self, other: "ClassifierReport") -> bool:
+    def _has_other_documents(self, other: ClassifierReport) -> bool:
         """Equal gold labels are no proof: data that is sorted by label has them in every part."""
         if self._documents is None or other._documents is None:
             return False

@@ -16,7 +16,7 @@ from nltk_ext.core.errors import InvalidTypeError, InvalidValueError
 from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.evaluate.copies import copy_keys, count_copies
 
-Keys = Iterable[Hashable]  # one for each item, such as its label, genre, author or fold
+type Keys = Iterable[Hashable]  # one for each item, such as its label, genre, author or fold
 
 
 class Split(NamedTuple):
@@ -128,8 +128,8 @@ class StratifiedSampler:
         return whole_number(size, name)
 
     def with_copies_grouped(
-        self, has_enough_groups: Callable[["StratifiedSampler"], bool]
-    ) -> "StratifiedSampler":
+        self, has_enough_groups: Callable[[StratifiedSampler], bool]
+    ) -> StratifiedSampler:
         """A sampler that keeps the copies of a text together, unless that leaves too few groups."""
         keys = copy_keys(self._items)
         if keys is None or len(set(keys)) == len(keys):

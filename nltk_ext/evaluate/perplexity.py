@@ -16,6 +16,8 @@ from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.evaluate.intervals import Interval, Statistic, normal_interval, z_score
 from nltk_ext.evaluate.partition import Keys, group_ids
 from nltk_ext.evaluate.report import Report
+lazy from nltk_ext.lm.base import NgramModel
+lazy from nltk_ext.lm.counting.sentences import END, START, UNK, batches_of
 
 
 class SentenceScore(NamedTuple):
@@ -67,14 +69,14 @@ class LanguageModelReport(Report):
         )
 
     def _difference_after_swaps(
-        self, other: "LanguageModelReport", metric: str
+        self, other: LanguageModelReport, metric: str
     ) -> Callable[[Bools], float]:
         # The difference is measured in bits, so a swap only changes the sign of a unit's part.
         differences = self._bits - other._bits
         total = differences.sum()
         return lambda is_swapped: float(total - 2 * (differences @ is_swapped.astype(float)))
 
-    def _why_not_paired(self, other: "LanguageModelReport") -> str | None:
+    def _why_not_paired(self, other: LanguageModelReport) -> str | None:
         if not np.array_equal(self._sizes, other._sizes):
             return "they are not of the same sentences, or only one model predicts </s>"
         if not np.array_equal(self._unknown, other._unknown):
@@ -99,8 +101,6 @@ class LanguageModelReport(Report):
 
 def score_sentences(model: Any, sents: list[Any]) -> Floats:
     """A row of the fields of `SentenceScore` for each sentence."""
-    from nltk_ext.lm.base import NgramModel  # the language models bring Numba
-
     if any(base.__name__ == "StupidBackoff" for base in type(model).__mro__):  # ours or NLTK's
         raise InvalidValueError("StupidBackoff's scores do not sum to 1, so it has no perplexity")
     if not isinstance(model, NgramModel):
@@ -109,8 +109,6 @@ def score_sentences(model: Any, sents: list[Any]) -> Floats:
 
 
 def _rows(scorer: Any, bits: Floats, sentences: Any) -> Floats:
-    from nltk_ext.lm.counting.sentences import UNK
-
     predicted, (ids, offsets) = scorer.predicted(sentences), sentences
     for extra in range(1, scorer.padding.right):  # only the first </s> is a real prediction
         predicted[offsets[1:] - 1 - extra] = False
@@ -126,8 +124,6 @@ def sum_bits(bits: Floats, predicted: Bools, is_known: Bools, offsets: Ints) -> 
 
 def _by_logscore(model: Any, sents: list[Any]) -> Iterator[SentenceScore]:
     """Score with one of NLTK's models. Sentences get <s> and </s> if the model knows those."""
-    from nltk_ext.lm.counting.sentences import END, START, batches_of
-
     vocab, context_size = model.vocab, model.order - 1
     left, right = [START] * context_size * (START in vocab), [END] * (END in vocab)
     for sentence in chain.from_iterable(batches_of(sents)):

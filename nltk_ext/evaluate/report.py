@@ -108,7 +108,7 @@ class Report(PrintedResult):
     def _has_other_documents(self, other: Any) -> bool:
         return False
 
-    def _check_paired(self, other: "Report", same_items: bool = False) -> None:
+    def _check_paired(self, other: Report, same_items: bool = False) -> None:
         """Refuse to compare two reports unless they are about the same items in the same order."""
         indices: list[Any] = [r._data_indices for r in (self, other) if r._data_indices is not None]
         if type(other) is not type(self):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Container, Iterable, Mapping, Set
 from functools import cached_property
 from itertools import chain
 from operator import contains, itemgetter
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import nltk
 import numpy as np
@@ -18,12 +18,17 @@ from nltk_ext.core.table import Figures, Table
 from nltk_ext.evaluate.intervals import Interval
 from nltk_ext.evaluate.labels import LabelReport
 from nltk_ext.evaluate.partition import Keys, group_ids, select
+lazy from nltk_ext.lexicon import Lexicon
+lazy from nltk_ext.lexicon.tagged import (
+    Gold,
+    read_gold,  # the lexicon brings Numba
+)
+lazy from nltk_ext.tag import ConstraintTagger
+lazy from nltk_ext.tag.backoff import training_words
+lazy from nltk_ext.tag.brill.initial import by_word_alone
 
-if TYPE_CHECKING:
-    from nltk_ext.lexicon.tagged import Gold
-
-TaggedSents = Iterable[Iterable[tuple[str, Any]]]
-Known = Container[str] | TaggedSents
+type TaggedSents = Iterable[Iterable[tuple[str, Any]]]
+type Known = Container[str] | TaggedSents
 
 _EXAMPLES = 3
 _CONTEXT = 2  # words on each side
@@ -44,7 +49,7 @@ class Ambiguity(NamedTuple):
     tags_per_word: float
 
     @classmethod
-    def of(cls, gold: list[Any], candidates: list[Collection[Any]]) -> "Ambiguity":
+    def of(cls, gold: list[Any], candidates: list[Collection[Any]]) -> Ambiguity:
         """Measure it, given each word's gold tag and its candidates."""
         right = sum(map(contains, candidates, gold))
         return cls(right / len(gold), sum(map(len, candidates)) / len(gold))
@@ -209,10 +214,8 @@ def pool_taggings(parts: list[Tagging], order: Ints) -> Tagging:
     return Tagging(offsets_of(lengths), *pooled)
 
 
-def read_tagged(tagged_sents: TaggedSents) -> "Gold":
+def read_tagged(tagged_sents: TaggedSents) -> Gold:
     """The words and tags, checked."""
-    from nltk_ext.lexicon.tagged import read_gold  # the lexicon brings Numba
-
     return read_gold(tagged_sents)
 
 
@@ -227,8 +230,6 @@ def scored_words(gold: list[Any]) -> Bools:
 
 def tag_all(tagger: Any, tagged_sents: TaggedSents, known: Container[str] | None) -> Tagging:
     """Let `tagger` tag the words of `tagged_sents`, without showing it their gold tags."""
-    from nltk_ext.tag.brill.initial import by_word_alone
-
     text = read_tagged(tagged_sents)
     # Find the known words before tagging, since NLTK's HMM learns words as it tags.
     is_known = _are_known(text, _words_known_to(tagger) if known is None else known)
@@ -247,21 +248,17 @@ def tag_all(tagger: Any, tagged_sents: TaggedSents, known: Container[str] | None
 
 def candidates_of(tagger: Any, sentences: list[list[str]]) -> list[Collection[Any]]:
     """The tags that a constraint tagger leaves to each word."""
-    from nltk_ext.tag import ConstraintTagger
-
     if getattr(tagger.candidates, "__func__", None) is ConstraintTagger.candidates:
         return list(tagger._survivors(sentences))  # the same, for all sentences in one run
     return list(chain.from_iterable(map(tagger.candidates, sentences)))
 
 
-def _are_known(text: "Gold", known: Container[str] | None) -> list[bool] | None:
+def _are_known(text: Gold, known: Container[str] | None) -> list[bool] | None:
     return None if known is None else [*map(known.__contains__, text.words)]
 
 
 def known_words(known: Any) -> Container[str]:
     """A user's `known`, as something to look words up in."""
-    from nltk_ext.lexicon import Lexicon  # imported late, since it loads Numba
-
     if isinstance(known, Lexicon):  # its `in` would also accept a word by its lower-case form
         return frozenset(known) if known.is_trained else known
     if isinstance(known, Set | Mapping):
@@ -275,15 +272,13 @@ def known_words(known: Any) -> Container[str]:
 
 def _words_known_to(tagger: Any) -> Container[str] | None:
     """NLTK's n-gram taggers cannot tell: they drop each word that their backoff gets right."""
-    from nltk_ext.tag.backoff import training_words
-
     if isinstance(tagger, nltk.BrillTagger):
         return _words_known_to(tagger._initial_tagger)
     words = None if isinstance(tagger, nltk.PerceptronTagger) else training_words(tagger)
     return None if words is None else known_words(words)
 
 
-def _check_same_words(text: "Gold", output: "Gold") -> None:
+def _check_same_words(text: Gold, output: Gold) -> None:
     if text.words == output.words and np.array_equal(text.offsets, output.offsets):
         return
     ours, theirs = text.split(text.words), output.split(output.words)

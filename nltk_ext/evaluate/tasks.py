@@ -21,8 +21,8 @@ from nltk_ext.evaluate.perplexity import LanguageModelReport, score_sentences
 from nltk_ext.evaluate.report import Report
 from nltk_ext.evaluate.tagging import Known, known_words, pool_taggings, tag_all, tagger_report
 
-Trainer = Callable[..., Any]  # from training data to a model; or a model's class
-Named = Mapping[Any, Any] | Iterable[Any]  # several models or trainers, with or without names
+type Trainer = Callable[..., Any]  # from training data to a model; or a model's class
+type Named = Mapping[Any, Any] | Iterable[Any]  # several models or trainers, with or without names
 
 
 class Task(NamedTuple):

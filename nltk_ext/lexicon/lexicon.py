@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self
 
 from nltk_ext.cg.cohorts import Reading
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
@@ -15,8 +15,7 @@ from nltk_ext.lexicon.guesser import Guesser
 from nltk_ext.lexicon.table import Tags, TagTable
 from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
 
-Entry = Reading | str | Sequence[str]
-_Lexicon = TypeVar("_Lexicon", bound="Lexicon")
+type Entry = Reading | str | Sequence[str]
 
 
 class Lexicon(Savable):
@@ -55,17 +54,13 @@ class Lexicon(Savable):
         self._counted: TagTable | None = None
 
     @classmethod
-    def train(
-        cls, tagged_sents: TaggedSents, *, unknown: Iterable[Entry] | None = None
-    ) -> "Lexicon":
+    def train(cls, tagged_sents: TaggedSents, *, unknown: Iterable[Entry] | None = None) -> Self:
         """Each word with its tags in these sentences of (word, tag) pairs, commonest first."""
         text = TaggedText.read(tagged_sents)
         return cls.of_table(TagTable.of_text(text, text.tokens), unknown=unknown)
 
     @classmethod
-    def fromfile(
-        cls: type[_Lexicon], path: StrPath, encoding: str = "utf-8", **options: Any
-    ) -> _Lexicon:
+    def fromfile(cls, path: StrPath, encoding: str = "utf-8", **options: Any) -> Self:
         """The lexicon in a plain file, with the constructor's `options`.
 
         A line has a word and a reading, such as `saw "see" V PAST`. Further readings follow " | ",
@@ -75,9 +70,7 @@ class Lexicon(Savable):
         return cls(read_entries(path, encoding), **options)
 
     @classmethod
-    def of_table(
-        cls: type[_Lexicon], table: TagTable, *, unknown: Iterable[Entry] | None = None
-    ) -> _Lexicon:
+    def of_table(cls, table: TagTable, *, unknown: Iterable[Entry] | None = None) -> Self:
         """A trained lexicon with these counts. A word's readings are made when first asked for."""
         lexicon = cls.__new__(cls)
         lexicon._entries, lexicon._counted = {}, table
@@ -162,7 +155,7 @@ class Lexicon(Savable):
         return {"mapping": entries, "unknown": unknown}
 
     @classmethod
-    def _from_state(cls, state: State) -> "Lexicon":
+    def _from_state(cls, state: State) -> Self:
         if "table" in state:
             return cls.of_table(TagTable.from_state(state["table"]), unknown=state["unknown"])
         return cls(**state)

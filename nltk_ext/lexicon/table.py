@@ -11,7 +11,7 @@ from nltk_ext.core.saving import State
 from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.lexicon.tagged import TaggedText
 
-Tags = tuple[str, ...]
+type Tags = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class TagTable:
     counts: Ints
 
     @classmethod
-    def of_entries(cls, entries: Iterable[tuple[str, Mapping[Tags, int]]]) -> "TagTable":
+    def of_entries(cls, entries: Iterable[tuple[str, Mapping[Tags, int]]]) -> TagTable:
         """The table for pairs of a word and a dict of how often it had each tag."""
         listed, tags = [entry for entry in entries if entry[1]], Vocabulary[Tags]()
         cell_tags = np.array([tags[tag] for _, counts in listed for tag in counts], np.int64)
@@ -42,7 +42,7 @@ class TagTable:
         return cls([w for w, _ in listed], list(tags), offsets, cell_tags[order], counts[order])
 
     @classmethod
-    def of_text(cls, text: TaggedText, tokens: Ints) -> "TagTable":
+    def of_text(cls, text: TaggedText, tokens: Ints) -> TagTable:
         """The table for some of a text's tokens. It has all the text's tags, with their ids."""
         counts = np.bincount(tokens)
         pairs = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
@@ -68,7 +68,7 @@ class TagTable:
         return sums_by(self.cell_tags, self.counts, len(self.tags))
 
     @classmethod
-    def from_state(cls, state: State) -> "TagTable":
+    def from_state(cls, state: State) -> TagTable:
         """The table in a model file. Kernels use its numbers as indices, so each is checked."""
         table = cls(**state)
         words, tags, offsets, cell_tags, counts = vars(table).values()

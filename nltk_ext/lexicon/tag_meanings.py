@@ -1,6 +1,6 @@
 """For each tag of three English tagsets, what it marks and some words that have it."""
 
-Meanings = dict[str, tuple[str, str]]
+type Meanings = dict[str, tuple[str, str]]
 
 UNIVERSAL: Meanings = {
     "ADJ": ("adjective", "old, green, larger"),

@@ -7,7 +7,7 @@ for comparing a tagger's answers with. Both come from `_read_pairs`.
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import compress, pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.vocabulary import Vocabulary
 
-TaggedSents = Iterable[Iterable[tuple[str, Any]]]
-_Item = TypeVar("_Item")
+type TaggedSents = Iterable[Iterable[tuple[str, Any]]]
 
 _DEMAND = "expected tagged sentences, such as [[('the', 'DET'), ('dog', 'NOUN')]]"
 _EMPTY = "there are no tagged words: it is empty, or a used-up iterator"
@@ -45,7 +44,7 @@ class TaggedText:
     offsets: Ints
 
     @classmethod
-    def read(cls, tagged_sents: TaggedSents) -> "TaggedText":
+    def read(cls, tagged_sents: TaggedSents) -> TaggedText:
         """Tags must be strings. Empty sentences are skipped, and so are words whose tag is None."""
         words, tags, tokens, offsets = _read_pairs(tagged_sents)
         for tag in dict.fromkeys(tags):
@@ -73,7 +72,7 @@ class Gold(NamedTuple):
     tags: list[Any]
     offsets: Ints
 
-    def split(self, items: list[_Item]) -> list[list[_Item]]:
+    def split[Item](self, items: list[Item]) -> list[list[Item]]:
         """Cut a list with one item for each token into a list for each sentence."""
         return [items[start:end] for start, end in pairwise(self.offsets.tolist())]
 
@@ -82,7 +81,7 @@ class Gold(NamedTuple):
         for start, end in pairwise(self.offsets.tolist()):
             yield list(zip(self.words[start:end], self.tags[start:end], strict=True))
 
-    def without_gaps(self) -> "Gold":
+    def without_gaps(self) -> Gold:
         """The text without its empty sentences, and without the words whose tag is None."""
         if None not in self.tags:
             return self._replace(offsets=np.unique(self.offsets))

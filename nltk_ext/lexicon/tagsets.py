@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+lazy import nltk.data
+
 from nltk_ext.core.errors import CorpusError, InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.table import Table
 from nltk_ext.lexicon.tag_meanings import BROWN, PENN, UNIVERSAL, Meanings
@@ -87,8 +89,6 @@ def _universal(tag: str, tagset: str) -> str:
 
 @lru_cache
 def _nltk_table(tagset: str) -> dict[str, str]:
-    import nltk.data
-
     # Not through nltk.tag.mapping, whose tables gain an X for each tag that anyone asks about.
     try:
         text = nltk.data.load(f"taggers/universal_tagset/{_NLTK_NAMES[tagset]}.map", format="text")

@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Iterable, Iterator
 from itertools import islice, repeat, takewhile
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from nltk.lm import Vocabulary
@@ -43,9 +43,8 @@ from nltk_ext.lm.scoring.generation import Seed, draw_words
 from nltk_ext.lm.scoring.lookup import ABSENT
 from nltk_ext.lm.scoring.scorer import Scorer
 
-Context = Iterable[str] | None
-Ngrams = Iterable[tuple[str, ...]]
-_Model = TypeVar("_Model", bound="NgramModel")
+type Context = Iterable[str] | None
+type Ngrams = Iterable[tuple[str, ...]]
 
 _NGRAM_DEMAND = "expected n-grams, such as nltk.bigrams(words); sentences go to perplexity_sents"
 
@@ -271,7 +270,7 @@ class NgramModel(Savable, LanguageModel):
         title = f"P({asked}) = {steps[0].probability:.6g}, {source}"
         return Table(rows, ("order", "n-gram", *columns, "P"), title)
 
-    def _explain(self, steps: list["Step"]) -> tuple[tuple[str, ...], list[tuple[Any, ...]], int]:
+    def _explain(self, steps: list[Step]) -> tuple[tuple[str, ...], list[tuple[Any, ...]], int]:
         """The model's own columns, their values for each step, and the highest seen order."""
         raise NotImplementedError
 
@@ -286,7 +285,7 @@ class NgramModel(Savable, LanguageModel):
         scorer = self._current()
         write_arpa(scorer, path, as_comment(self.preparation, scorer.names))
 
-    def __copy__(self: _Model) -> _Model:
+    def __copy__(self) -> Self:
         """A model that can be changed without changing this one."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), _counts=copy.copy(self._counts))

@@ -5,15 +5,13 @@ A model's own class supplies `_smooth`, which turns the counts of one order into
 a `Scorer`.
 """
 
-from __future__ import annotations  # so that help() shows `Sentences`, not its long definition
-
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from functools import partial, wraps
 from inspect import Parameter, Signature, signature
 from itertools import islice
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from nltk.lm import NgramCounter, Vocabulary
@@ -42,8 +40,7 @@ from nltk_ext.lm.tuning import (
     held_out_events,
 )
 
-VocabularyLike = Vocabulary | Iterable[str] | None
-_Model = TypeVar("_Model", bound="CountedModel")
+type VocabularyLike = Vocabulary | Iterable[str] | None
 
 _PROGRESS_BAR_FROM = 1 << 24  # n-grams that take long enough to need a progress bar
 
@@ -108,7 +105,7 @@ class CountedModel(NgramModel):
 
     @classmethod
     def train(
-        cls: type[_Model],
+        cls,
         sents: Sentences,
         order: int = 3,
         held_out: Sentences | None = None,
@@ -118,7 +115,7 @@ class CountedModel(NgramModel):
         unk_label: str = "<UNK>",
         min_counts: Sequence[int] | None = None,
         **settings: Any,
-    ) -> _Model:
+    ) -> Self:
         """Learn from lists of words, read once. Each gets one <s>, never predicted, and one </s>.
 
         The options after `min_counts`, such as `k` or `discount`, are those of the constructor.
@@ -140,13 +137,13 @@ class CountedModel(NgramModel):
 
     @classmethod
     def _train(
-        cls: type[_Model],
+        cls,
         count: Callable[[int], NgramCounts],
         order: int,
         held_out: Sentences | None,
         min_counts: Sequence[int] | None,
         settings: dict[str, Any],
-    ) -> _Model:
+    ) -> Self:
         """`train` with the counting left to `count`, which may do it in other processes."""
         model = cls._for_training(order, settings)
         cutoffs = _checked_min_counts(min_counts, model.order)
@@ -155,16 +152,16 @@ class CountedModel(NgramModel):
         return model
 
     @classmethod
-    def _for_training(cls: type[_Model], order: int, settings: dict[str, Any]) -> _Model:
+    def _for_training(cls, order: int, settings: dict[str, Any]) -> Self:
         if unknown := settings.keys() - cls._SETTINGS.keys():
             raise InvalidTypeError(f"{cls.__name__}.train has no option {min(unknown)!r}")
         return cls(order=order, **{**cls._TRAIN_DEFAULTS, **settings})
 
-    def _with_counts(self: _Model, counts: NgramCounts) -> _Model:
+    def _with_counts(self, counts: NgramCounts) -> Self:
         """A new model with the same settings as this one, and other counts."""
         return type(self)(**self._settings())._become(counts)
 
-    def tune(self: _Model, held_out: Sentences) -> _Model:
+    def tune(self, held_out: Sentences) -> Self:
         """Set the parameters to those that suit `held_out`, lists of words, best.
 
         They stay through `fit`, `update` and `merge`, until a setting is changed.
@@ -176,7 +173,7 @@ class CountedModel(NgramModel):
         self._estimate(held_out)
         return self
 
-    def update(self: _Model, sents: Sentences) -> _Model:
+    def update(self, sents: Sentences) -> Self:
         """Count more lists of words in a model that `train` made, as if they had been there.
 
         New words join the vocabulary, unless that was fixed or cut off.
@@ -193,7 +190,7 @@ class CountedModel(NgramModel):
         more = NgramCounts.of_text(sents, depth, vocab, allow_empty=True)
         return self._add(counts + more, more.vocab, theirs) if more.N() else self
 
-    def merge(self: _Model, other: _Model) -> _Model:
+    def merge(self, other: Self) -> Self:
         """Add the counts of another model of the same class, order, settings and preparation.
 
         :return: this model. The other one is not changed.
@@ -210,16 +207,14 @@ class CountedModel(NgramModel):
                 raise InvalidValueError(f"the models differ in {name}: {ours!r} and {theirs!r}")
         return self._add(counts, other.vocab, other.preparation)
 
-    def _add(
-        self: _Model, total: NgramCounts, new_words: Vocabulary, theirs: Preparation
-    ) -> _Model:
+    def _add(self, total: NgramCounts, new_words: Vocabulary, theirs: Preparation) -> Self:
         """Change to `total`, the counts with a new text added, if that text was prepared alike."""
         our_words, their_words = (islice(members(own), 1, None) for own in (self.vocab, new_words))
         preparation = joint_preparation(self.preparation, our_words, theirs, their_words)
         self._become(total).preparation = preparation
         return self
 
-    def _become(self: _Model, counts: NgramCounts) -> _Model:
+    def _become(self, counts: NgramCounts) -> Self:
         counts.current()  # whatever can fail does so before the model changes
         self._counts, self._scorer = counts, None
         return self
@@ -391,7 +386,7 @@ class CountedModel(NgramModel):
         return state
 
     @classmethod
-    def _from_state(cls: type[_Model], state: State) -> _Model:
+    def _from_state(cls, state: State) -> Self:
         model = cls(**state["settings"])
         model._counts, tuned = NgramCounts.from_state(state), state["tuned"]
         model._tuned = None if tuned is None else model._checked_parameters(tuned)
@@ -413,7 +408,7 @@ class CountedModel(NgramModel):
         return checked_numbers(parameters, (None, len(self._parameter_names())))
 
 
-def settings_in_signature(model: type[_Model]) -> type[_Model]:
+def settings_in_signature[Model: CountedModel](model: type[Model]) -> type[Model]:
     """A class decorator that makes the signature of `train` name the model's own settings.
 
     So `help(KatzBackoff.train)` and tab completion show `k=5` in place of `**settings`.

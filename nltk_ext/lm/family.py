@@ -117,7 +117,7 @@ class Family:
         return {"blank": self._blank, "first": self._counts[0].state(), "others": others}
 
     @classmethod
-    def from_state(cls, state: State) -> "Family":
+    def from_state(cls, state: State) -> Family:
         """The family that `state` described."""
         first = NgramCounts.from_state(state["first"])
         if not first.is_padded:

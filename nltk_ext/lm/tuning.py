@@ -12,7 +12,7 @@ from nltk_ext.lm.counting.sentences import Sentences, read_sentences
 from nltk_ext.lm.scoring.lookup import BREAK, Backoff, raise_order
 from nltk_ext.lm.scoring.scorer import Scorer, log2
 
-Smoothing = Callable[[Level, Floats, Floats], tuple[Floats, Floats]]  # CountedModel._smooth
+type Smoothing = Callable[[Level, Floats, Floats], tuple[Floats, Floats]]  # CountedModel._smooth
 
 _MAX_SWEEPS = 8
 _TOLERANCE = 2e-5  # bits for each word; a sweep that gains less is the last

@@ -17,7 +17,7 @@ from nltk_ext.core.table import Table
 from nltk_ext.probability.counts import SampleCounts, freqdist_of
 from nltk_ext.probability.formulas import DiscountedCounts
 
-Steps = list[tuple[str, float]]
+type Steps = list[tuple[str, float]]
 
 NOVEL = object()  # a sample that no distribution has seen
 _ROUNDING = 1e-12

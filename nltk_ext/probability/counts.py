@@ -45,7 +45,7 @@ def seen_counts(freqdist: Mapping[Any, Any]) -> SampleCounts:
     values = tuple(freqdist.values())
     try:
         total = sum(values)
-    except (TypeError, OverflowError):
+    except TypeError, OverflowError:
         total = None
     if type(total) is int and total <= LARGEST_NUMBER:  # so every count is an int
         N = _count_counts(values)

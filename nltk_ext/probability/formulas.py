@@ -14,8 +14,8 @@ from operator import mul
 from statistics import linear_regression
 from typing import Any
 
-CountsOfCounts = Mapping[int, int]
-DiscountedCounts = dict[int, float]  # c† for each count c
+type CountsOfCounts = Mapping[int, int]
+type DiscountedCounts = dict[int, float]  # c† for each count c
 Numbers = Any  # one number or a NumPy array
 
 

@@ -50,7 +50,7 @@ class InterpolatedProbDist(SmoothedProbDist):
 
     def _mix(
         self, dists: Sequence[Any], weights: Sequence[float], unions: UnionSizes
-    ) -> "InterpolatedProbDist":
+    ) -> InterpolatedProbDist:
         self._unions = unions
         self.dists: tuple[ProbDistI, ...] = tuple(dists)
         self.weights = tuple(weights)
@@ -68,7 +68,7 @@ class InterpolatedProbDist(SmoothedProbDist):
     @classmethod
     def train(
         cls, dists: Iterable[ProbDistI], held_out: Iterable[Hashable]
-    ) -> "InterpolatedProbDist":
+    ) -> InterpolatedProbDist:
         """The mixture of `dists` under which `held_out`, samples or a FreqDist, is likeliest."""
         components = _checked_dists(dists, conditional=False)
         even = cls(components, [1 / len(components)] * len(components))
@@ -172,7 +172,7 @@ class InterpolatedConditionalProbDist(SmoothedConditionalProbDist):
     @classmethod
     def train(
         cls, dists: Iterable[AnyDist], held_out: Iterable[tuple[Hashable, Hashable]]
-    ) -> "InterpolatedConditionalProbDist":
+    ) -> InterpolatedConditionalProbDist:
         """The mixture under which `held_out` is likeliest.
 
         :param held_out: (condition, sample) pairs, or a ConditionalFreqDist.

@@ -68,7 +68,7 @@ class KatzProbDist(CountedProbDist):
         spare: int | None,
         c_dagger: formulas.DiscountedCounts,
         backoff: ProbDistI | None,
-    ) -> "KatzProbDist":
+    ) -> KatzProbDist:
         if not counts.samples and backoff is not None and has_no_data(backoff):
             raise InvalidValueError(
                 "neither this context nor its backoff has any data; "
@@ -151,7 +151,7 @@ class KatzProbDist(CountedProbDist):
         }
 
     @classmethod
-    def _from_state(cls, state: State) -> "KatzProbDist":
+    def _from_state(cls, state: State) -> KatzProbDist:
         counts, c_dagger = seen_counts(state["counts"]), dict(state["adjusted"])
         if not all(0 < non_negative(c_dagger[c], "c†") <= c for c in c_dagger):
             raise ValueError("an adjusted count is out of range")

@@ -27,7 +27,7 @@ def as_backoff(
     pass_unknown: bool = True,
     min_confidence: float = 0.0,
     abstain: bool = False,
-) -> "BackoffAdapter":
+) -> BackoffAdapter:
     """`tagger` as a member of a chain. It tags each sentence once, as a whole.
 
     It passes on the words that it gives None, and those that `PassingTagger`'s parameters name.

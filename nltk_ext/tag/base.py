@@ -7,7 +7,7 @@ A chain asks each member for one word's tag at a time. So a `SentenceTagger` wor
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Self
 
 from nltk.tag.sequential import SequentialBackoffTagger
 
@@ -18,21 +18,19 @@ from nltk_ext.core.preparation import AS_WRITTEN, Preparation
 from nltk_ext.core.saving import Savable
 from nltk_ext.lm.counting.sentences import batches_of
 
-Tokens = Sequence[str]
-History = Sequence[Any]
-_Decoded = TypeVar("_Decoded")
-_Tagger = TypeVar("_Tagger", bound="SentenceTagger[Any]")
+type Tokens = Sequence[str]
+type History = Sequence[Any]
 
 _NEARBY = 256  # words on each side, which are checked for changes while a chain tags a sentence
 RAW_TEXT = AS_WRITTEN._replace(split="sentences")  # unless the training text says otherwise
 
 
 @dataclass
-class _Sentence(Generic[_Decoded]):
+class _Sentence[Decoded]:
     """The sentence that a chain is working on, with the arguments of its latest `choose_tag`."""
 
     words: list[str]
-    decoded: list[_Decoded]
+    decoded: list[Decoded]
     tokens: Tokens
     history: History
     index: int
@@ -50,7 +48,7 @@ class _Sentence(Generic[_Decoded]):
         return list(tokens) == self.words
 
 
-class SentenceTagger(Savable, SequentialBackoffTagger, Generic[_Decoded]):
+class SentenceTagger[Decoded](Savable, SequentialBackoffTagger):
     """Decodes each sentence once, however a chain asks for its words.
 
     :ivar preparation: how its training text was made into words. Its files keep this.
@@ -68,7 +66,7 @@ class SentenceTagger(Savable, SequentialBackoffTagger, Generic[_Decoded]):
         SequentialBackoffTagger.__init__(self, backoff)
         self._start_afresh()
 
-    def _prepared_as(self: _Tagger, preparation: Preparation) -> _Tagger:
+    def _prepared_as(self, preparation: Preparation) -> Self:
         self.preparation = preparation
         return self
 
@@ -76,15 +74,15 @@ class SentenceTagger(Savable, SequentialBackoffTagger, Generic[_Decoded]):
         """Make the caches, which are neither saved nor pickled."""
         self._per_thread = threading.local()
 
-    def _decode(self, sentences: list[list[str]]) -> list[_Decoded]:
+    def _decode(self, sentences: list[list[str]]) -> list[Decoded]:
         """What the tagger finds out about each word of these sentences, as one flat list."""
         raise NotImplementedError
 
-    def _settle(self, decoded: _Decoded, tokens: Tokens, index: int, history: History) -> Any:
+    def _settle(self, decoded: Decoded, tokens: Tokens, index: int, history: History) -> Any:
         """The final tag of one word, from what was decoded for it and perhaps the backoff."""
         raise NotImplementedError
 
-    def _settle_all(self, decoded: list[_Decoded], tokens: list[str]) -> list[Any]:
+    def _settle_all(self, decoded: list[Decoded], tokens: list[str]) -> list[Any]:
         """The final tags of a sentence, when this tagger is at the head of its chain."""
         raise NotImplementedError
 
@@ -108,7 +106,7 @@ class SentenceTagger(Savable, SequentialBackoffTagger, Generic[_Decoded]):
 
     def choose_tag(self, tokens: Tokens, index: int, history: History) -> Any:
         """The tag of `tokens[index]`, for a chain."""
-        current: _Sentence[_Decoded] | None = getattr(self._per_thread, "sentence", None)
+        current: _Sentence[Decoded] | None = getattr(self._per_thread, "sentence", None)
         if current is not None and current.is_still(tokens, index, history):
             current.tokens, current.history, current.index = tokens, history, index
         else:

@@ -24,7 +24,7 @@ from nltk_ext.tag.decoding.statistical import StatisticalTagger
 from nltk_ext.tag.graded import GradedLexicon
 from nltk_ext.tag.induction.learner import learn_grammar
 
-Candidates = tuple[str, ...]  # the tags that are left standing, likeliest first
+type Candidates = tuple[str, ...]  # the tags that are left standing, likeliest first
 
 
 class ConstraintTagger(SentenceTagger[Candidates]):
@@ -69,7 +69,7 @@ class ConstraintTagger(SentenceTagger[Candidates]):
         grammar: Grammar | str | None = None,
         resolver: StatisticalTagger | None = None,
         backoff: SequentialBackoffTagger | None = None,
-    ) -> "ConstraintTagger":
+    ) -> ConstraintTagger:
         """Learn a lexicon and a grammar from sentences of (word, tag) pairs.
 
         :param caution: how many wrong readings a rule must remove for each right one. More gives

@@ -38,7 +38,7 @@ def test_an_upgraded_model_can_be_saved_and_has_no_old_attributes(name, tmp_path
 def test_a_plain_load_works_or_fails_at_once(name):
     try:
         value = pickle.loads(path_of(name).read_bytes())
-    except (ImportError, AttributeError, ModelFileError):
+    except ImportError, AttributeError, ModelFileError:
         return
     assert recorded(answers(value)) == expected(name)
 

@@ -39,7 +39,7 @@ class Term(NamedTuple):
 
     kind: int
     node: int
-    parts: tuple["Term", ...] = ()
+    parts: tuple[Term, ...] = ()
     entries: tuple[Entry, ...] = ()  # if it is a list, or a union of lists
     is_dynamic: bool = False
     captures: bool = False

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Bits = NDArray[np.uint64]  # a row of bits, in which bit s means "is in the set s"
-Records = NDArray[Any]
-Int32s = NDArray[np.int32]
+type Bits = NDArray[np.uint64]  # a row of bits, in which bit s means "is in the set s"
+type Records = NDArray[Any]
+type Int32s = NDArray[np.int32]
 Record = Any
 
 NONE = -1

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain, pairwise
-from typing import Any
 
 import numpy as np
 
@@ -17,6 +16,9 @@ from nltk_ext.core.errors import InvalidValueError
 
 _BLANK = rb"(?:[^\\\[^]+|\\.|\[(?:[^\\\]]+|\\.)*+\])*+"
 _UNIT = rb"\^(?:[^\\$]+|\\.)*+\$"
+_WHOLE_UNITS = re.compile(b"(?:%b%b)*+" % (_BLANK, _UNIT), re.DOTALL)
+_BLANK_AND_UNIT = re.compile(b"(%b)(%b)" % (_BLANK, _UNIT), re.DOTALL)
+_START_OF_UNIT = re.compile(_BLANK + rb"\^", re.DOTALL)
 _ANALYSIS = re.compile(r"/([^\\/]*(?:\\.[^\\/]*)*)", re.DOTALL)
 _ANALYSIS_TOKEN = re.compile(r"\\(.)|<([^\\>]*(?:\\.[^\\>]*)*)(>?)|(\+|[^\\<+]+)", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
@@ -24,8 +26,8 @@ _ESCAPE_IN_A_TAG = re.compile(r"\\([^<>])")
 _ENDS_A_TAG = re.compile(r"(\\[<>])|[$/\\]")
 _RESERVED = re.compile(r"[\^$/\\<>\[\]{}]")
 
-_Part = tuple[str, list[str]]  # a lemma and its tags
-_Row = tuple[int, int, tuple[str, ...], bool]  # kind, depth, tags, and whether it was removed
+type _Part = tuple[str, list[str]]  # a lemma and its tags
+type _Row = tuple[int, int, tuple[str, ...], bool]  # kind, depth, tags, and whether it was removed
 
 
 class ApertiumFormat(Format):
@@ -52,12 +54,12 @@ class ApertiumFormat(Format):
 
     @staticmethod
     def complete_length(data: bytes) -> int:
-        return int(_pattern(b"(?:" + _BLANK + _UNIT + b")*+").match(data).end())
+        return next(_WHOLE_UNITS.finditer(data)).end()
 
     def read(self, data: bytes) -> Int32s:
-        tokens = [*chain(*_pattern(rb"\G(" + _BLANK + b")(" + _UNIT + b")").findall(data))]
-        end = sum(map(len, tokens))
-        if _pattern(_BLANK + rb"\^").match(data, end):
+        end = self.complete_length(data)
+        tokens = [*pair for pair in _BLANK_AND_UNIT.findall(data, 0, end)]
+        if _START_OF_UNIT.match(data, end):
             shown = data[end:].lstrip()[:60].decode(*ENCODING)
             raise InvalidValueError(f"the input ends inside a lexical unit, with no $: {shown!r}")
         with self.symbols.lock:
@@ -141,13 +143,6 @@ def _in_case_of(surface: str, parts: list[_Part]) -> list[_Part]:
         return [(lemma.upper(), tags) for lemma, tags in parts]
     (lemma, tags), *others = parts
     return [(lemma[:1].upper() + lemma[1:], tags), *others] if surface[:1].isupper() else parts
-
-
-@cache
-def _pattern(source: bytes) -> Any:
-    import regex  # re has possessive repeats only from Python 3.11
-
-    return regex.compile(source, regex.DOTALL)
 
 
 def _parts(analysis: str, splits: bool) -> list[list[str]]:

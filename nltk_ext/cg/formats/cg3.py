@@ -4,7 +4,7 @@ import re
 import weakref
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +14,6 @@ from nltk_ext.cg.runtime.engine import Output
 from nltk_ext.cg.runtime.symbols import TEXT_MARK, Symbols, shown_tags
 from nltk_ext.cg.syntax.patterns import is_lemma, is_wordform
 from nltk_ext.core.memo import Memo
-
-_Key = TypeVar("_Key", bound=Hashable)
-_Value = TypeVar("_Value")
 
 # Bytes that are not UTF-8 pass through as they are.
 ENCODING = ("utf-8", "surrogateescape")
@@ -74,7 +71,7 @@ class Format:
         """A line that stands before the first cohort, and so is only text."""
         return self.symbols.lines[line][2][0].removeprefix(TEXT_MARK).encode(*ENCODING)
 
-    def _memo(self, method: Callable[[Any, _Key], _Value]) -> Memo[_Key, _Value]:
+    def _memo[Key: Hashable, Value](self, method: Callable[[Any, Key], Value]) -> Memo[Key, Value]:
         # With a cycle of references, a table that is full would wait for the garbage collector.
         return Memo(partial(method, weakref.proxy(self)))
 

@@ -98,12 +98,12 @@ def _blocks(source: BinaryIO) -> Iterator[tuple[bytes, bool]]:
 def _has_paused(source: BinaryIO) -> bool:
     try:
         return not select.select([source], [], [], _IDLE_SECONDS)[0]
-    except (OSError, TypeError, ValueError):  # it is in memory, or this is Windows
+    except OSError, TypeError, ValueError:  # it is in memory, or this is Windows
         return False
 
 
 def _chunks(
-    source: BinaryIO, complete_length: Callable[[bytes], int], commands: "re.Pattern[bytes] | None"
+    source: BinaryIO, complete_length: Callable[[bytes], int], commands: re.Pattern[bytes] | None
 ) -> Iterator[_Chunk]:
     """The stream, cut at its commands, and elsewhere only between lines or lexical units."""
     rest, is_first, is_ignoring = b"", True, False
@@ -157,7 +157,7 @@ class StreamRun:
         self._test_order: Int32s | None = None
         self._interrupted = threading.Event()
 
-    def copy(self, source: BinaryIO, sink: BinaryIO, commands: "re.Pattern[bytes] | None") -> None:
+    def copy(self, source: BinaryIO, sink: BinaryIO, commands: re.Pattern[bytes] | None) -> None:
         """Write what the grammar makes of `source`."""
         chunks = _chunks(source, self._format.complete_length, commands)
         with set_on_interrupt(self._interrupted):

@@ -23,9 +23,7 @@ class Callback:
         self.address = ctypes.c_void_p.from_buffer(self._pointer).value
 
 
-def _answers(
-    answer: Callable[[int], int], errors: list[BaseException]
-) -> Generator[int, int, None]:
+def _answers(answer: Callable[[int], int], errors: list[BaseException]) -> Generator[int, int]:
     while True:
         try:
             request = yield FAILED

@@ -31,7 +31,7 @@ _SCOPES = {  # of the atoms that are tried on a text, by how it starts
     "<": ["all", "marked", "numbers"],
 }
 _SHORT_TEXT = 32  # characters
-_Searchers = list[tuple[Callable[[str], Any], int]]  # each with its atom
+type _Searchers = list[tuple[Callable[[str], Any], int]]  # each with its atom
 
 
 class GrowingArray:

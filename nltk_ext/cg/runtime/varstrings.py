@@ -119,7 +119,7 @@ class StringMatcher:
             text = text[: sign.start()] + changed + rest[len(rest[:length]) :]
         return unescaped_tag(text)
 
-    def _variable(self, match: "re.Match[str]") -> str:
+    def _variable(self, match: re.Match[str]) -> str:
         if match[1]:
             number = int(match[1])
             return self._captures[number - 1] if number <= len(self._captures) else match[0]

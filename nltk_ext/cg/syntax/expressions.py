@@ -92,7 +92,7 @@ class ExpressionParser:
             entries.append((self.tag(written),))
         return TagList(tuple(entries))
 
-    def set(self, in_rule: bool = False, name: "re.Pattern[str]" = _NAME) -> SetExpression:
+    def set(self, in_rule: bool = False, name: re.Pattern[str] = _NAME) -> SetExpression:
         """Sets joined by operators."""
         first, rest = self._operand(in_rule, name), []
         while operator := self._scanner.accept(_OPERATOR):
@@ -101,7 +101,7 @@ class ExpressionParser:
             )
         return SetExpression(first, tuple(rest))
 
-    def _operand(self, in_rule: bool, pattern: "re.Pattern[str]") -> Operand:
+    def _operand(self, in_rule: bool, pattern: re.Pattern[str]) -> Operand:
         scanner, sets = self._scanner, self._state.definition.sets
         if scanner.accept(OPEN):
             start, tags = scanner.token_start, self._group()

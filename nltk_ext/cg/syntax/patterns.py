@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
+lazy import regex  # many grammars have none
+
 from nltk_ext.cg.syntax.rules import Tag
 from nltk_ext.core.errors import GrammarError
 
@@ -30,7 +32,7 @@ class NumericTag(NamedTuple):
     operator: str
     value: float
 
-    def overlaps(self, other: "NumericTag") -> bool:
+    def overlaps(self, other: NumericTag) -> bool:
         """Whether some number satisfies both."""
         if self.key != other.key:
             return False
@@ -71,8 +73,6 @@ def has_groups(tag: Tag) -> bool:
 @lru_cache(maxsize=4096)
 def pattern_of(tag: Tag) -> Any:
     """The regular expression to search a text with."""
-    import regex  # many grammars have none
-
     text = tag.text.removeprefix(META)
     # As in CG-3, the anchors are not grouped: "ab|cd"r is ^"ab or else cd"$.
     source = text[1:-1] if text.startswith("/") else f"^{text}$"
@@ -148,5 +148,5 @@ def _longest_untimed(pattern: str) -> float:
 def _search_in_time(tag: Tag, text: str) -> Any:
     try:
         return pattern_of(tag).search(text, timeout=_SECONDS_FOR_A_MATCH)
-    except (TimeoutError, MemoryError):
+    except TimeoutError, MemoryError:
         raise GrammarError(f"the regular expression {tag} never ends on {text[:60]}") from None

@@ -45,7 +45,7 @@ class Tag(NamedTuple):
 ANY = Tag("*")
 WINDOW_START = Tag(">>>")
 WINDOW_END = Tag("<<<")
-Entry = tuple[Tag, ...]
+type Entry = tuple[Tag, ...]
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class TagList:
         return " ".join(str(tags[0]) if len(tags) == 1 else _group(tags) for tags in self.entries)
 
 
-Operand = str | Entry  # a set's name, perhaps after $$ or &&; or tags in parentheses
+type Operand = str | Entry  # a set's name, perhaps after $$ or &&; or tags in parentheses
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Step(NamedTuple):
 
     position: Position | None = None
     wanted: SetExpression | None = None
-    choices: tuple[tuple["Step", ...], ...] = ()
+    choices: tuple[tuple[Step, ...], ...] = ()
     template: str = ""
     is_not: bool = False  # NOT: this step must find nothing
     negates: bool = False  # NEGATE: this step and those linked after it must fail as a whole
@@ -117,7 +117,7 @@ class Step(NamedTuple):
         )
 
 
-Test = tuple[Step, ...]
+type Test = tuple[Step, ...]
 
 
 @dataclass(frozen=True)

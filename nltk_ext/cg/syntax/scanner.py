@@ -5,11 +5,8 @@ import re
 import warnings
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
-from typing import TypeVar
 
 from nltk_ext.core.errors import GrammarError
-
-_Value = TypeVar("_Value")
 
 # Spaces and comments. A group that is repeated for each comment would take memory for each.
 _GAP = r"\s*(?:#[\s\S]*?(?:\n[^\S\n]*(?=[^#\s])|\Z))?"
@@ -20,7 +17,7 @@ _LONGEST_NAME = 60  # that is shown, or compared with others
 _NEXT_WORD = re.compile(r"[^\s();]+|\S")
 
 
-def token(pattern: str) -> "re.Pattern[str]":
+def token(pattern: str) -> re.Pattern[str]:
     """A pattern for `Scanner.accept`, which ignores case and also takes the gap that follows."""
     # Case is ignored only in ASCII, or the keyword LIST could be spelt with a Turkish İ.
     pattern = re.sub(r"(?<!\\)[A-Z]{2,}", r"(?a:\g<0>)", pattern)
@@ -37,14 +34,14 @@ class Scanner:
         self.token_start = 0  # where the last token started
         self._counted_to, self._line, self._warnings = 0, 1, 0
 
-    def accept(self, pattern: "re.Pattern[str]") -> str:
+    def accept(self, pattern: re.Pattern[str]) -> str:
         """The next token if it matches, and otherwise ""."""
         if not (match := pattern.match(self.text, self.at)):
             return ""
         self.token_start, self.at = self.at, match.end()
         return match[1]
 
-    def expect(self, pattern: "re.Pattern[str]", wanted: str) -> str:
+    def expect(self, pattern: re.Pattern[str], wanted: str) -> str:
         """The next token, which must match."""
         if not (found := self.accept(pattern)):
             raise self.unexpected(wanted)
@@ -70,7 +67,9 @@ class Scanner:
         match = _COMMENT.match(self.text, self.token_start)
         return match[1].rstrip() if match else ""
 
-    def convert(self, parse: Callable[[str], _Value], word: str, at: int | None = None) -> _Value:
+    def convert[Value](
+        self, parse: Callable[[str], Value], word: str, at: int | None = None
+    ) -> Value:
         """`parse(word)`, with the place of the last token, or `at`, added to any error."""
         try:
             return parse(word)

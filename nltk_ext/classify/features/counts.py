@@ -48,14 +48,14 @@ class FeatureCounts:
         """Each feature's count over all labels."""
         return sums_by(self.cells.features, self.cells.values, len(self.features))
 
-    def subset(self, kept: Bools) -> "FeatureCounts":
+    def subset(self, kept: Bools) -> FeatureCounts:
         """The counts of the features that are `kept`."""
         cells = self.cells.take(kept[self.cells.features])
         cells = cells._replace(features=(np.cumsum(kept) - 1)[cells.features])
         features: FixedVocabulary[Hashable] = FixedVocabulary.of(compress(self.features, kept))
         return FeatureCounts(features, self.labels, self.documents, cells)
 
-    def __add__(self, other: "FeatureCounts") -> "FeatureCounts":
+    def __add__(self, other: FeatureCounts) -> FeatureCounts:
         """The counts of this data followed by the other's."""
         features: Vocabulary[Hashable] = Vocabulary(self.features)
         labels: Vocabulary[Hashable] = Vocabulary.of(self.labels)
@@ -68,7 +68,7 @@ class FeatureCounts:
         cells = sum_cells([self.cells, moved], len(features), len(labels))
         return FeatureCounts(FixedVocabulary(features), list(labels), documents, cells)
 
-    def with_one_nan(self) -> "FeatureCounts":
+    def with_one_nan(self) -> FeatureCounts:
         """The same counts, with those of features that differ only in their NaNs added up."""
         if all(nan is NAN for nan in nans_in(self.features)):
             return self
@@ -85,7 +85,7 @@ class FeatureCounts:
         }
 
     @classmethod
-    def from_state(cls, state: State) -> "FeatureCounts":
+    def from_state(cls, state: State) -> FeatureCounts:
         """The counts that `state` describes. It may come from a damaged file, so it is checked."""
         features: FixedVocabulary[Hashable] = FixedVocabulary.of(state["features"])
         labels, documents, cells = state["labels"], state["documents"], Cells(*state["cells"])

@@ -11,8 +11,8 @@ from nltk_ext.core.arrays import Floats
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 
-Document = Mapping[Any, Any] | Iterable[Hashable] | str
-Labeled = Iterable[tuple[Document, Hashable]]
+type Document = Mapping[Any, Any] | Iterable[Hashable] | str
+type Labeled = Iterable[tuple[Document, Hashable]]
 
 NO_DATA = "there is no training data: it is empty, or a used-up iterator"
 
@@ -24,7 +24,7 @@ def split_pair(pair: Any) -> tuple[Any, Hashable]:
             document, label = pair
             hash(label)
             return document, label
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise InvalidTypeError(
         f"training data must be (document, label) pairs with hashable labels, not {describe(pair)}"

@@ -16,8 +16,8 @@ from nltk_ext.core.batches import in_batches
 from nltk_ext.core.errors import InvalidTypeError, describe
 from nltk_ext.core.vocabulary import UNKNOWN, FixedVocabulary, Vocabulary
 
-FeatureIds = tuple[int, ...] | Ints  # a tuple if there are only a few
-Encoded = tuple[FeatureIds, Floats | None]  # the ids and their counts; None if each count is 1
+type FeatureIds = tuple[int, ...] | Ints  # a tuple if there are only a few
+type Encoded = tuple[FeatureIds, Floats | None]  # the ids and their counts; None if each count is 1
 
 _FEW = 32  # features; up to here, plain Python is quicker than NumPy
 _NOT_LOOKED_UP = UNKNOWN - 1
@@ -38,7 +38,7 @@ class DocumentBatch(NamedTuple):
         """How many ids each document has, besides those `left_out`."""
         return np.diff(self.offsets - np.flatnonzero(left_out).searchsorted(self.offsets))
 
-    def without_repeats(self) -> "DocumentBatch":
+    def without_repeats(self) -> DocumentBatch:
         """Each id only once in each document, for a batch with no counts."""
         places = row_numbers(self.offsets) * (self.ids.max() + 1) + self.ids
         firsts = np.sort(np.unique(places, return_index=True)[1])
@@ -79,7 +79,7 @@ class DocumentEncoder:
         can_have_nan = self._is_fixed and not self.extractor.uses_default_tokenizer
         return can_have_nan and bool(nans_in(self.vocabulary))
 
-    def with_empty_vocabulary(self) -> "DocumentEncoder":
+    def with_empty_vocabulary(self) -> DocumentEncoder:
         """An encoder that finds the same features, but numbers them from 0 as it meets them."""
         encoder = DocumentEncoder(self.extractor, Vocabulary())
         encoder.knows_nan = self.knows_nan
@@ -177,7 +177,7 @@ class DocumentEncoder:
         """
         try:
             values = np.frombuffer(bytearray(featureset.values()), np.uint8)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             return None
         names, cache = list(featureset.keys()), self._name_cache
         repeated, ids = names == cache.names, cache.ids

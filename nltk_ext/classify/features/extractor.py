@@ -15,8 +15,8 @@ from nltk_ext.core.checks import LARGEST_NUMBER, check_iterable, non_negative, w
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.tokenizer import tokenize
 
-Tokenizer = Callable[[str], Iterable[Hashable]]
-Features = tuple[Iterable[Hashable], Floats | None]  # and their counts; None if each is 1
+type Tokenizer = Callable[[str], Iterable[Hashable]]
+type Features = tuple[Iterable[Hashable], Floats | None]  # and their counts; None if each is 1
 
 FEATURESET, TOKENS, STRING = "featureset", "token list", "string"
 _KIND_OF_TYPE: dict[type, str] = {dict: FEATURESET, list: TOKENS, str: STRING}
@@ -80,7 +80,7 @@ class FeatureExtractor:
             )
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any], categorical: bool = False) -> "FeatureExtractor":
+    def from_state(cls, state: Mapping[str, Any], categorical: bool = False) -> FeatureExtractor:
         """The extractor that a model file or a pickle describes."""
         # Only a pickle can hold a tokenizer. The one callable thing that a damaged model file can
         # put in its place is a class of NLTK's or of ours.

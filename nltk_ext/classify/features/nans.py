@@ -20,7 +20,7 @@ class _NaN(np.float64):
     def __reduce__(self) -> tuple[Any, ...]:
         return float, ("nan",)
 
-    def __deepcopy__(self, memo: object) -> "_NaN":
+    def __deepcopy__(self, memo: object) -> _NaN:
         return self
 
     def __repr__(self) -> str:

@@ -28,7 +28,7 @@ class ContingencyTables(NamedTuple):
     frequency: Floats  # for each variable
 
     @classmethod
-    def of(cls, counts: FeatureCounts, extractor: FeatureExtractor) -> "ContingencyTables":
+    def of(cls, counts: FeatureCounts, extractor: FeatureExtractor) -> ContingencyTables:
         """The tables for a model's counts."""
         totals, cells = counts.feature_totals(), counts.cells
         if not extractor.categorical:

@@ -15,6 +15,7 @@ from nltk_ext.cli.tag_output.traces import steps
 from nltk_ext.core.memo import Memo
 from nltk_ext.corpus.readers.items import NO_TAG, Passage, RawSentence
 from nltk_ext.corpus.readers.word_tag import written_tag, written_word
+lazy from nltk_ext.cg import Cohort, Reading
 
 
 @dataclass(slots=True)
@@ -100,8 +101,6 @@ class TagWriter:
         return [json_row(passage.columns or {}, tuple(answers), [*answers.values()])]
 
     def _as_cohorts(self, passage: Passage, sents: list[TaggedSentence]) -> Iterator[str]:
-        from nltk_ext.cg import Cohort, Reading
-
         for sent in filter(_has_words, sents):
             if not hasattr(self._tagger, "analyze"):
                 pairs = zip(sent.originals, sent.tags, strict=True)

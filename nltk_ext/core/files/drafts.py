@@ -21,7 +21,7 @@ from nltk_ext.core.errors import InvalidValueError
 if sys.platform != "win32":
     import fcntl
 
-StrPath = str | os.PathLike[str]
+type StrPath = str | os.PathLike[str]
 
 _ABANDONED_AFTER_SECONDS = 24 * 3600  # where there are no locks
 _own_drafts: set[Path] = set()

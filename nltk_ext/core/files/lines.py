@@ -113,5 +113,5 @@ def _is_silent(file: Any, milliseconds: int) -> bool:
         return False
     try:
         return not select.select([file], [], [], milliseconds / 1000)[0]
-    except (OSError, ValueError):  # Windows can only wait for sockets
+    except OSError, ValueError:  # Windows can only wait for sockets
         return file.isatty()

@@ -22,7 +22,7 @@ from typing import IO, Any, NamedTuple
 from nltk_ext.core.errors import DataFileError, InvalidValueError
 from nltk_ext.core.files.drafts import StrPath, check_writable, replacing
 
-Source = StrPath | IO[Any]
+type Source = StrPath | IO[Any]
 
 
 class _Packing(NamedTuple):

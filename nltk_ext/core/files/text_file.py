@@ -11,7 +11,7 @@ from nltk_ext.core.errors import DataFileError, DataFileWarning
 from nltk_ext.core.files.lines import Pause, line_blocks
 from nltk_ext.core.files.opening import Source, format_suffix, name_of
 
-Line = tuple[int, str]  # its number, and its text without the line end
+type Line = tuple[int, str]  # its number, and its text without the line end
 
 _NOT_TEXT = {".xlsx", ".xls", ".ods", ".docx", ".doc", ".odt", ".pdf", ".zip", ".parquet"}
 

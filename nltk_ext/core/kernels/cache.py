@@ -9,6 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+lazy from platformdirs import user_cache_path
+lazy from tqdm import tqdm
+
 from nltk_ext.core.files import replacing
 
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
@@ -18,7 +21,6 @@ def cache_folder() -> Path | None:
     """Where compiled kernels are kept; None for a user who has no home."""
     # Numba's default is inside the package. pip leaves those files behind on uninstalling, and
     # their folder then hides the next editable install.
-    from platformdirs import user_cache_path
 
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return Path(chosen)
@@ -77,6 +79,4 @@ class KernelFiles:
 def tell_once(line: str) -> None:
     """Explain a wait on standard error, once in a run, and only if that is a terminal."""
     if getattr(sys.stderr, "isatty", bool)():  # it may be None, or only pass text to a log
-        from tqdm import tqdm
-
         tqdm.write(line, sys.stderr)  # above any progress bar

@@ -19,7 +19,7 @@ from numba.core.typing.templates import AttributeTemplate
 from nltk_ext.core.kernels.cache import KernelFiles, tell_once
 from nltk_ext.core.kernels.interpreting import interpret
 
-Function = Callable[..., Any]
+type Function = Callable[..., Any]
 
 _extending: Any = numba.extending
 _llvm: Any = cgutils

@@ -10,15 +10,14 @@ import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from nltk_ext.core.kernels.cache import KernelFiles
+lazy from nltk_ext.core.kernels import compiler
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-_Tuple = TypeVar("_Tuple")
 _PACKAGE = Path(__file__).parents[2]
 _IMPORT = re.compile(
-    rb"^\s*(?:from|import) nltk_ext\.([\w.]+)(?: import (\([^)]*|.*))?", re.MULTILINE
+    rb"^(?:lazy )?(?:from|import) nltk_ext\.([\w.]+)(?: import (\([^)]*|.*))?", re.MULTILINE
 )
 
 _lock = threading.RLock()
@@ -27,13 +26,13 @@ _pending_registrations: list[Callable[[Any], object]] = [
 ]
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. That happens on its first call on each machine."""
     with _lock:
         compiler = _compiler()
         while _pending_registrations:
             _pending_registrations.pop()(compiler)
-        return cast(_Function, compiler.compile_kernel(function, _cache_files(function)))
+        return cast(Function, compiler.compile_kernel(function, _cache_files(function)))
 
 
 def is_cached(function: Callable[..., Any]) -> bool:
@@ -45,19 +44,19 @@ def _cache_files(function: Callable[..., Any]) -> KernelFiles:
     return KernelFiles(function, source_digest(Path(function.__code__.co_filename)))
 
 
-def inlined(function: _Function) -> _Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Let kernels call a function, whose code is copied into each. In Python it is unchanged."""
     register(lambda compiler: compiler.add_helper(function, is_inlined=True))
     return function
 
 
-def called(function: _Function) -> _Function:
+def called[Function: Callable[..., Any]](function: Function) -> Function:
     """As `inlined`, for a long function with several callers, which share one copy of it."""
     register(lambda compiler: compiler.add_helper(function, is_inlined=False))
     return function
 
 
-def by_reference(fields: _Tuple) -> _Tuple:
+def by_reference[Tuple](fields: Tuple) -> Tuple:
     """In a kernel, a stand-in for a large NamedTuple, valid until that kernel returns.
 
     It is passed as one pointer. Numba passes each array of a tuple as seven numbers, which with
@@ -80,8 +79,6 @@ def register(registration: Callable[[Any], object]) -> None:
 
 @cache
 def _compiler() -> Any:
-    from nltk_ext.core.kernels import compiler
-
     return compiler
 
 

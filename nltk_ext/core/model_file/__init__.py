@@ -2,4 +2,4 @@
 
 from typing import Any
 
-State = dict[str, Any]  # all that is kept of a model: plain values, arrays and other models
+type State = dict[str, Any]  # all that is kept of a model: plain values, arrays and other models

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from nltk_ext.core.model_file import State
 from nltk_ext.core.model_file.container import ALIGNMENT
 from nltk_ext.core.model_file.migrations import migrate
 from nltk_ext.core.preparation import Preparation
-
-if TYPE_CHECKING:
-    from nltk_ext.core.model_file.nltk_parts import Part
+lazy from nltk_ext.core.model_file.nltk_parts import (
+    PARTS,  # a grammar is loaded without NLTK
+    Part,
+)
 
 MODELS = {
     "GoodTuringProbDist": "nltk_ext.probability",
@@ -45,11 +46,11 @@ MODELS = {
     "Lexicon": "nltk_ext.lexicon",
     "EnglishLexicon": "nltk_ext.english",
     "EnglishConstraintTagger": "nltk_ext.tag",
-    "GradedLexicon": "nltk_ext.tag.graded",
+    "GradedLexicon": "nltk_ext.tag",
     "HMMTagger": "nltk_ext.tag",
     "WeightedConstraintTagger": "nltk_ext.tag",
-    "EstimatedModel": "nltk_ext.tag.hmm.tag_model",
-    "BackoffAdapter": "nltk_ext.tag.backoff",
+    "EstimatedModel": "nltk_ext.tag",
+    "BackoffAdapter": "nltk_ext.tag",
     "ConstraintTagger": "nltk_ext.tag",
     "BrillTagger": "nltk_ext.tag",
 }
@@ -103,10 +104,9 @@ def restore(version: int, name: str, state: State) -> Any:
     return model
 
 
-def _nltk_part(name: str) -> "Part | None":
+def _nltk_part(name: str) -> Part | None:
     if not name.startswith(NLTK_PREFIX):
         return None
-    from nltk_ext.core.model_file.nltk_parts import PARTS  # a grammar is loaded without NLTK
 
     return PARTS.get(name.removeprefix(NLTK_PREFIX))
 

@@ -1,12 +1,10 @@
 """What a pickle needs beyond a model's state: public names, and a user's own additions."""
 
 import copyreg
-import dis
 import inspect
 import sys
-from collections.abc import Iterator
+from annotationlib import Format, get_annotations
 from functools import cache, cached_property, partial
-from itertools import pairwise
 from pkgutil import resolve_name
 from types import MemberDescriptorType
 from typing import Any
@@ -79,29 +77,12 @@ def _is_filled_slot(model: object, name: str) -> bool:
 
 @cache
 def attribute_names(cls: type) -> frozenset[str]:
-    """The attributes that `cls` declares privately, caches, or assigns in one of its methods.
-
-    They are read from the code, as Python 3.13 does for `__static_attributes__`, so that no
-    class has to keep a list of them.
-    """
+    """The attributes that `cls` declares, caches, or assigns to `self` in one of its methods."""
     names = {"preparation"}
     for base in cls.__mro__:
-        names.update(inspect.get_annotations(base))
+        names.update(get_annotations(base, format=Format.STRING))
+        names.update(vars(base).get("__static_attributes__", ()))
         for name, member in vars(base).items():
             if name.startswith("_") or isinstance(member, cached_property):
                 names.add(name)
-            method: Any = member.fset if isinstance(member, property) else member
-            if inspect.isfunction(method := inspect.unwrap(method)):
-                names.update(_assigned_names(method))
     return frozenset(names)
-
-
-def _assigned_names(method: Any) -> Iterator[str]:
-    """The attributes that `method` assigns: any of `self`, and the private ones of any object."""
-    steps = (step for step in dis.get_instructions(method) if step.opname != "EXTENDED_ARG")
-    for before, step in pairwise(steps):
-        if step.opname == "STORE_ATTR":
-            # From Python 3.13, one instruction may load both the value and the object.
-            owner = before.argval[-1] if isinstance(before.argval, tuple) else before.argval
-            if owner == "self" or step.argval.startswith("_"):
-                yield step.argval

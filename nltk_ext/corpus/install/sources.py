@@ -12,7 +12,7 @@ from nltk import downloader
 from nltk_ext.core.errors import CorpusError
 from nltk_ext.core.progress import progress_bar
 
-LogFunction = Callable[[str], None]  # gets a line of text at each step
+type LogFunction = Callable[[str], None]  # gets a line of text at each step
 
 # NLTK calls each of these a "Security Violation". The keys are words from its messages.
 _REFUSALS = {

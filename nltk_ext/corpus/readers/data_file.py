@@ -4,7 +4,6 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.files import Source
@@ -24,8 +23,7 @@ from nltk_ext.corpus.readers.tokenizers import Tokenizer
 from nltk_ext.corpus.readers.word_tag import word_tag_sent, word_tag_sents
 from nltk_ext.corpus.readers.wrapping import unwrapped
 
-_Item = TypeVar("_Item")
-_Row = tuple[int, list[str], Columns]  # its first line, the wanted cells, and all of them
+type _Row = tuple[int, list[str], Columns]  # its first line, the wanted cells, and all of them
 
 _LOOSE_FORMATS = ("tagged", "columns")  # files named .pos and .conll come in several layouts
 TAGSETS = ("universal", "upos", "xpos")
@@ -283,7 +281,7 @@ class DataFile:
             self._file.group = group.strip()
             yield number, cells, columns
 
-    def _some(self, items: Iterable[_Item], what: str) -> Iterator[_Item]:
+    def _some[Item](self, items: Iterable[Item], what: str) -> Iterator[Item]:
         is_empty = True
         for item in items:
             is_empty = False

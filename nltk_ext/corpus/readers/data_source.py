@@ -17,9 +17,10 @@ from nltk_ext.corpus.readers.folders import Folder
 from nltk_ext.corpus.readers.items import ListedSentence
 from nltk_ext.corpus.readers.named import NamedCorpus, is_corpus_name
 from nltk_ext.corpus.readers.tokenizers import Tokenizer
+lazy from nltk_ext.corpus.readers.tagger_tokenizer import TaggerTokenizer  # it brings the lexicon
 
-DataSource = DataFile | Folder | NamedCorpus
-TaggedSent = list[tuple[str, Any]]
+type DataSource = DataFile | Folder | NamedCorpus
+type TaggedSent = list[tuple[str, Any]]
 
 
 def open_source(source: Source, options: ReadingOptions) -> DataSource:
@@ -60,7 +61,6 @@ def tokenizer_for(model: Any, split: str | None = None, lower: bool | None = Non
         preparation = preparation._replace(lower=lower)
     if not hasattr(model, "tag"):
         return Tokenizer(preparation)
-    from nltk_ext.corpus.readers.tagger_tokenizer import TaggerTokenizer  # it brings the lexicon
 
     return TaggerTokenizer(preparation, model)
 

@@ -9,7 +9,7 @@ from nltk_ext.core.table import one_line
 
 NO_TAG = "_"  # in every format, it stands for None
 
-Columns = dict[str, Any]
+type Columns = dict[str, Any]
 
 
 @dataclass(slots=True)
@@ -29,7 +29,7 @@ class ListedSentence:
     columns: Columns | None = None  # for JSON, the whole object
 
 
-RawSentence = str | ListedSentence
+type RawSentence = str | ListedSentence
 
 
 @dataclass(slots=True)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,12 +13,10 @@ from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.plotting import Axes, axes, name_ticks
 from nltk_ext.core.table import Figures
 from nltk_ext.core.vocabulary import Vocabulary
+lazy from nltk_ext.lexicon.tagged import TaggedText
 
-if TYPE_CHECKING:
-    from nltk_ext.lexicon.tagged import TaggedText
-
-Token = tuple[str, str | None]
-Tagged = Iterable[Iterable[Token]] | Iterable[Token]  # sentences, or one run of words
+type Token = tuple[str, str | None]
+type Tagged = Iterable[Iterable[Token]] | Iterable[Token]  # sentences, or one run of words
 
 _EXAMPLES = 3
 
@@ -128,7 +126,7 @@ def tags_by_genre(
     return Figures(rows, ("genre", *tags, "per million"), f"The tags of {word!r}")
 
 
-def _tags_of(word: str, text: "TaggedText", ignore_case: bool) -> Counter[str]:
+def _tags_of(word: str, text: TaggedText, ignore_case: bool) -> Counter[str]:
     spelling: Callable[[str], str] = str.lower if ignore_case else str
     is_word = np.array([spelling(other) == spelling(word) for other in text.words])
     tokens = text.tokens[is_word[text.pair_words[text.tokens]]]
@@ -147,9 +145,7 @@ def sentences_of(tagged: Any) -> Iterable[Any]:
     return []
 
 
-def _read(tagged: Tagged) -> "TaggedText":
-    from nltk_ext.lexicon.tagged import TaggedText  # imported late, since it loads Numba
-
+def _read(tagged: Tagged) -> TaggedText:
     return TaggedText.read(sentences_of(tagged))
 
 

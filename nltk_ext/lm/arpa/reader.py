@@ -77,7 +77,7 @@ class ArpaModel(NgramModel):
         return {"probs": probs, "weights": weights, **self._counts.state()}
 
     @classmethod
-    def _from_state(cls, state: State) -> "ArpaModel":
+    def _from_state(cls, state: State) -> ArpaModel:
         return cls(NgramCounts.from_state(state), state["probs"], state["weights"])
 
 

@@ -28,7 +28,7 @@ class Section(NamedTuple):
     places: Ints  # where each line starts
 
     @classmethod
-    def with_room_for(cls, size: int, n: int) -> "Section":
+    def with_room_for(cls, size: int, n: int) -> Section:
         return cls(
             np.zeros((size, n), np.int64), np.zeros(size), np.zeros(size), np.zeros(size, np.int64)
         )

@@ -44,7 +44,7 @@ from nltk_ext.lm.counting.vocabularies import (
 )
 from nltk_ext.lm.scoring.lookup import ABSENT
 
-NgramText = Iterable[Iterable[Sequence[str]]]
+type NgramText = Iterable[Iterable[Sequence[str]]]
 
 _NO_DATA = (
     "there is no training data: it is empty, or a used-up iterator. padded_everygram_pipeline "
@@ -79,7 +79,7 @@ class NgramCounts(NgramCounter):
         self._copies: dict[Any, Any] = {}  # the cache of `table`
 
     @classmethod
-    def of_trie(cls, trie: Trie, words: Words, vocab: Vocabulary, **flags: bool) -> "NgramCounts":
+    def of_trie(cls, trie: Trie, words: Words, vocab: Vocabulary, **flags: bool) -> NgramCounts:
         """The counts in `trie`, whose ids are those of `words`, which must be those of `vocab`."""
         counts = cls(vocab, **flags)
         counts._trie, counts._words, counts._vocab_size = trie, words, len(vocab)
@@ -88,7 +88,7 @@ class NgramCounts(NgramCounter):
     @classmethod
     def of_text(
         cls, sents: Sentences, order: int, vocab: Vocabulary, allow_empty: bool = False
-    ) -> "NgramCounts":
+    ) -> NgramCounts:
         """Count the padded sentences.
 
         An empty `vocab` gives only its cut-off and its label for the unknown word.
@@ -108,7 +108,7 @@ class NgramCounts(NgramCounter):
         return cls.of_trie(trie, words, vocab, is_padded=True, is_open=is_open)
 
     @classmethod
-    def of_counter(cls, counter: NgramCounter, vocab: Vocabulary) -> "NgramCounts":
+    def of_counter(cls, counter: NgramCounter, vocab: Vocabulary) -> NgramCounts:
         """A copy of another counter. Its words that are not in `vocab` will count as unknown."""
         if not isinstance(counter, NgramCounter):
             raise InvalidTypeError(f"counter must be an NgramCounter, not {describe(counter)}")
@@ -231,7 +231,7 @@ class NgramCounts(NgramCounter):
         sentences = int(trie.counts[0][words[START]])
         return sentences, int(trie.counts[0].sum(dtype=np.int64)) - 2 * sentences
 
-    def __add__(self, other: "NgramCounts") -> "NgramCounts":
+    def __add__(self, other: NgramCounts) -> NgramCounts:
         """The counts of both texts."""
         for counts in (self, other):
             counts.check_complete()
@@ -257,7 +257,7 @@ class NgramCounts(NgramCounter):
         total.sentences = self.sentences + other.sentences
         return total
 
-    def __copy__(self) -> "NgramCounts":
+    def __copy__(self) -> NgramCounts:
         """Counts and a vocabulary that can be changed without changing these."""
         trie, words = self.current()  # these never change, so they can be shared
         vocab = copy.copy(self.vocab)
@@ -282,7 +282,7 @@ class NgramCounts(NgramCounter):
         }
 
     @classmethod
-    def from_state(cls, state: State) -> "NgramCounts":
+    def from_state(cls, state: State) -> NgramCounts:
         """The counts that `state` described. It may come from a damaged file, so it is checked."""
         words = Words.of(counted(state["words"]))
         trie = Trie.from_state(state["trie"], len(state["words"]))

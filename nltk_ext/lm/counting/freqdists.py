@@ -14,7 +14,7 @@ from nltk.probability import ConditionalFreqDist, FreqDist
 
 from nltk_ext.lm.counting.trie import Trie
 
-OnChange = Callable[[], object]
+type OnChange = Callable[[], object]
 
 
 class _CachedCopy:

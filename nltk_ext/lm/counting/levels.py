@@ -39,7 +39,7 @@ class Level(NamedTuple):
         """P(w | h') for each n-gram, from the level below. Below the words it is 1 / V."""
         return lower[self.suffix] if self.n > 1 else np.full(len(self.counts), 1 / self.predictable)
 
-    def blocks(self) -> Iterator["Level"]:
+    def blocks(self) -> Iterator[Level]:
         """The level in parts that fit in the processor's cache, each with whole contexts."""
         contexts = [0, *np.unique(self.context[BLOCK::BLOCK]).tolist(), len(self.totals)]
         places = self.context.searchsorted(contexts).tolist()

@@ -19,7 +19,7 @@ from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.lm.counting.word_table import EncodedWords, WordTable
 from nltk_ext.lm.scoring.lookup import ABSENT, BREAK
 
-Sentences = Iterable[Iterable[str]]
+type Sentences = Iterable[Iterable[str]]
 
 START, END = "<s>", "</s>"
 UNK = 0  # the id of the unknown word

@@ -86,7 +86,7 @@ class StreamCounter:
         groups = in_batches(batches, len, _THREAD_BATCH)
         deque(parallel_map(add_each, groups, in_turn=True), maxlen=0)
 
-    def absorb(self, other: "StreamCounter", word_count: int) -> None:
+    def absorb(self, other: StreamCounter, word_count: int) -> None:
         """Add all that another counter has, which must have the same order and word ids."""
         for trie in other._counted.tries:
             self._counted.add(trie)

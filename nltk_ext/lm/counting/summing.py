@@ -12,7 +12,7 @@ from nltk_ext.core.kernels.jit import inlined, kernel
 from nltk_ext.lm.counting.trie import CountArray, Trie, TrieBuilder, check_node_count, smallest
 from nltk_ext.lm.scoring.lookup import WORD_BITS, WORD_MASK
 
-Nodes = NDArray[np.int32]
+type Nodes = NDArray[np.int32]
 
 _PIECE = 1 << 20  # n-grams of one order that are sorted at once
 _AFTER_ALL_KEYS = 2**63 - 1

@@ -23,7 +23,7 @@ from nltk_ext.lm.scoring.lookup import (
     key_of,
 )
 
-CountArray = NDArray[Any]  # counts, in the smallest unsigned type that holds them
+type CountArray = NDArray[Any]  # counts, in the smallest unsigned type that holds them
 
 BLOCK = 1 << 16  # n-grams whose arrays fit in the processor's cache
 HIGHEST_ORDER = 100
@@ -128,19 +128,19 @@ class Trie:
         deque(parallel_map(find, range(first, last, BLOCK)), maxlen=0)
         return found
 
-    def deepened(self, depth: int) -> "Trie":
+    def deepened(self, depth: int) -> Trie:
         """This trie, with empty orders up to `depth`."""
         if depth <= self.depth:
             return self
         return Trie(self.keys, self.counts + [np.zeros(0, np.uint8)] * (depth - self.depth))
 
-    def up_to(self, depth: int) -> "Trie":
+    def up_to(self, depth: int) -> Trie:
         """This trie, without the orders above `depth`."""
         if depth >= self.depth:
             return self
         return Trie(self.keys[: self.starts[depth]], self.counts[:depth])
 
-    def only(self, kept: Bools) -> "Trie":
+    def only(self, kept: Bools) -> Trie:
         """The `kept` nodes, which must include the words and each kept node's parent."""
         new_node = np.append(np.cumsum(kept) - 1, ABSENT)
         nodes = np.flatnonzero(kept)
@@ -154,7 +154,7 @@ class Trie:
         return self.keys, *self.counts
 
     @classmethod
-    def from_state(cls, state: tuple[Any, ...], word_count: int) -> "Trie":
+    def from_state(cls, state: tuple[Any, ...], word_count: int) -> Trie:
         """The trie in a model file. Kernels use its numbers as indices, so all are checked."""
         trie = cls(state[0], state[1:])
         keys, starts = trie.keys, trie.starts

@@ -14,7 +14,7 @@ from nltk_ext.core.kernels.jit import inlined, kernel
 from nltk_ext.core.kernels.prefetch import prefetch
 from nltk_ext.lm.scoring.lookup import ABSENT, mixed, scaled
 
-Bytes = NDArray[np.uint8]
+type Bytes = NDArray[np.uint8]
 
 _HEAD = 16  # bytes; most words are compared as two numbers, with no loop
 _MASKS = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
@@ -37,14 +37,14 @@ class EncodedWords(NamedTuple):
     ends: Ints
 
     @classmethod
-    def split_at_nuls(cls, text: str) -> "EncodedWords":
+    def split_at_nuls(cls, text: str) -> EncodedWords:
         """The words of `text`, in which a NUL separates each from the next."""
         letters = as_bytes(text.encode("utf-8", _ERRORS))
         ends = np.flatnonzero(letters[: 1 - _HEAD] == 0)
         return cls(letters, np.append(0, ends[:-1] + 1), ends)
 
     @classmethod
-    def of_lines(cls, text: str) -> tuple["EncodedWords", Ints]:
+    def of_lines(cls, text: str) -> tuple[EncodedWords, Ints]:
         """The words of NUL-separated lines, as `str.split` finds them, and how many each has."""
         if not text.isascii():
             for space in _OTHER_SPACES:
@@ -74,17 +74,17 @@ class WordTable(NamedTuple):
     slots: NDArray[np.int32]  # a word's id, or ABSENT
 
     @classmethod
-    def with_room_for(cls, count: int, letters: Bytes) -> "WordTable":
+    def with_room_for(cls, count: int, letters: Bytes) -> WordTable:
         """An empty table for `count` words that will be found in `letters`, which end in zeros."""
         slots = np.full(_SLOTS_PER_WORD * count + 1, ABSENT, np.int32)
         return cls(letters, np.zeros((count, 2), np.int64), np.zeros((count, 3), np.uint64), slots)
 
     @classmethod
-    def of(cls, words: Iterable[str]) -> "WordTable":
+    def of(cls, words: Iterable[str]) -> WordTable:
         """A table of words that all differ."""
         return cls.with_room_for(0, np.zeros(_HEAD, np.uint8)).extended(0, words)
 
-    def extended(self, count: int, words: Iterable[str]) -> "WordTable":
+    def extended(self, count: int, words: Iterable[str]) -> WordTable:
         """This table of `count` words, or a larger one, with new `words` after those."""
         encoded = [word.encode("utf-8", _ERRORS) for word in words]
         offsets = offsets_of(map(len, encoded)) + (self.spans[count - 1, 1] if count else 0)

@@ -9,7 +9,7 @@ from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.lm.counting.sentences import END
 from nltk_ext.lm.scoring.scorer import Scorer
 
-Seed = random.Random | int | float | str | bytes | None
+type Seed = random.Random | int | float | str | bytes | None
 
 
 def draw_words(

@@ -40,7 +40,7 @@ class NgramIndex(NamedTuple):
     node_mask: int
 
     @classmethod
-    def of(cls, keys: Ints, first: int) -> "NgramIndex":
+    def of(cls, keys: Ints, first: int) -> NgramIndex:
         """The table of the nodes from `first` on. Their keys must all differ."""
         pairs = (len(keys) - first) * 3 // 4 + 1
         while True:

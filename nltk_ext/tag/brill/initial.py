@@ -8,7 +8,7 @@ from nltk import tag as nltk_tag
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.lexicon import Lexicon
 
-Tagged = list[tuple[str, Any]]
+type Tagged = list[tuple[str, Any]]
 
 
 class LikeliestTagger(nltk_tag.SequentialBackoffTagger):

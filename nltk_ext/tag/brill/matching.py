@@ -21,8 +21,10 @@ from numpy.typing import NDArray
 from nltk_ext.core.arrays import Ints
 from nltk_ext.core.kernels.jit import inlined, kernel
 
-Ids = NDArray[np.int32]
-Conditions = tuple[tuple[int, tuple[int, ...]], ...]  # for each condition, a column and its offsets
+type Ids = NDArray[np.int32]
+type Conditions = tuple[
+    tuple[int, tuple[int, ...]], ...
+]  # for each condition, a column and its offsets
 
 TAG, WORD, MARK = range(3)  # the columns of a text; MARK is scratch space for `apply_rules`
 TEMPLATE, OLD, NEW, VALUES = range(4)  # the fields of a rule

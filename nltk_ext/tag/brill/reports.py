@@ -14,7 +14,7 @@ from nltk_ext.lexicon.tagged import Gold
 from nltk_ext.tag.brill.matching import conditions_of
 from nltk_ext.tag.brill.rulebook import RuleLog
 
-Stats = dict[str, Any]
+type Stats = dict[str, Any]
 
 _EXAMPLES = 3
 

@@ -33,7 +33,7 @@ class RuleLog(NamedTuple):
     final: list[Any]  # the tags after the rules
 
 
-def rulebook(tagger: Any, rules: Sequence[TagRule]) -> "CompiledRules | PythonRules":
+def rulebook(tagger: Any, rules: Sequence[TagRule]) -> CompiledRules | PythonRules:
     """The quickest way to run these rules."""
     return (CompiledRules if all(map(_fits_kernel, rules)) else PythonRules)(tagger, rules)
 

@@ -75,7 +75,7 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         min_score: float = defaults.MIN_SCORE,
         min_acc: float | None = None,
         backoff: SequentialBackoffTagger | None = None,
-    ) -> "BrillTagger":
+    ) -> BrillTagger:
         """Learn rules from sentences of (word, tag) pairs, and by default a lexicon to start from.
 
         That lexicon guesses at an unknown word or, given a `backoff`, passes it on.
@@ -93,7 +93,7 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         return cls._trained(initial_tagger, training, backoff)._prepared_as(preparation)
 
     @classmethod
-    def _trained(cls, initial_tagger: Any, training: Training, backoff: Any) -> "BrillTagger":
+    def _trained(cls, initial_tagger: Any, training: Training, backoff: Any) -> BrillTagger:
         tagger = cls(initial_tagger, training.rules, training.stats, backoff=backoff)
         tagger._effects = training.effects
         return tagger
@@ -198,7 +198,7 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         }
 
     @classmethod
-    def _from_state(cls, state: State) -> "BrillTagger":
+    def _from_state(cls, state: State) -> BrillTagger:
         rules = list(map(storage.restored_rule, state["rules"]))
         stats, effects = state["training_stats"], state["effects"]
         if effects is not None:

@@ -36,7 +36,7 @@ class Limits(NamedTuple):
     min_acc: float | None
 
     @classmethod
-    def checked(cls, max_rules: Any, min_score: Any, min_acc: Any) -> "Limits":
+    def checked(cls, max_rules: Any, min_score: Any, min_acc: Any) -> Limits:
         """The limits, which must be numbers that make sense."""
         for name, value in zip(cls._fields, (max_rules, min_score, min_acc or 0), strict=True):
             if not isinstance(value, Real):

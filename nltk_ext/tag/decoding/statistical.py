@@ -21,7 +21,7 @@ from nltk_ext.tag.decoding.search import Search
 from nltk_ext.tag.decoding.weight_table import WeightTable
 from nltk_ext.tag.passing import PassingTagger, mark_tentative
 
-Allowed = Sequence[tuple[str, ...]]
+type Allowed = Sequence[tuple[str, ...]]
 
 _WORDS = slice(PADS, -PADS)  # the columns of a single sentence, without its boundaries
 _FEW_CALLS = 50  # so few do not repay compiling, or even loading, the kernels of `one_sentence`

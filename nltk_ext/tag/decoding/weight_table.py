@@ -30,7 +30,7 @@ class WeightTable(NamedTuple):
     values: Floats
 
     @classmethod
-    def of(cls, keys: Ints, values: Floats, room: int = 0) -> "WeightTable":
+    def of(cls, keys: Ints, values: Floats, room: int = 0) -> WeightTable:
         """A table of these keys and weights, with space for `room` more."""
         count = len(keys) + room
         size = max(min(count * _SLOTS_PER_KEY, _SMALL_TABLE), 2 * count)

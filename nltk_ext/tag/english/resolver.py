@@ -25,7 +25,7 @@ from nltk_ext.tag.decoding.search import Search
 from nltk_ext.tag.decoding.viterbi import find_best_path
 from nltk_ext.tag.decoding.weight_table import WeightTable
 
-Rows = NDArray[np.int32]
+type Rows = NDArray[np.int32]
 
 # A text has a row of three numbers for each word, and then one for each of its readings. The first
 # number is the rule engine's id for that line. A reading's row goes on with its kind and rarity. A
@@ -81,7 +81,7 @@ class Columns(NamedTuple):
     features: Ints  # of the column that is being scored
 
     @classmethod
-    def room_for(cls, rows: int) -> "Columns":
+    def room_for(cls, rows: int) -> Columns:
         """Empty arrays for a text of so many rows. A row makes at most two columns and cells."""
         size = PADS * (rows + 2) + 1
         starts, kinds, cell_rows = np.empty((3, size), np.int64)

@@ -19,7 +19,7 @@ from nltk_ext.lm.counting.sentences import END, START
 from nltk_ext.probability import em, formulas, safeguards
 from nltk_ext.probability.counts import freqdist_of
 
-Estimator = Callable[..., ProbDistI]
+type Estimator = Callable[..., ProbDistI]
 
 _SAMPLE = 3000  # tokens, which are plenty to estimate the λs
 _RESERVED = ("<UNK>", START, END)

@@ -115,7 +115,7 @@ class HMMTagger(StatisticalTagger):
         pass_unknown: bool = True,
         min_confidence: float = 0.0,
         abstain: bool = False,
-    ) -> "HMMTagger":
+    ) -> HMMTagger:
         """Learn from sentences of (word, tag) pairs, read once.
 
         :param order: 3 for trigrams of tags, or 2 for bigrams.

@@ -23,7 +23,7 @@ REMOVE, SELECT = range(2)
 _GRADE_COUNT = len(GRADES)
 _THRESHOLD_DECAY = 0.7
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_Choice = tuple[float, int, int]  # a gain, and the action and grade that have it
+type _Choice = tuple[float, int, int]  # a gain, and the action and grade that have it
 
 
 class LearnedRule(NamedTuple):

@@ -15,7 +15,7 @@ from nltk_ext.lexicon.guesser import RARE
 from nltk_ext.lm.scoring.lookup import mixed
 from nltk_ext.tag.decoding.lattice import UNLISTED, lower_case_row
 
-Attributes = NDArray[np.uint32]  # a row for each word, and a column for each of ATTRIBUTES
+type Attributes = NDArray[np.uint32]  # a row for each word, and a column for each of ATTRIBUTES
 
 SPELLING = ("word", "pattern", "stem", "head")
 AFFIXES = {f"ending {n}": -n for n in range(1, 6)} | {f"beginning {n}": n for n in range(1, 4)}

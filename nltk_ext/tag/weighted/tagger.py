@@ -97,7 +97,7 @@ class WeightedConstraintTagger(StatisticalTagger):
         pass_unknown: bool = True,
         min_confidence: float = 0.0,
         abstain: bool = False,
-    ) -> "WeightedConstraintTagger":
+    ) -> WeightedConstraintTagger:
         """Learn from sentences of (word, tag) pairs, read once.
 
         :param epochs: how often the perceptron goes through the sentences.

@@ -235,7 +235,9 @@ def _brill_rule(rule: Any) -> Any:
     return rule.templateid, rule.original_tag, rule.replacement_tag, kind(conditions)
 
 
-_Kind = tuple[Callable[[Part], State], str]  # how to convert it, and the attributes that were ours
+type _Kind = tuple[
+    Callable[[Part], State], str
+]  # how to convert it, and the attributes that were ours
 
 
 def _smoothing(settings: str = "", parameter_count: Callable[[Part], int] = lambda _: 1) -> _Kind:
