@@ -13,7 +13,12 @@ from typing import Any, Self
 from nltk_ext.core.errors import ModelFileError
 from nltk_ext.core.files import StrPath, open_input
 from nltk_ext.core.model_file import State, container
-from nltk_ext.core.model_file.pickles import added_attributes, as_subclass, reduce_class
+from nltk_ext.core.model_file.pickles import (
+    added_attributes,
+    as_subclass,
+    old_pickle_error,
+    reduce_class,
+)
 lazy from nltk_ext.core.model_file import codec
 lazy from nltk_ext.core.model_file.nltk_parts import mend_unpickled
 lazy from nltk_ext.core.model_file.old_pickles import unpickler
@@ -56,10 +61,7 @@ class Savable(metaclass=_ModelClass):
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         if not vars(self):  # `restore_model` has not made this object
-            raise ModelFileError(
-                f"an earlier nltk-ext pickled this {type(self).__name__}; "
-                "read it with nltk_ext.load_old_pickle(path), and pickle or save it again"
-            )
+            raise old_pickle_error(self)
         for name, value in attributes.items():
             object.__setattr__(self, name, value)  # a subclass may keep it in a slot
 

@@ -90,6 +90,11 @@ class CrossValidation(PrintedResult):
             for fold, results in zip(self._fold_indices, self._fold_results, strict=True)
         ]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle has the folds' reports, and not the private parts that they are made from."""
+        attributes = vars(self) | {"folds": self.folds}
+        return {name: attributes[name] for name in attributes.keys() - {"_task", "_fold_results"}}
+
     def scores(self, metric: str | None = None) -> list[float]:
         """Each fold's score."""
         return [report.score(metric) for report in self.folds]

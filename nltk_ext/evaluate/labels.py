@@ -13,6 +13,7 @@ from nltk_ext.classify.features.documents import check_labels
 from nltk_ext.core.arrays import Bools, Ints, int_array, sums_by
 from nltk_ext.core.checks import whole_number
 from nltk_ext.core.errors import InvalidValueError
+from nltk_ext.core.model_file.pickles import old_pickle_error
 from nltk_ext.core.plotting import Axes
 from nltk_ext.core.table import Figures, Table
 from nltk_ext.core.vocabulary import Vocabulary
@@ -90,6 +91,11 @@ class LabelReport(Report):
         self._is_right: Bools = self._gold == self._predicted
         self._counts = label_counts(self._gold, self._predicted, len(self.labels))
         self._support = np.bincount(self._gold, minlength=len(self._ids))
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        if "_is_right" not in attributes:
+            raise old_pickle_error(self)
+        vars(self).update(attributes)
 
     @property
     def accuracy(self) -> float:

@@ -43,7 +43,7 @@ class Subset(NamedTuple):
 
 
 class Ambiguity(NamedTuple):
-    """How often the right tag is among a word's candidates, and how tag_sents those are."""
+    """How often the right tag is among a word's candidates, and how many those are."""
 
     recall: float
     tags_per_word: float
@@ -119,7 +119,7 @@ class TaggerReport(LabelReport):
 
     @property
     def untagged(self) -> int:
-        """How tag_sents words the tagger gave None."""
+        """How many words the tagger gave None."""
         return int(np.count_nonzero(self._predicted == len(self.labels)))
 
     @property

@@ -79,3 +79,11 @@ def test_what_cannot_be_upgraded_is_refused(tmp_path):
     (path := tmp_path / "cut.pickle").write_bytes(path_of("MLE").read_bytes()[:-40])
     with pytest.raises(ModelFileError, match=r"cut\.pickle"):
         load_old_pickle(path)
+
+
+@pytest.mark.parametrize("name", [name for name in OTHERS if "cross-validation" in name])
+def test_a_cross_validation_can_still_give_its_final_report(name):
+    new = OTHERS[name]()
+    for again in (load_old_pickle(path_of(name)), pickle.loads(pickle.dumps(new))):
+        assert again.scores() == new.scores()
+        assert again.final_report().as_dict() == new.final_report().as_dict()

@@ -9,6 +9,8 @@ from pkgutil import resolve_name
 from types import MemberDescriptorType
 from typing import Any
 
+from nltk_ext.core.errors import ModelFileError
+
 
 def reduce_class(cls: Any) -> Any:
     """Have pickle name one of our classes by the package that exports it, not by its file."""
@@ -22,6 +24,9 @@ def reduce_class(cls: Any) -> Any:
 def pickle_by_public_name(package: str, *classes: type) -> None:
     """Have pickle name these classes of plain results, such as errors, as members of `package`."""
     for cls in classes:
+        if issubclass(cls, Exception):  # Dask replaces what `copyreg` has for any exception
+            cls.__module__ = package
+            continue
         copyreg.pickle(cls, partial(_reduce_result, f"{package}.{cls.__name__}"))
 
 
@@ -40,6 +45,14 @@ def restore_result(path: str, *arguments: Any) -> Any:
 
 restore_result.__module__ = "nltk_ext"  # the path by which pickles name it
 _class_at = cache(resolve_name)
+
+
+def old_pickle_error(made: object) -> ModelFileError:
+    """The error for an object that `pickle.load` cannot fill in, since its attributes changed."""
+    return ModelFileError(
+        f"an earlier nltk-ext pickled this {type(made).__name__}; "
+        "read it with nltk_ext.load_old_pickle(path), and pickle or save it again"
+    )
 
 
 def as_subclass(model: Any, subclass: Any) -> Any:

@@ -11,6 +11,7 @@ import nltk
 
 from nltk_ext.core.model_file import codec
 from nltk_ext.core.model_file.nltk_parts import mend_unpickled
+from nltk_ext.core.model_file.old_pickles import results
 from nltk_ext.core.model_file.old_pickles.states import Part, Row, convert
 from nltk_ext.core.model_file.pickles import as_subclass
 
@@ -28,6 +29,13 @@ _ROWS = """
     classify.calibration.Calibration classify.grid.Cells classify.grid.Grid classify.reader._Layout
     classify.value_tables.ValueTable lm.lookup.Backoff lm.lookup.Index lm.preparation.Preparation
     lm.reading.Padding probability.counts.Counts tag.tbl.reports.Effect
+    evaluate.tagging.Tagging evaluate.tasks.Task
+""".split()
+# The members of an old Task, which is replaced as a whole.
+_UNUSED = """
+    evaluate.partition.pick evaluate.tagging.Tagging.join evaluate.tagging.Tagging.take
+    evaluate.tasks._joined evaluate.tasks._language_model_report evaluate.tasks._predict
+    evaluate.tasks._tagger_report
 """.split()
 _NLTK_CLASSES = {  # these have the same attributes as the old subclasses
     "classify.scoring.Posterior": nltk.DictionaryProbDist,
@@ -63,6 +71,9 @@ class _Unpickler(pickle._Unpickler):
             return type(name, (Part,), {})
         if path in _ROWS:
             return Row
+        if path in _UNUSED:
+            return None
+        name = results.RENAMED_FUNCTIONS.get(name, name)
         return _NLTK_CLASSES.get(path) or _moved(_IN_ANOTHER_PACKAGE.get(module, module), name)
 
     def load_build(self) -> None:
@@ -73,6 +84,10 @@ class _Unpickler(pickle._Unpickler):
                 attributes = attributes[0] | attributes[1]
             state, self.stack[-1] = convert(ours.__name__, attributes, made)
             _become(made, as_subclass(codec.restore(1, ours.__name__, state), type(made)))
+        elif type(made).__name__ == "CrossValidation":
+            self.stack[-1] = results.convert_cross_validation(attributes)
+        elif type(made).__module__.startswith("nltk_ext.evaluate"):
+            self.stack[-1] = results.convert_report(attributes)
         super().load_build()  # type: ignore[misc]
         if isinstance(made, Part):
             self._stand_ins[id(made)] = made
