@@ -30,12 +30,12 @@ def build_and_ask(estimator, counts, samples):
 
 def again_and_again(estimator, counts):
     for _ in range(1000):
-        good_turing._fit_small.cache_clear()
+        good_turing._cached_estimate.cache_clear()
         build_and_ask(estimator, counts, counts.keys())
 
 
 def each_context(followers):
-    good_turing._fit_small.cache_clear()  # nothing is remembered between runs
+    good_turing._cached_estimate.cache_clear()  # nothing is remembered between runs
     return ConditionalProbDist(followers, OURS)
 
 

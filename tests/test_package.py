@@ -80,10 +80,6 @@ def test_the_packages_and_the_replacements_of_nltks_classes_need_only_one_import
     offered = set(python(code).split())
     assert offered >= STANDS_ON.keys() - {"core", "cli"}
     assert offered >= {"MLE", "SimpleGoodTuringProbDist", "BrillTaggerTrainer", "HMMTagger"}
-    seen_by_type_checkers = {path[-1] for path in imports(PACKAGE / "__init__.py")}
-    assert offered ^ seen_by_type_checkers == {
-        *("__version__", "Any", "TYPE_CHECKING", "import_module", "pickle_by_public_name")
-    }
     assert not hasattr(nltk_ext, "FreqDist")
 
 

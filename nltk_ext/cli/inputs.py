@@ -8,10 +8,10 @@ from itertools import chain, cycle
 from typing import Any
 
 import click
-lazy from tqdm import tqdm
 
 from nltk_ext.core.files.opening import check_not_output, identity_of
 from nltk_ext.core.preparation import SPLITS, SentenceStream
+lazy from nltk_ext.core.progress import ProgressBar
 lazy from nltk_ext.corpus.readers.data_file import ReadingOptions
 lazy from nltk_ext.corpus.readers.data_source import open_source, tagged_sents, training_sents
 
@@ -221,4 +221,4 @@ def with_progress(items: Iterable[Any], unit: str, prints: bool = False) -> Iter
     if not sys.stderr.isatty() or (prints and sys.stdout.isatty()):
         return items
 
-    return tqdm(items, "reading", unit=f" {unit}", unit_scale=True, leave=False, delay=1)
+    return ProgressBar(items, "reading", unit=f" {unit}", unit_scale=True, leave=False, delay=1)

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 lazy from platformdirs import user_cache_path
-lazy from tqdm import tqdm
 
 from nltk_ext.core.files import replacing
+lazy from nltk_ext.core.progress import ProgressBar
 
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 
@@ -79,4 +79,4 @@ class KernelFiles:
 def tell_once(line: str) -> None:
     """Explain a wait on standard error, once in a run, and only if that is a terminal."""
     if getattr(sys.stderr, "isatty", bool)():  # it may be None, or only pass text to a log
-        tqdm.write(line, sys.stderr)  # above any progress bar
+        ProgressBar.write(line, sys.stderr)  # above any progress bar
