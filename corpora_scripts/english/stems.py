@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 
 from corpora_scripts.english import sources, word_lists
 from nltk_ext.english.closed import closed_words
 from nltk_ext.english.spelling import attach
-from nltk_ext.english.stems import PARADIGMS, Stem, text_of
+from nltk_ext.english.stems import PARADIGMS, SUFFIXES, Stem
 
 Table = dict[tuple[str, str], Stem]  # by lemma and class
 
@@ -281,3 +281,21 @@ def mark_participles(table: Table) -> None:
 def is_form(form: str, lemma: str) -> bool:
     """Whether an exception is an inflection, and not just another spelling."""
     return bool(_WORD.fullmatch(form)) and form != lemma and form.count("-") == lemma.count("-")
+
+
+def text_of(stems: Iterable[Stem]) -> str:
+    """What `Stems` reads: the stems, an empty line, and an index of the irregular forms."""
+    lines: dict[str, list[str]] = {}
+    index: dict[str, list[str]] = {}
+    for stem in sorted(stems, key=lambda stem: stem[:2]):
+        notes = " ".join(map("=".join, sorted(stem.notes.items())))
+        fields = stem.pos, str(round(stem.frequency)), stem.features, notes
+        lines.setdefault(stem.lemma, []).append("|".join(fields))
+        for inflection in sorted(stem.notes.keys() & SUFFIXES.keys()):
+            for form in stem.forms(inflection):
+                index.setdefault(form, []).append(f"{stem.lemma}+{inflection}")
+    parts = (
+        "\n".join(f"{key}\t{between.join(table[key])}" for key in sorted(table))
+        for table, between in ((lines, ";"), (index, " "))
+    )
+    return "\n\n".join(parts) + "\n"

@@ -1,9 +1,8 @@
 """Threads for work that is mostly in kernels, which release the GIL."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 
 from nltk_ext.core.errors import InvalidValueError
@@ -18,8 +17,7 @@ def thread_count() -> int:
         if not given.isdecimal() or not int(given):
             raise InvalidValueError(f"{THREADS_VARIABLE} must be a number from 1 up, not {given!r}")
         return int(given)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_BY_DEFAULT)
+    return min(os.process_cpu_count() or 1, _MOST_BY_DEFAULT)
 
 
 def parallel_map[Item, Result](
@@ -36,12 +34,6 @@ def parallel_map[Item, Result](
         return
     pool = ThreadPoolExecutor(1 if in_turn else threads)
     try:
-        pending: deque[Future[Result]] = deque()
-        for item in chain(first, items):
-            pending.append(pool.submit(work, item))
-            if len(pending) > 2 * threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from pool.map(work, chain(first, items), buffersize=2 * threads)
     finally:
         pool.shutdown(cancel_futures=True)  # after Ctrl-C, only work that has begun is awaited

@@ -5,19 +5,17 @@ names that lemma. A word's readings without the other lemmas are its pattern, an
 theirs with many others.
 """
 
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from functools import cache
 from math import log
 
 from nltk_ext.cg import Grammar
-from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.english.analyser import Analyser
 from nltk_ext.english.stems import bundled_text, by_first_field
 from nltk_ext.english.tagsets import NAMED_LEMMAS
 
-type Pattern = list[
-    tuple[str, str, int]
-]  # for each reading, its lemma or "", its tags and its rarity
+# For each reading, its lemma or "", its tags and its rarity.
+type Pattern = list[tuple[str, str, int]]
 
 RAREST = 15  # the highest rarity
 
@@ -51,18 +49,6 @@ class CompiledForms:
         """The pattern with this number."""
         readings = (reading.split("|") for reading in self._patterns[int(number)].split("\t"))
         return [(lemma, tags, int(rarity)) for lemma, tags, rarity in readings]
-
-
-def compiled_text(forms: Iterable[str], analyser: Analyser, named: Container[str]) -> str:
-    """The text that `CompiledForms` reads, for these forms."""
-    patterns = Vocabulary[str]()
-
-    def number(word: str) -> int:
-        pattern = pattern_of(word, analyser, named)
-        return patterns["\t".join("|".join(map(str, reading)) for reading in pattern)]
-
-    lines = [f"{form}\t{number(form)} {number(form.capitalize())}" for form in sorted(forms)]
-    return "\n".join([*patterns, "", *lines, ""])
 
 
 @cache

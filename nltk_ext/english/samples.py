@@ -1,32 +1,15 @@
 """The bundled grammars, and the lexicon of the lecture's example."""
 
+from pathlib import Path
+
 from nltk_ext.cg import Grammar
 from nltk_ext.english.stems import bundled_text
 from nltk_ext.lexicon import Lexicon
 
-_LECTURE_READINGS = {
-    # The lecture's "Pavlov had shown that salivation ...".
-    "Pavlov": ['"pavlov" N NOM SG PROPER'],
-    "had": ['"have" V PAST VFIN SVO', '"have" PCP2 SVO'],
-    "shown": ['"show" PCP2 SVOO SVO SV'],
-    "that": ["ADV", "PRON DEM SG", "DET CENTRAL DEM SG", "CS"],
-    "salivation": ["N NOM SG"],
-    # The rest of that sentence, and the two sentences for the adverbial-"that" rule.
-    "can": ["V AUXMOD VFIN", "N NOM SG"],
-    "be": ["V INF SVC/A"],
-    "conditioned": ['"condition" V PAST VFIN SVO', '"condition" PCP2 SVO'],
-    "it": ["PRON NOM SG3"],
-    "isn't": ['"be" V PRES SG3 VFIN NEG SVC/A'],
-    "I": ["PRON PERS NOM SG1"],
-    "consider": ["V PRES -SG3 VFIN SVO SVOC/A"],
-    "odd": ["ADJ ABS"],
-    ".": ["PUNCT"],
-}
-
 
 def lecture_lexicon() -> Lexicon:
     """ENGTWOL-style readings for the words of the lecture's three sentences."""
-    return Lexicon(_LECTURE_READINGS)
+    return Lexicon.fromfile(Path(__file__).with_name("lecture.txt"))
 
 
 def lecture_grammar() -> Grammar:

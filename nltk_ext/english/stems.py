@@ -1,6 +1,6 @@
 """The stems of the open classes, and the inflections that may follow each."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from importlib import resources
 from typing import NamedTuple
@@ -112,24 +112,6 @@ class Stems:
         """Each lemma and inflection that has `word` as a listed form."""
         line = self._irregular.get(word)
         return [entry.split("+") for entry in line.split()] if line else []
-
-
-def text_of(stems: Iterable[Stem]) -> str:
-    """What `Stems` reads: the stems, an empty line, and an index of the irregular forms."""
-    lines: dict[str, list[str]] = {}
-    index: dict[str, list[str]] = {}
-    for stem in sorted(stems, key=lambda stem: stem[:2]):
-        notes = " ".join(map("=".join, sorted(stem.notes.items())))
-        fields = stem.pos, str(round(stem.frequency)), stem.features, notes
-        lines.setdefault(stem.lemma, []).append("|".join(fields))
-        for inflection in sorted(stem.notes.keys() & SUFFIXES.keys()):
-            for form in stem.forms(inflection):
-                index.setdefault(form, []).append(f"{stem.lemma}+{inflection}")
-    parts = (
-        "\n".join(f"{key}\t{between.join(table[key])}" for key in sorted(table))
-        for table, between in ((lines, ";"), (index, " "))
-    )
-    return "\n\n".join(parts) + "\n"
 
 
 def by_first_field(text: str) -> dict[str, str]:

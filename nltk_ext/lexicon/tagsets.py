@@ -2,14 +2,25 @@
 
 import re
 from functools import lru_cache
+from importlib import resources
 
 lazy import nltk.data
 
 from nltk_ext.core.errors import CorpusError, InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.table import Table
-from nltk_ext.lexicon.tag_meanings import BROWN, PENN, UNIVERSAL, Meanings
 
-_TAGSETS = {"brown": BROWN, "penn": PENN, "universal": UNIVERSAL}
+
+def _read_meanings() -> dict[str, dict[str, tuple[str, str]]]:
+    """For each tagset and each of its tags, what the tag marks and some words that have it."""
+    text = resources.read_text("nltk_ext.lexicon", "tag_meanings.tsv", encoding="utf-8")
+    tagsets: dict[str, dict[str, tuple[str, str]]] = {"brown": {}, "penn": {}, "universal": {}}
+    for tagset, tag, meaning, examples in (line.split("\t") for line in text.splitlines()[1:]):
+        tagsets[tagset][tag] = meaning, examples
+    return tagsets
+
+
+_TAGSETS = _read_meanings()
+BROWN, UNIVERSAL = _TAGSETS["brown"], _TAGSETS["universal"]
 _NLTK_NAMES = {"brown": "en-brown", "penn": "en-ptb"}
 _OTHER_NAMES = {"en-brown": "brown", "en-ptb": "penn", "wsj": "penn"}
 _OTHER_SPELLINGS = {("penn", "-LRB-"): "(", ("penn", "-RRB-"): ")"}
@@ -49,7 +60,7 @@ def describe_tag(tag: str, tagset: str) -> str:
 
 def list_tags(tagset: str) -> Table[tuple[str, str, str]]:
     """Each tag of "brown", "penn" or "universal", with its meaning and examples."""
-    meanings: Meanings = _TAGSETS[_checked(tagset, "")[0]]
+    meanings = _TAGSETS[_checked(tagset, "")[0]]
     return Table([(tag, *meanings[tag]) for tag in meanings], ("tag", "meaning", "examples"))
 
 
