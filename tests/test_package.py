@@ -1,8 +1,7 @@
-"""The package's shape: its layers, what it imports, its kernel cache and its tables."""
+"""The package's shape: its layers, what it imports, and its tables."""
 
 import ast
 import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -122,42 +121,8 @@ def test_the_language_models_also_run_as_plain_python(tmp_path):
     assert python(code, tmp_path, **plain) == python(code, tmp_path)
 
 
-def test_a_cached_kernel_notices_an_edit_in_another_file(tmp_path):
-    copy = tmp_path / "nltk_ext"
-    shutil.copytree(PACKAGE, copy, ignore=shutil.ignore_patterns("__pycache__"))
-    (copy / "middle.py").write_text("from nltk_ext.constant import ANSWER")
-    (copy / "caller.py").write_text(
-        "from nltk_ext.core.kernels.jit import kernel\nfrom nltk_ext.middle import ANSWER\n"
-        "@kernel\ndef answer(): return ANSWER"
-    )
-    code = "from nltk_ext.caller import answer; print(answer(), len(answer.stats.cache_hits))"
-    variables = {
-        "NUMBA_DISABLE_JIT": "0",
-        "NUMBA_CACHE_DIR": "",
-        "XDG_CACHE_HOME": str(tmp_path / "cache"),
-    }
-    results = []
-    for value in (1, 1, 22):
-        (copy / "constant.py").write_text(f"ANSWER = {value}")
-        results.append(python(code, cwd=tmp_path, **variables))
-    assert results == ["1 0", "1 1", "22 0"]
-    assert not list(copy.rglob("*.nbc"))  # pip would leave them behind
-
-
 def test_users_text_stays_text_in_a_table():
     table = Table([("<b>&", "\x1b[2J")], ("<i>", "escape"), title="<script>")
     assert "\x1b" not in str(table)
     assert not any(tag in table._repr_html_() for tag in ("<b>", "<i>", "<script>"))
     assert "&lt;b&gt;&amp;" in table._repr_html_()
-
-
-def test_a_lazy_kernel_is_more_patient_until_it_has_been_compiled(tmp_path):
-    (tmp_path / "small.py").write_text("def double(x):\n    return 2 * x\n")
-    code = (
-        "from small import double; from nltk_ext.core.kernels.interpreting import LazyKernel\n"
-        "lazy = LazyKernel(double, seconds=100); lazy(1); print(round(lazy.patience))\n"
-        "lazy.patience = 0; print(lazy(2))"
-    )
-    variables = {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_DISABLE_JIT": "0"}
-    runs = [python(code, tmp_path, **variables).split() for _ in range(2)]
-    assert runs == [["500", "4"], ["100", "4"]]

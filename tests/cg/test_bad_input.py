@@ -9,7 +9,6 @@ import pytest
 
 from nltk_ext import GrammarError, InvalidTypeError, load
 from nltk_ext.cg import Cohort, Grammar, Reading, Settings
-from nltk_ext.cg.runtime import engine
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.tag import ConstraintTagger
 from tests.fuzz import grammars, lexicons, streams
@@ -20,8 +19,7 @@ COHORTS = [Cohort("w", [Reading("w", "a"), Reading("w", "b")])]
 
 
 @pytest.mark.parametrize(("fuzzer", "count"), [(grammars, 30), (streams, 20), (lexicons, 60)])
-def test_a_short_run_of_each_fuzzer(fuzzer, count, monkeypatch):
-    monkeypatch.setattr(engine.KERNEL, "patience", 0)
+def test_a_short_run_of_each_fuzzer(fuzzer, count):
     outcomes = Counter(outcome(fuzzer.case, seed) for seed in range(count))
     assert outcomes["ran"] > count / 4
 

@@ -1,11 +1,12 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 from nltk_ext import GrammarError, InvalidTypeError, InvalidValueError
 from nltk_ext.cg import Cohort, Grammar, Reading, Settings
-from nltk_ext.cg.runtime import engine
+from nltk_ext.cg.runtime import kernel
 from nltk_ext.cg.syntax import patterns
 from tests.helpers.vislcg3 import (
     FEATURES,
@@ -197,11 +198,9 @@ def test_a_regular_expression_that_would_never_end_is_stopped(monkeypatch):
 def test_the_engine_gives_the_same_compiled_and_as_plain_python(feature, monkeypatch):
     cases = RandomCases(random.Random(feature), feature)
     text, stream = cases.grammar(12), stream_of(cases.cohorts(25))
-    results = []
-    for patience in (0, 1e-3, 1e3):  # with the second, it changes over part of the way through
-        monkeypatch.setattr(engine.KERNEL, "patience", patience)
-        results.append(our_lines(text, stream, trace=True))
-    assert results[0] == results[1] == results[2] != lines_of(stream)
+    compiled = our_lines(text, stream, trace=True)
+    monkeypatch.setattr(kernel, "run", np.errstate(over="ignore")(kernel.run.__wrapped__))
+    assert compiled == our_lines(text, stream, trace=True) != lines_of(stream)
 
 
 def test_sub_readings_static_tags_and_text_come_back_as_objects():

@@ -15,7 +15,6 @@ import pytest
 
 from nltk_ext import NltkExtError
 from nltk_ext.cg import Cohort, Grammar, Reading, Settings
-from nltk_ext.cg.runtime import engine
 from nltk_ext.cg.syntax import patterns
 
 MEMORY_CAP = 1500 << 20  # of which the libraries take about half
@@ -136,7 +135,7 @@ CASES = {
 def refusals():
     import resource
 
-    engine.KERNEL.patience, patterns._SECONDS_FOR_A_MATCH = 0, 0.05
+    patterns._SECONDS_FOR_A_MATCH = 0.05
     Grammar("").apply(WORDS)
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
     for name, (job, _) in CASES.items():
@@ -179,7 +178,6 @@ def test_input_at_the_limits_is_run():
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
 @pytest.mark.parametrize("way", ["objects", "threads", "callbacks"])
 def test_ctrl_c_stops_a_long_run(way, ctrl_c, monkeypatch):
-    monkeypatch.setattr(engine.KERNEL, "patience", 0)
     monkeypatch.setenv("NLTK_EXT_THREADS", "2")
     last = "(VSTR:b)" if way == "callbacks" else "(b)"
     grammar = Grammar(f"SELECT (a) ({'**0 (a) LINK ' * 30}NOT 0 {last}) ;")

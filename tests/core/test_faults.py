@@ -1,22 +1,16 @@
 """Full disks, signals, missing rights and rival processes. Installs are in test_corpora."""
 
 import os
-import resource
-import shutil
 import signal
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from types import SimpleNamespace
 
-import numba
 import pytest
 
 import nltk_ext
 from nltk_ext.classify import MultinomialNBClassifier
 from nltk_ext.core.files import drafts, replacing
-from nltk_ext.core.kernels import cache as kernel_cache
-from nltk_ext.core.kernels.jit import is_cached, kernel
+from nltk_ext.core.kernels.jit import IS_PLAIN_PYTHON
 from tests.helpers.processes import (
     bound_by_permissions,
     command,
@@ -33,14 +27,7 @@ with replacing("out") as file:
     file.flush()
     input("writing\\n")
 """
-DOUBLE = """
-import sys; sys.modules["scipy"] = None  # which Numba would take its time to import
-from nltk_ext.core.kernels.jit import kernel
-@kernel
-def double(x):
-    return 2 * x
-"""
-compiles = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
+compiles = pytest.mark.skipif(IS_PLAIN_PYTHON, reason="nothing is compiled")
 
 
 @pytest.fixture(autouse=True)
@@ -164,103 +151,11 @@ def test_ctrl_c_while_a_command_compiles():
     Path("g.cg3").write_text("REMOVE (a) ;")
     Path("in.cg").write_text('"<w>"\n\t"w" a\n\t"w" b\n' * 3000)
     code = "import sys; sys.stderr.isatty = lambda: True\n" + command("cg -g g.cg3 -I in.cg -O out")
-    with start(code, NUMBA_CACHE_DIR="cache") as process:
+    nothing_compiled = "from nltk_ext.core.kernels import store; store.FOLDER /= 'none'\n"
+    with start(nothing_compiled + code) as process:
         assert process.stderr.readline().startswith("Compiling.")
         assert stopped(process, signal.SIGINT) == ""
     assert_nothing_changed()
-
-
-def double(x):
-    return 2 * x
-
-
-@pytest.fixture
-def cache(monkeypatch, tmp_path):
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    kernel_cache.tell_once.cache_clear()
-    return tmp_path / "cache"
-
-
-def cache_hits(*arguments):
-    compiled = kernel(double)
-    assert [compiled(x) for x in arguments] == [2 * x for x in arguments]
-    return len(compiled.stats.cache_hits)
-
-
-@compiles
-def test_a_damaged_kernel_is_compiled_again(cache):
-    assert (is_cached(double), cache_hits(1), is_cached(double)) == (False, 0, True)
-    (file,) = cache.iterdir()
-    whole = file.read_bytes()
-    middle = len(whole) // 2
-    for damaged in (b"", whole[:middle], whole[:middle] + b"\xff" * 8 + whole[middle + 8 :]):
-        file.write_bytes(damaged)
-        assert (cache_hits(1), cache_hits(1)) == (0, 1)
-
-
-@compiles
-def test_only_a_terminal_is_told_of_compiling_and_only_once(cache, capsys, monkeypatch):
-    cache_hits(1)
-    kernel_cache.tell_once.cache_clear()
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    assert (cache_hits(1), capsys.readouterr().err) == (1, "")
-    assert (cache_hits(1.5, 1j), capsys.readouterr().err.count("Compiling")) == (0, 1)
-    monkeypatch.setenv("NUMBA_CACHE_DIR", "out/cache")
-    cache_hits(1)
-    assert "cannot be kept (Not a directory)" in capsys.readouterr().err
-
-
-@compiles
-def test_two_first_runs_at_once_keep_both_their_kernels(cache):
-    Path("small.py").write_text(DOUBLE)
-    code = "from small import double; input('ready\\n'); print(double({}))"
-    with start(code.format(2)) as one, start(code.format(0.25)) as other:
-        for process in (one, other):
-            process.stdout.readline()
-        for process in (one, other):
-            print(file=process.stdin, flush=True)
-        assert [own.communicate() for own in (one, other)] == [("4\n", ""), ("0.5\n", "")]
-    code = "from small import double; print(double(0.25), double(2), len(double.stats.cache_hits))"
-    for path in (cache, *cache.iterdir()):  # as in an image that was built with its kernels
-        path.chmod(0o555)
-    assert finished(code, prefix=bound_by_permissions()) == (0, "0.5 4 2\n", "")
-
-
-@compiles
-def test_a_full_disk_under_the_cache(cache):
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
-    try:
-        hits = cache_hits(1)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert (hits, list(cache.iterdir())) == (0, [])
-
-
-def test_a_user_with_no_home_has_no_cache(monkeypatch):
-    for name in ("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
-    assert (kernel(double)(2), is_cached(double)) == (4, False)
-    assert list(Path().iterdir()) == [Path("out")]
-
-
-def test_a_read_only_install_and_home(tmp_path):
-    shutil.copytree(Path(nltk_ext.__file__).parent, "nltk_ext")
-    Path("small.py").write_text(DOUBLE)
-    for path in (tmp_path, *(before := sorted(tmp_path.rglob("*")))):
-        path.chmod(0o555)
-    code = "import small; print(small.double(2), flush=True)\n" + command("tag It works")
-    unset = dict.fromkeys(["NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "NLTK_DATA"])
-    done = finished(code, prefix=bound_by_permissions(), HOME=str(tmp_path / "absent"), **unset)
-    assert done == (0, "4\nIt/PRP works/VBZ\n", "")
-    assert sorted(tmp_path.rglob("*")) == before
-
-
-@compiles
-def test_a_standard_error_that_can_only_be_written_to_does_not_stop_compiling(cache, monkeypatch):
-    monkeypatch.setattr(sys, "stderr", SimpleNamespace(write=len, flush=bool))
-    assert kernel(double)(2) == 4
 
 
 def test_a_process_that_outlives_its_own_signal_still_ends():

@@ -157,10 +157,9 @@ def test_threads_may_share_it(brown):
     assert found == EnglishConstraintTagger().tag_sents(sentences)
 
 
-def test_one_sentence_needs_no_corpus_and_no_compiling(tmp_path):
+def test_one_sentence_needs_no_corpus():
     code = f"import nltk, nltk_ext; nltk.data.path.clear(); print(nltk_ext.pos_tag({PAVLOV}))"
-    assert python(code, NUMBA_CACHE_DIR=str(tmp_path)) == str(nltk_ext.pos_tag(PAVLOV))
-    assert not list(tmp_path.rglob("*.nbc"))
+    assert python(code) == str(nltk_ext.pos_tag(PAVLOV))
 
 
 def test_accuracy_on_browns_development_split(brown):

@@ -16,14 +16,10 @@ from nltk_ext.cg.runtime.varstrings import StringMatcher
 from nltk_ext.cg.settings import DEFAULTS, Settings
 from nltk_ext.cg.syntax.rules import Definition
 from nltk_ext.core.errors import GrammarError, InvalidValueError
-from nltk_ext.core.kernels.interpreting import LazyKernel, OutOfPatienceError
 from nltk_ext.core.memo import Memo
 
 NO_TRACE, RULES_ONLY, WITH_WITNESSES = range(3)
 
-KERNEL = LazyKernel(kernel.run, seconds=0.5)  # about as long as Numba takes to start
-
-_MOST_INTERPRETED = 2000  # lines
 _MOST_SIGNATURES = 1 << 16  # that are kept from one run to the next
 _LARGEST_KEPT = 1 << 25  # bytes of a work array that is kept from one run to the next
 # The size of each array that grows, for each line of the text: at first, and at most.
@@ -109,8 +105,6 @@ class Engine:
         :param test_order: that of the previous chunk's `Output`.
         :param interrupted: setting this event stops the run, as Ctrl-C does.
         """
-        if len(text) > _MOST_INTERPRETED:
-            KERNEL.patience = 0
         try:
             work = self._idle.pop()
         except IndexError:
@@ -187,7 +181,7 @@ class _Workspace:
     def attempt(
         self, symbols: Symbols, text: Int32s, order: Int32s | None, is_final: bool
     ) -> Output | None:
-        """Run the kernel. Returns None if it must start again: compiled, or with larger arrays."""
+        """Run the kernel. Returns None if it must start again with larger arrays."""
         inputs, arrays, state = symbols.flush(), self.arrays, self._state
         arrays["tags"], arrays["lines"], arrays["input_pool"] = inputs
         arrays["text"] = text
@@ -197,11 +191,9 @@ class _Workspace:
         m = self.matcher.machine = Machine._make(arrays.values())
         try:
             try:
-                next_line = KERNEL(m[:], is_final)
+                next_line = kernel.run(m, is_final)
             except tables.CallbackError:
                 raise self._callback.errors.pop() from None
-        except OutOfPatienceError:
-            return None
         except tables.ArrayFullError as full:
             # The new tags of a varstring may have moved the input's arrays, and not filled ours.
             have_moved = any(a is not b for a, b in zip(inputs, symbols.flush(), strict=True))

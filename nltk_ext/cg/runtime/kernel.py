@@ -1,27 +1,24 @@
 """The kernel that the engine calls. It reads, processes and writes one window after another."""
 
-from typing import Any
-
 from nltk_ext.cg.compiler.tables import COHORT, NONE, Machine
 from nltk_ext.cg.runtime.apply import MOST_PASSES, apply_grammar
 from nltk_ext.cg.runtime.output import write_survivors, write_window
 from nltk_ext.cg.runtime.set_index import index_window
 from nltk_ext.cg.runtime.storage import SPARE_CHECKPOINTS, cohort_at
 from nltk_ext.cg.runtime.windows import open_window
-from nltk_ext.core.kernels.jit import by_reference, inlined
+from nltk_ext.core.kernels.jit import inlined, kernel
+from nltk_ext.core.kernels.primitives import by_reference
 
 
-def run(fields: tuple[Any, ...], is_final: bool) -> int:
+@kernel
+def run(machine: Machine, is_final: bool) -> int:
     """Apply the grammar to the text. Returns the index of the first line that is not written out.
 
     The windows in the first `state.context_lines` lines are there only for tests to look back at.
     If the text is not final, more of it will follow, so an unfinished window is left for the next
     run, and so are the last `state.num_windows` windows, whose tests may need to look ahead.
-
-    `fields` are those of a Machine, as a plain tuple. Numba takes longer to recognise the type of
-    a NamedTuple than to process a sentence.
     """
-    m = by_reference(Machine(*fields))
+    m = by_reference(machine)
     state, line, next_line, ahead = m.state[0], 0, 0, 0  # `ahead` counts the open windows
     state.pool_used = state.readings_used = state.cohorts_used = state.rows_used = 0
     state.positions_used = state.first = 0

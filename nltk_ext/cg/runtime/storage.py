@@ -10,9 +10,8 @@ from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.tables import NONE, ArrayFullError, Bits, Int32s, Machine, Record
 from nltk_ext.cg.syntax.rules import ANY_SUB
 from nltk_ext.core.errors import GrammarError
-from nltk_ext.core.kernels.callback import call_back
-from nltk_ext.core.kernels.interpreting import check_patience
 from nltk_ext.core.kernels.jit import called, inlined
+from nltk_ext.core.kernels.primitives import call_back
 
 _MOST_READINGS = _MOST_TAGS = 10_000
 _WORK_PER_CHECKPOINT = 250_000  # a unit of work takes a few nanoseconds
@@ -64,7 +63,6 @@ def call_python(m: Machine, request: int) -> bool:
 @inlined
 def count_work(m: Machine, units: int) -> None:
     """Every loop that may be long calls this, so that a run can always be stopped."""
-    check_patience()
     m.state[0].work_left -= units
     if m.state[0].work_left < 0:
         _checkpoint(m)

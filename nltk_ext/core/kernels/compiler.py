@@ -1,87 +1,94 @@
-"""The code that depends on Numba's internals. `jit` imports it when the first kernel is made."""
+"""Having Numba translate a kernel, and LLVM make machine code of it.
 
-import pickle
-import sys
+This uses parts of Numba that are not public, which is why setup.cfg bounds its version.
+"""
+
+import json
 from collections.abc import Callable
-from functools import partial, wraps
+from pkgutil import resolve_name
 from typing import Any
 
 import numba
 import numba.extending
-import numpy as np
-from numba.core import cgutils, serialize, types
-from numba.core.caching import NullCache
+from llvmlite import binding as llvm
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler, CompileResult
-from numba.core.runtime.nrt import rtsys
-from numba.core.typing.templates import AttributeTemplate
+from numba.core.compiler import Compiler
 
-from nltk_ext.core.kernels.cache import KernelFiles, tell_once
-from nltk_ext.core.kernels.interpreting import interpret
+from nltk_ext.core.kernels import lowering
+from nltk_ext.core.kernels.jit import HELPERS, Helper
+from nltk_ext.core.kernels.linker import ENTRY_POINT, target_machine
+from nltk_ext.core.kernels.signatures import dtype_of
+from nltk_ext.core.kernels.wrapper import Wrapper
 
 type Function = Callable[..., Any]
 
-_extending: Any = numba.extending
-_llvm: Any = cgutils
-_dumps: Any = serialize.dumps
-_Result: Any = CompileResult
-_runtime: Any = rtsys
-# Kernels work in arrays that the caller allocated, so they can do without Numba's reference
-# counts, which would otherwise be updated for each array of a NamedTuple at every call.
-_OPTIONS: dict[str, Any] = {
-    "nogil": True,
-    "_nrt": False,
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-}
+_numba: Any = numba
+_SCALARS = {"none": numba.none, "bool": numba.boolean, "int": numba.int64, "float": numba.float64}
+_NEEDS_NUMBA = ("numba_", "NRT_")  # how the functions of Numba's run-time library are named
+
+lowering.register_primitives()
 
 
-def compile_kernel(function: Function, files: KernelFiles) -> Any:
-    """`function` as a kernel, whose machine code is kept in `files`."""
-    compiled: Any = numba.njit(**_OPTIONS)(function)
-    if compiled is function:  # NUMBA_DISABLE_JIT is set
-        return wraps(function)(partial(interpret, function))
-    compiled._cache = _Cache(files)
-    return compiled
+def compile_kernel(function: Function, signature: str) -> bytes:
+    """An object file for `linker.link`."""
+    register_helpers()
+    argument_types = tuple(map(_numba_type, json.loads(signature)))
+    dispatcher = _numba.njit(**_options(), no_cpython_wrapper=True)(function)
+    dispatcher.compile(argument_types)
+    compiled = dispatcher.overloads[argument_types]
+
+    module = llvm.parse_assembly(str(Wrapper(compiled).module))
+    module.link_in(compiled.library._get_module_for_linking(), preserve=True)
+    for symbol in (*module.functions, *module.global_variables):
+        if not symbol.is_declaration and symbol.name != ENTRY_POINT:
+            symbol.linkage = "internal"  # so that LLVM may inline it, or drop it
+
+    machine = target_machine()
+    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
+    passes.getModulePassManager().run(module, passes)
+    for symbol in module.functions:
+        if symbol.is_declaration and symbol.name.startswith(_NEEDS_NUMBA):
+            raise TypeError(f"the kernel {function.__name__} needs Numba's {symbol.name} to run")
+    return bytes(machine.emit_object(module))
 
 
-class _Cache(NullCache):
-    """Takes the place of Numba's own cache. `KernelFiles` says why."""
-
-    def __init__(self, files: KernelFiles) -> None:
-        self._files = files
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        if code := self._files.read(_variant(sig, target_context.codegen())):
-            cached_sig, parts = pickle.loads(code)
-            if cached_sig == sig:  # two types can have one name
-                # Not target_context.refresh(), which imports the whole compiler and SciPy.
-                _runtime.initialize(target_context)
-                return _Result._rebuild(target_context, *parts)
-        target_context.refresh()
-        tell_once("Compiling. This may take a minute, and later runs will not need it.")
-        return None
-
-    def save_overload(self, sig: Any, cres: Any) -> None:
-        if not cres.library.has_dynamic_globals:  # addresses hold in this process alone
-            self._files.write(_variant(sig, cres.codegen), _dumps((sig, cres._reduce())))
+def register_helpers() -> None:
+    """Tell Numba of the functions that have been marked for kernels to call."""
+    while HELPERS:
+        _register(HELPERS.pop())
 
 
-def _variant(sig: Any, codegen: Any) -> str:
-    """What the machine code depends on, apart from the source: types, processor and versions."""
-    config: Any = numba.config
-    versions = sys.version, numba.__version__, np.__version__
-    return repr((str(sig), codegen.magic_tuple(), versions, config.BOUNDSCHECK))
+def _register(helper: Helper) -> None:
+    options = _options() | {"forceinline": helper.is_inlined}
+    _numba.extending.overload(helper.name, options, strict=False)(lambda *_, **__: helper.function)
 
 
-def add_helper(function: Function, is_inlined: bool) -> None:
-    """Let kernels call a plain function."""
-    options = {**_OPTIONS, "forceinline": is_inlined, "pipeline_class": _HelperCompiler}
-    _extending.register_jitable(**options)(function)
+def _options() -> dict[str, Any]:
+    # Kernels work in arrays that the caller allocated, so they can do without Numba's reference
+    # counts, which would otherwise be updated for each array of a NamedTuple at every call.
+    return {
+        "_nrt": False,
+        "error_model": "numpy",
+        "no_cfunc_wrapper": True,
+        "pipeline_class": _Translator,
+    }
 
 
-class _HelperLibrary(JITCodeLibrary):
-    """The code of a function that only kernels call, which is linked into them.
+def _numba_type(description: Any) -> Any:
+    """The type for a part of a signature."""
+    match description:
+        case str():
+            return _SCALARS[description]
+        case {"dtype": _, "ndim": ndim}:
+            layout = "A" if "strided" in description else "C"
+            return _numba.types.Array(_numba.from_dtype(dtype_of(description)), ndim, layout)
+        case {"class": path, "fields": items}:
+            return _numba.types.BaseTuple.from_types([*map(_numba_type, items)], resolve_name(path))
+    return _numba.types.BaseTuple.from_types([*map(_numba_type, description)])
+
+
+class _Translation(JITCodeLibrary):
+    """A function in LLVM's language, which is optimised only once it is linked into a kernel.
 
     Left to itself, Numba would also optimise it on its own, and make machine code that never runs.
     """
@@ -98,75 +105,7 @@ class _HelperLibrary(JITCodeLibrary):
         super()._finalize_specific()  # type: ignore[no-untyped-call]
 
 
-class _HelperCompiler(Compiler):
+class _Translator(Compiler):
     def compile_extra(self: Any, function: Function) -> Any:
-        self.state.library = _HelperLibrary(self.state.targetctx.codegen(), function.__name__)  # type: ignore[no-untyped-call]
+        self.state.library = _Translation(self.state.targetctx.codegen(), function.__name__)  # type: ignore[no-untyped-call]
         return super().compile_extra(function)  # type: ignore[no-untyped-call]
-
-
-def compile_as_nothing(function: Callable[[], None]) -> None:
-    """In kernels, `function()` does nothing."""
-    # Not an overload with inline="always", after which Numba may drop writes to arrays as dead.
-    _extending.type_callable(function)(lambda _: lambda: types.none)
-    _extending.lower_builtin(function)(lambda context, *_: context.get_dummy_value())
-
-
-def compile_as_call(function: Function) -> None:
-    """In kernels, `function(address, a, b, c)` calls the C function at that address."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        number = arguments[0].type
-        kind = _llvm.ir.FunctionType(number, [number] * 3)
-        return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
-
-    _extending.type_callable(function)(lambda _: lambda address, a, b, c: _CALL)
-    _extending.lower_builtin(function, *_CALL.args)(generate)
-
-
-_CALL = numba.int64(*[numba.int64] * 4)
-
-
-def compile_as_reference(function: Function) -> None:
-    """In kernels, `function(fields)` is a pointer to that NamedTuple, with its attributes."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _llvm.alloca_once_value(builder, arguments[0])
-
-    _extending.type_callable(function)(lambda _: lambda fields: _Reference(fields))
-    _extending.lower_builtin(function, types.BaseNamedTuple)(generate)
-
-
-class _Reference(types.Type):
-    """The Numba type of what `by_reference` returns."""
-
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"reference({dtype})")
-
-    @property
-    def mangling_args(self) -> tuple[str, tuple[()]]:
-        return self.dtype.instance_class.__name__, ()
-
-
-class _Attributes(AttributeTemplate):
-    key = _Reference
-
-    def generic_resolve(self, reference: Any, name: str) -> Any:  # type: ignore[override]
-        fields = reference.dtype.fields
-        return reference.dtype[fields.index(name)] if name in fields else None
-
-
-def _load(context: Any, builder: Any, reference: Any, pointer: Any, name: str) -> Any:
-    """Generate the code that reads the field `name` through a reference."""
-    # LLVM cannot tell the arrays apart, so unrolling and vectorising would add a great deal of
-    # code to check for overlaps. With these, the rule engine compiles ten times as fast.
-    attributes = builder.function.attributes
-    attributes.add("optsize")
-    if "alwaysinline" not in attributes:
-        attributes.add("noinline")
-    return builder.load(_llvm.gep_inbounds(builder, pointer, 0, reference.dtype.fields.index(name)))
-
-
-_extending.register_model(_Reference)(_extending.models.PointerModel)
-_extending.infer_getattr(_Attributes)
-_extending.lower_getattr_generic(_Reference)(_load)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from nltk_ext.core.arrays import Ints, offsets_of
 from nltk_ext.core.kernels.jit import inlined, kernel
-from nltk_ext.core.kernels.prefetch import prefetch
+from nltk_ext.core.kernels.primitives import prefetch
 from nltk_ext.lm.scoring.lookup import ABSENT, mixed, scaled
 
 type Bytes = NDArray[np.uint8]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.kernels.jit import inlined, kernel
-from nltk_ext.core.kernels.prefetch import prefetch
+from nltk_ext.core.kernels.primitives import prefetch
 
 ABSENT = -1  # in place of a node: this n-gram was not seen
 BREAK = -2  # in place of a word or a node: a new sequence starts here, so there is no n-gram

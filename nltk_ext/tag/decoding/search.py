@@ -1,7 +1,7 @@
 """What can be asked of a scored lattice: its best path, the next best, and posteriors."""
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
@@ -14,24 +14,19 @@ from nltk_ext.tag.decoding.lattice import Lattice, cells
 from nltk_ext.tag.decoding.viterbi import Trellis, find_best_path, incoming, states_per_column
 from nltk_ext.tag.decoding.weight_table import WeightTable
 
-_compiled = kernel(find_best_path)
-
 
 class Search:
     """Runs Viterbi's algorithm on a lattice, and keeps the trellis for further questions.
 
-    :param run: `find_best_path` as a kernel. The English tagger gives one that compiles lazily.
     :ivar path: the best cell of each column.
     """
 
-    def __init__(
-        self, lattice: Lattice, transitions: WeightTable, run: Callable[..., None] = _compiled
-    ) -> None:
+    def __init__(self, lattice: Lattice, transitions: WeightTable) -> None:
         self.lattice, self._model = lattice, (tuple(lattice), tuple(transitions))
         offsets = np.empty(len(lattice.starts), np.int64)
         self._trellis = offsets, np.empty(states_per_column(lattice.starts).sum())
         self.path: Ints = np.empty(len(offsets) - 1, np.int64)
-        run(*self._model, self._trellis, self.path)
+        find_best_path(*self._model, self._trellis, self.path)
 
     def tags(self) -> Ints:
         """The tag of each column on the best path."""

@@ -24,7 +24,6 @@ from nltk_ext.tag.passing import PassingTagger, mark_tentative
 type Allowed = Sequence[tuple[str, ...]]
 
 _WORDS = slice(PADS, -PADS)  # the columns of a single sentence, without its boundaries
-_FEW_CALLS = 50  # so few do not repay compiling, or even loading, the kernels of `one_sentence`
 
 
 class StatisticalTagger(PassingTagger):
@@ -38,7 +37,6 @@ class StatisticalTagger(PassingTagger):
     _lexicon: Lexicon
     _candidates: CandidateTable
     _transitions: WeightTable
-    _calls = 0
 
     def _scored_lattice(self, text: PaddedText, allowed: AllowedTags | None) -> Lattice:
         """The text's lattice, with this tagger's emission score in each cell."""
@@ -121,9 +119,7 @@ class StatisticalTagger(PassingTagger):
 
     def _decode(self, sentences: list[list[str]]) -> list[Any]:
         candidates = self._candidates
-        if self._calls < _FEW_CALLS:
-            self._calls += 1
-        elif len(sentences) == 1 and len(sentences[0]) <= MOST_WORDS and not self._passes:
+        if len(sentences) == 1 and len(sentences[0]) <= MOST_WORDS and not self._passes:
             if (scratch := getattr(self._per_thread, "scratch", None)) is None:
                 scratch = self._per_thread.scratch = scratch_space(candidates.boundary)
             tags = self._tag_one_sentence(sentences[0], candidates.ids(sentences), scratch)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nltk_ext.core.arrays import Floats, Ints
-from nltk_ext.core.kernels.jit import called, inlined
+from nltk_ext.core.kernels.jit import inlined, kernel
 from nltk_ext.tag.decoding.lattice import TAG_BITS, Lattice, cells
 from nltk_ext.tag.decoding.weight_table import WeightTable, weight_of
 
@@ -65,7 +65,7 @@ def backtrace(lattice: Lattice, transitions: WeightTable, trellis: Trellis, path
                     path[i - 2], best = a, score
 
 
-@called
+@kernel
 def find_best_path(lattice_parts: Any, table_parts: Any, trellis_parts: Any, path: Ints) -> None:
     """The one way into the algorithm. It takes plain tuples, which Python passes more quickly."""
     lattice, transitions = Lattice(*lattice_parts), WeightTable(*table_parts)

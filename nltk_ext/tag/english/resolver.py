@@ -2,9 +2,6 @@
 
 It scores candidates as the weighted tagger does, by the weights of their features, and the same
 Viterbi code finds the best path. Here a candidate is a kind of reading, one of `tagsets.KINDS`.
-
-Its kernels run as plain Python until there is enough text to repay compiling them, so that one
-sentence is tagged at once.
 """
 
 from functools import cache
@@ -16,13 +13,11 @@ from numpy.typing import NDArray
 
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.errors import ModelFileError
-from nltk_ext.core.kernels.interpreting import LazyKernel, OutOfPatienceError, check_patience
-from nltk_ext.core.kernels.jit import called, inlined
+from nltk_ext.core.kernels.jit import called, inlined, kernel
 from nltk_ext.english.compiled import RAREST
 from nltk_ext.english.tagsets import KINDS
 from nltk_ext.tag.decoding.lattice import PADS, Lattice
 from nltk_ext.tag.decoding.search import Search
-from nltk_ext.tag.decoding.viterbi import find_best_path
 from nltk_ext.tag.decoding.weight_table import WeightTable
 
 type Rows = NDArray[np.int32]
@@ -67,7 +62,6 @@ _IS_VERB = np.array([kind.penn[:2] in ("VB", "MD") for kind in KINDS] + [False])
 _IS_FINITE = np.array([kind.penn in ("VBD", "VBP", "VBZ", "MD") for kind in KINDS] + [False])
 _OPENS_CLAUSE = np.array(["CS" in kind.needs or kind.penn[0] in "W:." for kind in KINDS] + [True])
 _PRIME = (1 << 31) - 1
-_MOST_INTERPRETED = 2000  # rows; for a longer text the kernels are compiled straight away
 
 
 class Columns(NamedTuple):
@@ -161,7 +155,6 @@ def fill_columns(c: Columns, text: Rows, is_left: NDArray[np.bool_]) -> int:
     """Make the columns, and return their number. A row of zeros stands between two sentences."""
     count, row, c.starts[0] = 0, -1, 0
     while row <= len(text):
-        check_patience()
         if 0 <= row < len(text) and text[row, LINE]:
             row, count = _add_word(c, count, text, row, is_left), count + 1
         else:
@@ -192,7 +185,6 @@ def rarity_index(kind: int, rarity: int) -> int:
 
 @inlined
 def _score_column(c: Columns, i: int, text: Rows, table: NDArray[np.int8]) -> None:
-    check_patience()
     extract_features(c, i)
     for cell in range(c.starts[i], c.starts[i + 1]):
         rarity = text[c.rows[cell], RARITY]
@@ -202,18 +194,15 @@ def _score_column(c: Columns, i: int, text: Rows, table: NDArray[np.int8]) -> No
         c.scores[cell] = UNIT * total + PER_RARITY * rarity
 
 
-def _score(parts: Any, text: Rows, is_left: NDArray[np.bool_], table: NDArray[np.int8]) -> int:
+@kernel
+def _score(c: Columns, text: Rows, is_left: NDArray[np.bool_], table: NDArray[np.int8]) -> int:
     """Make the text's columns, score their cells, and return the number of columns."""
-    c = Columns(*parts)
     count = fill_columns(c, text, is_left)
     for i in range(count):
         c.scores[c.starts[i]] = 0.0
         if c.starts[i + 1] - c.starts[i] > 1:
             _score_column(c, i, text, table)
     return count
-
-
-_SCORE, _SEARCH = LazyKernel(_score, seconds=0.2), LazyKernel(find_best_path, seconds=0.1)
 
 
 @cache
@@ -231,13 +220,7 @@ def resolve(text: Rows, is_left: NDArray[np.bool_]) -> Ints:
     """For each word of the text, the row of the best reading among those that are left."""
     table, transitions = _model()
     columns = Columns.room_for(len(text))
-    parts = tuple(columns)
-    if len(text) > _MOST_INTERPRETED:
-        _SCORE.patience = _SEARCH.patience = 0
-    try:
-        count = _SCORE(parts, text, is_left, table)
-    except OutOfPatienceError:  # plain Python was too slow, so this time it runs compiled
-        count = _SCORE(parts, text, is_left, table)
+    count = _score(columns, text, is_left, table)
     lattice = Lattice(columns.starts[: count + 1], columns.kinds, columns.scores)
-    rows = columns.rows[Search(lattice, transitions, _SEARCH).path]
+    rows = columns.rows[Search(lattice, transitions).path]
     return rows[rows >= 0]

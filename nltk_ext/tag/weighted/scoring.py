@@ -10,7 +10,7 @@ import numpy as np
 
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.kernels.jit import called, inlined, kernel
-from nltk_ext.core.kernels.prefetch import prefetch
+from nltk_ext.core.kernels.primitives import prefetch
 from nltk_ext.tag.decoding.lattice import Lattice, cells
 from nltk_ext.tag.decoding.weight_table import WeightTable, first_slot, weight_of
 from nltk_ext.tag.weighted.features import ATTRIBUTES, COMMON, FAMILIARITY, Attributes
