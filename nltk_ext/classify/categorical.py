@@ -15,7 +15,6 @@ import numpy as np
 from nltk import probability
 from nltk.classify import naivebayes
 from nltk.probability import DictionaryProbDist, LidstoneProbDist, ProbDistI
-from nltk.termsec import safe_print
 
 from nltk_ext.classify.calibration import RULED_OUT
 from nltk_ext.classify.counted import CountedClassifier, TrainingOptions, alpha_or_default
@@ -40,6 +39,7 @@ from nltk_ext.core.arrays import Floats, Ints, int_array
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.memo import Memo
 from nltk_ext.core.saving import State
+from nltk_ext.core.table import safe_print
 from nltk_ext.core.vocabulary import UNKNOWN
 
 _DISTRIBUTIONS = ("_label_probdist", "_feature_probdist")

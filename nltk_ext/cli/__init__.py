@@ -4,6 +4,8 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from glob import glob
+from pathlib import Path
 from typing import Any
 
 import click
@@ -47,9 +49,21 @@ def _one_line_messages() -> Iterator[None]:
         raise click.ClickException("there is not enough memory for this job") from error
 
 
+def expanded(argument: str) -> list[str]:
+    """The files that an argument such as ~/*.txt stands for. Windows' shells leave that to us.
+
+    click would do it, but would also replace $$ and %OS% in a sentence.
+    """
+    if argument.startswith(("~/", "~\\")):
+        argument = str(Path(argument).expanduser())
+    return sorted(glob(argument, recursive=True)) or [argument]  # noqa: PTH207
+
+
 class _Commands(click.Group):
     def __call__(self, *args: Any, **options: Any) -> Any:
         end_on_signals()
+        if sys.platform == "win32" and not args:
+            options.setdefault("args", [*expanded(argument) for argument in sys.argv[1:]])
         return self.main(*args, obj=WHOLE_PROCESS, **options)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -23,7 +23,10 @@ _LAYOUT_OF_SUFFIX = {
     **dict.fromkeys(JSON_LINES_SUFFIXES, "jsonl"),
 }
 _LIKE_A_PATH = re.compile(
-    r"[^\s@:]*(/\S*|\w\.[A-Za-z]\w{1,6})|.*\.(txt|csv|tsv|jsonl?|conllup?|gz|bz2|xz)", re.IGNORECASE
+    r"[^\s@:]*([/\\]\S*|\w\.[A-Za-z]\w{1,6})"
+    r"|[A-Za-z]:[/\\].*"  # a drive of Windows
+    r"|.*\.(txt|csv|tsv|jsonl?|conll(up?)?|gz|bz2|xz)",
+    re.IGNORECASE,
 )
 
 

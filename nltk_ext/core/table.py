@@ -65,6 +65,11 @@ def one_line(value: object) -> str:
     return text if text.isprintable() or not _CONTROL.search(text) else repr(text)
 
 
+def safe_print(text: str) -> None:
+    """Print lines that have a user's words in them, with each control character as its escape."""
+    print(_CONTROL.sub(lambda c: c[0] if c[0] in "\t\n" else ascii(c[0])[1:-1], text))
+
+
 def _padded(cells: Sequence[str], is_text: bool) -> list[str]:
     widths = list(map(len if "".join(cells).isascii() else _width, cells))
     pad, widest = str.ljust if is_text else str.rjust, max(widths)

@@ -17,7 +17,7 @@ import pytest
 
 import nltk_ext
 from nltk_ext.classify import MultinomialNBClassifier
-from nltk_ext.cli import inputs, main
+from nltk_ext.cli import expanded, inputs, main
 from nltk_ext.cli.models import ENGLISH_TAGSETS, LANGUAGE_MODEL, METHODS, methods_of
 from nltk_ext.corpus import read_labeled, read_sents, read_tagged_sents
 from nltk_ext.tag import HMMTagger
@@ -213,6 +213,8 @@ def test_generating_is_repeatable():
         ("classify -m c new.txt latin.txt -o out", "latin.txt, line 2: it is not utf-8"),
         ("score -m l latin.txt --encoding nonesuch -o out", "not the name of an encoding"),
         ("tag -m t absent.txt -o out", "no file, folder or NLTK corpus 'absent.txt'"),
+        (r"tag -m t 'C:\data\x.conll' -o out", "no file, folder or NLTK corpus"),
+        (r"tag -m t 'data\absent' -o out", "no file, folder or NLTK corpus"),
         ("tag -m t --trace --to conllu -o out", "would spoil conllu"),
         ("tag -m t --tagset penn -o out", "are for the English tagger"),
         ("generate -m c -o out", "not a language model"),
@@ -321,3 +323,9 @@ def test_a_text_with_its_own_unknown_word_can_become_arpa():
     run("train lm --unk-label '<unk>' --lower -o M.ARPA.GZ", "a <unk> ran\na cat ran")
     assert gzip.decompress(Path("M.ARPA.GZ").read_bytes()).startswith(b"# nltk-ext")
     assert run("score -m M.ARPA.GZ", "a yak ran") == run("score -m M.ARPA.GZ", "a <unk> ran")
+
+
+def test_on_windows_only_the_names_of_files_are_expanded(monkeypatch):
+    monkeypatch.setenv("OS", "Windows_NT")
+    assert expanded("rev*.csv") == ["reviews.csv"]
+    assert expanded("It costs $$, %OS% or $OS?") == ["It costs $$, %OS% or $OS?"]

@@ -1,7 +1,6 @@
 """Calling machine code from Python, and keeping it in files."""
 
 import math
-import resource
 import shutil
 import sys
 import threading
@@ -189,6 +188,7 @@ def test_two_first_runs_at_once_keep_both_their_files():
 
 
 def test_a_full_disk_leaves_no_file():
+    resource = pytest.importorskip("resource")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
     try:

@@ -43,6 +43,7 @@ def stopped(process, number):
 
 def disk_full_after(size):
     """Code after which no file can grow past `size` bytes."""
+    pytest.importorskip("resource")
     return (
         "import resource, sys; sys.dont_write_bytecode = True\n"
         f"resource.setrlimit(resource.RLIMIT_FSIZE, ({size}, {size}))\n"
@@ -51,6 +52,8 @@ def disk_full_after(size):
 
 def bound_by_permissions():
     """A `prefix` that takes from root its right to write anywhere."""
+    if sys.platform == "win32":
+        pytest.skip("Windows has other permissions")
     if os.geteuid():
         return []
     if not shutil.which("setpriv"):

@@ -1,7 +1,6 @@
 """Running a grammar over a stream of any length, in flat memory."""
 
 import re
-import select
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -19,6 +18,7 @@ from nltk_ext.cg.runtime.engine import NO_TRACE, RULES_ONLY, Engine, Output
 from nltk_ext.cg.runtime.symbols import Symbols
 from nltk_ext.cg.settings import Settings
 from nltk_ext.core.errors import InvalidValueError
+from nltk_ext.core.files.pipes import is_silent
 from nltk_ext.core.parallel import parallel_map
 
 _CHUNK_BYTES = 1 << 17  # bytes
@@ -88,18 +88,11 @@ def _blocks(source: BinaryIO) -> Iterator[tuple[bytes, bool]]:
         if isinstance(data, str):
             raise InvalidValueError("a stream must be opened in binary mode")
         block += data
-        has_paused = len(data) < _CHUNK_BYTES and _has_paused(source)
+        has_paused = len(data) < _CHUNK_BYTES and is_silent(source, _IDLE_SECONDS)
         if has_paused or len(block) >= _CHUNK_BYTES:
             yield block, has_paused
             block = b""
     yield block, False
-
-
-def _has_paused(source: BinaryIO) -> bool:
-    try:
-        return not select.select([source], [], [], _IDLE_SECONDS)[0]
-    except OSError, TypeError, ValueError:  # it is in memory, or this is Windows
-        return False
 
 
 def _chunks(

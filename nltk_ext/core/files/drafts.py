@@ -24,7 +24,7 @@ if sys.platform != "win32":
 type StrPath = str | os.PathLike[str]
 
 _ABANDONED_AFTER_SECONDS = 24 * 3600  # where there are no locks
-_own_drafts: set[Path] = set()
+_own_drafts: dict[Path, BinaryIO | None] = {}  # each with its file, once that is open
 
 
 @contextmanager
@@ -80,7 +80,9 @@ def remove_abandoned_drafts(target: Path) -> None:
 
 def remove_own_drafts() -> None:
     """For a process that must end without leaving its `with` blocks."""
-    for draft in list(_own_drafts):
+    for draft, file in list(_own_drafts.items()):
+        if sys.platform == "win32" and file and not file.closed:
+            os.close(file.fileno())  # an open file cannot be removed there
         _remove(draft)
 
 
@@ -91,8 +93,8 @@ def _draft_of(target: Path) -> Iterator[tuple[Path, BinaryIO]]:
         draft = target.with_name(f"{_prefix(target)}{secrets.token_hex(8)}.part")
         with ExitStack() as stack:
             stack.callback(_remove, draft)
-            _own_drafts.add(draft)
-            file = stack.enter_context(draft.open("xb"))
+            _own_drafts[draft] = None
+            file = _own_drafts[draft] = stack.enter_context(draft.open("xb"))
             if _lock(file.fileno(), waits=True):
                 stack.callback(os.close, os.dup(file.fileno()))  # the lock outlasts `file`
             if draft.exists():  # until it was locked, another writer could take it for abandoned
@@ -102,15 +104,15 @@ def _draft_of(target: Path) -> Iterator[tuple[Path, BinaryIO]]:
 
 def _lock(descriptor: int, waits: bool) -> bool:
     """Whether there are locks here. Raises BlockingIOError if another has this one."""
-    if sys.platform == "win32":
-        return False
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if waits else fcntl.LOCK_NB))
-    except BlockingIOError:
-        raise
-    except OSError:
-        return False
-    return True
+    if sys.platform != "win32":
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if waits else fcntl.LOCK_NB))
+            return True
+        except BlockingIOError:
+            raise
+        except OSError:
+            pass
+    return False
 
 
 def _prefix(target: Path) -> str:
@@ -126,4 +128,4 @@ def _remove(draft: Path) -> None:
     with suppress(OSError):
         if not _folder_of(draft).exists():  # or else the next writer must find it
             draft.unlink()
-    _own_drafts.discard(draft)
+    _own_drafts.pop(draft, None)

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import select
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import partial
@@ -11,6 +10,7 @@ from typing import Any
 
 from nltk_ext.core.errors import DataFileError
 from nltk_ext.core.files.opening import Source, is_path, name_of, open_input
+from nltk_ext.core.files.pipes import is_silent
 
 _BLOCK = 1 << 16  # bytes or characters
 _ADVICE = "name its encoding, as with --encoding cp1252 or --encoding utf-16"
@@ -109,9 +109,5 @@ def _already_decoded(file: Any) -> Iterator[str | Pause]:
 
 
 def _is_silent(file: Any, milliseconds: int) -> bool:
-    if not isinstance(file, io.BufferedReader | io.FileIO):  # it is packed, or in memory
-        return False
-    try:
-        return not select.select([file], [], [], milliseconds / 1000)[0]
-    except OSError, ValueError:  # Windows can only wait for sockets
-        return file.isatty()
+    is_unpacked = isinstance(file, io.BufferedReader | io.FileIO)
+    return is_unpacked and is_silent(file, milliseconds / 1000)

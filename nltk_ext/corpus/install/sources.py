@@ -35,11 +35,14 @@ def from_downloader(
     try:
         with progress_bar("downloading", total=100) as bar, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # each refusal also comes as an ErrorMessage
-            for message in client.incr_download(list(names), str(scratch), extract=True):
+            for message in client.incr_download(list(names), str(scratch)):
                 if isinstance(message, downloader.ErrorMessage):
                     raise CorpusError(_explained(message.message))
                 if isinstance(message, downloader.ProgressMessage):
                     bar.update(min(message.progress, 100) - bar.n)
+        for archive in scratch.glob("*/*.zip"):
+            if not archive.with_suffix("").exists():  # the index leaves some packages zipped
+                downloader.unzip(str(archive), str(archive.parent), verbose=False)
     except SyntaxError as error:  # an XML parse error, as from a proxy's log-in page
         raise CorpusError(f"the index is not valid XML: {error}") from error
     finally:

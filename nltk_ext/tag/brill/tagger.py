@@ -10,14 +10,13 @@ from nltk.tag.sequential import SequentialBackoffTagger
 from nltk.tbl.feature import Feature
 from nltk.tbl.rule import Rule, TagRule
 from nltk.tbl.template import BrillTemplateI
-from nltk.termsec import safe_print
 
 from nltk_ext.core.arrays import offsets_of
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, UnsavableError, describe
 from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.core.saving import State
-from nltk_ext.core.table import Table
+from nltk_ext.core.table import Table, safe_print
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.tagged import TaggedSents, read_gold
 from nltk_ext.tag.base import RAW_TEXT, History, SentenceTagger, Tokens, checked_sentence

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import nltk
 from nltk.tbl.rule import TagRule
 from nltk.tbl.template import Template
-from nltk.termsec import safe_print
 
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.memo import Memo
 from nltk_ext.core.progress import progress_bar
+from nltk_ext.core.table import safe_print
 from nltk_ext.lexicon.tagged import Gold
 from nltk_ext.tag.brill.candidates import CandidateRules
 from nltk_ext.tag.brill.initial import by_word_alone, initial_tags
