@@ -22,6 +22,7 @@ GROUPS = (
     "brill",
     "picture",
     "english",
+    "first_second",
     "experiments",
     "commands",
     "scale_language_models",

@@ -2,10 +2,8 @@
 
 import io
 import lzma
-import os
 import subprocess
 import sys
-import tempfile
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
@@ -70,9 +68,8 @@ def words_only(sentences):
     return f"{sum(right) / len(right):.2%}"
 
 
-def command_seconds(**variables):
-    run = partial(subprocess.run, COMMAND, capture_output=True, check=True)
-    return seconds(partial(run, env={**os.environ, **variables}))
+def command_seconds():
+    return seconds(partial(subprocess.run, COMMAND, capture_output=True, check=True))
 
 
 def report():
@@ -88,8 +85,5 @@ def report():
         whole, unseen = (words_only(list(chain(*own))) for own in (documents, documents[1::2]))
         yield f"| The same on web text | 91% | {whole} |"
         yield f"| The same on the half of it that development did not use | | {unseen} |"
-    with tempfile.TemporaryDirectory() as empty:
-        first = command_seconds(NUMBA_CACHE_DIR=empty)
     later = min(command_seconds() for _ in range(3))
     yield f"| The command on one sentence | 2.5 s | {later:.2f} s |"
-    yield f"| The same with nothing compiled | 30 s | {first:.2f} s |"

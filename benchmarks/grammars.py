@@ -66,7 +66,4 @@ def report():
         Path(folder, "g").write_text(TEN_RULES)
         words = [*COMMAND, "-g", Path(folder, "g")]
         small = min(seconds(process(words, SENTENCE)) for _ in range(3))
-        job = process(words, 100 * SENTENCE, NUMBA_CACHE_DIR=folder)
-        cold, warm = seconds(job), seconds(job)
     yield f"Ten rules on one sentence of 20 words, whole process: {small:.2f} s."
-    yield f"On 100 such sentences: {cold:.1f} s with the first compilation, then {warm:.2f} s."

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-lazy from nltk_ext.core.kernels import compiler, linker, store
+from nltk_ext.core.kernels import store
+lazy from nltk_ext.core.kernels import compiler, linker
 lazy from nltk_ext.core.kernels.signatures import signature_of
 
 IS_PLAIN_PYTHON = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
@@ -33,6 +34,7 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     Its arguments are given by position. They are arrays, numbers, None, and tuples or NamedTuples
     of those. It cannot allocate an array, and returns only numbers.
     """
+    store.source_digest(function)  # now, since the file may be edited before the first call
     linked: set[str] = set()
     run: Callable[..., Any]
 

@@ -32,7 +32,7 @@ _SETTINGS = sysconfig.get_config_var("EXT_SUFFIX"), os.environ.get("NUMBA_BOUNDS
 def path_of(function: Callable[..., Any], signature: str) -> Path:
     """The file for one signature of a kernel."""
     variant = hashlib.sha256(repr((signature, _SETTINGS)).encode()).hexdigest()[:12]
-    source = source_digest(Path(function.__code__.co_filename))
+    source = source_digest(function)
     return FOLDER / f"{function.__module__}.{function.__name__}-{source}-{variant}.kernel"
 
 
@@ -74,10 +74,10 @@ def tell_once(line: str) -> None:
 
 
 @cache
-def source_digest(path: Path) -> str:
-    """A hash of a source file and of all the package's files that it imports, at any depth."""
+def source_digest(function: Callable[..., Any]) -> str:
+    """A hash of a function's source file and of all the package's files that it imports."""
     digests: dict[Path, bytes] = {}
-    pending = [path]
+    pending = [Path(function.__code__.co_filename)]
     while pending:
         if (file := pending.pop()) not in digests:
             digests[file], imported = _digest_and_imports(file)
