@@ -19,7 +19,7 @@ SWEDISH = CHECKOUT.parent / "shared" / "cg3" / "published" / "apertium-swe.tar.x
 POS_TAG = """
 import nltk_ext
 for number in range(200):
-    nltk_ext.pos_tag(f"Pavlov had shown {number} times that salivation can be conditioned .".split())
+    nltk_ext.pos_tag(f"Pavlov had shown {number} times that dogs can be conditioned .".split())
 """
 
 run = partial(subprocess.run, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
