@@ -113,7 +113,7 @@ def count_ngrams(
 
 def tag(tagger: Any, sents: Bag) -> Bag:
     """A bag with `tagger.tag` of each list of words. Any of NLTK's taggers will do as well."""
-    return _map_partitions(tagger, "tag_sents", sents)
+    return _map_partitions(tagger, "tag_sents", sents).map(list)  # a tagger may return a zip
 
 
 def classify(classifier: Any, documents: Bag) -> Bag:

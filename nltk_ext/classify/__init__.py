@@ -9,12 +9,14 @@ from nltk_ext.classify.naive_bayes import (
     MultinomialNBClassifier,
 )
 from nltk_ext.classify.nbsvm import NBSVMClassifier
+from nltk_ext.classify.tree.classifier import DecisionTreeClassifier
 from nltk_ext.classify.vectorizer import Vectorizer
 from nltk_ext.core.tokenizer import tokenize
 
 __all__ = [
     "BernoulliNBClassifier",
     "ComplementNBClassifier",
+    "DecisionTreeClassifier",
     "Explanation",
     "LanguageModelClassifier",
     "MultinomialNBClassifier",

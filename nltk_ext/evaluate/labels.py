@@ -69,7 +69,7 @@ class LabelReport(Report):
     :ivar gold: the right label of each decision. `predicted` has the model's.
     """
 
-    metrics: ClassVar = ("accuracy", "macro_precision", "macro_recall", "macro_f1")
+    metrics: ClassVar[tuple[str, ...]] = ("accuracy", "macro_precision", "macro_recall", "macro_f1")
     _NOUN: ClassVar[str] = "label"
     _NONE_IS_A_LABEL: ClassVar[bool] = True
 

@@ -1,7 +1,7 @@
 """The report on a tagger: known and unknown words, untagged words, and what a grammar leaves."""
 
 from collections import Counter
-from collections.abc import Collection, Container, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Container, Hashable, Iterable, Mapping, Set
 from functools import cached_property
 from itertools import chain
 from operator import contains, itemgetter
@@ -10,28 +10,32 @@ from typing import Any, ClassVar, NamedTuple
 import nltk
 import numpy as np
 
-from nltk_ext.core.arrays import Bools, Ints, gather_rows, offsets_of, row_numbers
+from nltk_ext.core.arrays import Bools, Floats, Ints, gather_rows, offsets_of, row_numbers
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.memo import Memo
 from nltk_ext.core.table import Figures, Table
-from nltk_ext.evaluate.intervals import Interval
-from nltk_ext.evaluate.labels import LabelReport
+from nltk_ext.evaluate.chunks import ChunkMatches, are_iob, match_chunks
+from nltk_ext.evaluate.intervals import Interval, Statistic
+from nltk_ext.evaluate.labels import LabelReport, LabelRow
+from nltk_ext.evaluate.metrics import Scores, macro_average, precision_recall_f1
 from nltk_ext.evaluate.partition import Keys, group_ids, select
 lazy from nltk_ext.lexicon import Lexicon
 lazy from nltk_ext.lexicon.tagged import (
     Gold,
     read_gold,  # the lexicon brings Numba
 )
+lazy from nltk_ext.lexicon.tokens import as_text
 lazy from nltk_ext.tag import ConstraintTagger
 lazy from nltk_ext.tag.backoff import training_words
 lazy from nltk_ext.tag.brill.initial import by_word_alone
 
-type TaggedSents = Iterable[Iterable[tuple[str, Any]]]
-type Known = Container[str] | TaggedSents
+type TaggedSents = Iterable[Iterable[tuple[Any, Any]]]
+type Known = Container[Any] | TaggedSents
 
 _EXAMPLES = 3
 _CONTEXT = 2  # words on each side
+_CHUNK_METRICS = ("chunk_precision", "chunk_recall", "chunk_f1")
 
 
 class Subset(NamedTuple):
@@ -72,11 +76,15 @@ class TaggerReport(LabelReport):
     A word that the tagger gave None is an error, but None is not a tag: it lowers recall and not
     precision. A word whose gold tag is None is not scored.
 
+    If the gold tags are IOB tags, such as "B-NP", it also scores their `chunks`. `score` and
+    `interval` then take "chunk_precision", "chunk_recall" and "chunk_f1" too.
+
     :param known: the words of training, or its tagged sentences.
     :param groups: for each sentence its document, so that intervals allow for their differences.
     :ivar ambiguity: for a constraint tagger, the recall and the number of its `candidates`.
     """
 
+    metrics: ClassVar = (*LabelReport.metrics, *_CHUNK_METRICS)
     _NOUN: ClassVar = "tag"
     _NONE_IS_A_LABEL: ClassVar = False
 
@@ -118,6 +126,55 @@ class TaggerReport(LabelReport):
         return None if self._is_known is None else self._subset(~self._is_known)
 
     @property
+    def chunks(self) -> Scores | None:
+        """Precision, recall and F1 of whole chunks, as in NLTK's ChunkScore. None unless IOB."""
+        if self._chunk_matches is None:
+            return None
+        return _chunk_scores(self._chunk_counts.sum(axis=1))
+
+    @property
+    def per_chunk(self) -> Figures[LabelRow] | None:
+        """The same for each type of chunk, with how many of them are gold."""
+        if (matches := self._chunk_matches) is None:
+            return None
+        counts = matches.counts(matches.types, len(matches.names))
+        columns = *precision_recall_f1(counts).tolist(), map(int, counts[0] + counts[2])
+        return Figures(map(LabelRow, matches.names, *columns), ("chunk", *LabelRow._fields[1:]))
+
+    @cached_property
+    def _chunk_matches(self) -> ChunkMatches | None:
+        tags = list(self._ids)
+        if not are_iob([tag for tag, count in zip(tags, self._support, strict=True) if count]):
+            return None
+        after_gap = np.diff(self._scored, prepend=-1) > 1  # a word with no gold tag ends a chunk
+        is_first = after_gap | (np.diff(self._sentences, prepend=-1) > 0)
+        return match_chunks(tags, self._gold, self._predicted, is_first)
+
+    @cached_property
+    def _chunk_counts(self) -> Floats:
+        """tp, fp and fn of the chunks, with a column for each unit."""
+        if (matches := self._chunk_matches) is None:
+            raise InvalidValueError("there are no chunks: not all gold tags are B-…, I-… or O")
+        return matches.counts(self._units[matches.starts], self._unit_count)
+
+    def _statistic(self, metric: str) -> Statistic:
+        if metric not in _CHUNK_METRICS:
+            return super()._statistic(metric)
+        counts, which = self._chunk_counts, _CHUNK_METRICS.index(metric)
+        return lambda unit_weights: _chunk_scores(counts @ unit_weights)[which]
+
+    def _difference_after_swaps(self, other: Any, metric: str) -> Callable[[Bools], float]:
+        if metric not in _CHUNK_METRICS:
+            return super()._difference_after_swaps(other, metric)
+        ours, theirs, which = self._chunk_counts, other._chunk_counts, _CHUNK_METRICS.index(metric)
+
+        def difference(is_swapped: Bools) -> float:
+            first, second = np.where(is_swapped, [theirs, ours], [ours, theirs]).sum(axis=2)
+            return _chunk_scores(first)[which] - _chunk_scores(second)[which]
+
+        return difference
+
+    @property
     def untagged(self) -> int:
         """How many words the tagger gave None."""
         return int(np.count_nonzero(self._predicted == len(self.labels)))
@@ -145,6 +202,7 @@ class TaggerReport(LabelReport):
             **{name: None if part is None else part._asdict() for name, part in parts.items()},
             "untagged": self.untagged,
             "sentence_accuracy": self.sentence_accuracy,
+            **({"chunks": self.chunks._asdict()} if self.chunks else {}),
         }
 
     def _subset(self, among: Bools) -> Subset:
@@ -162,13 +220,14 @@ class TaggerReport(LabelReport):
         start, end = offsets[sentence : sentence + 2].tolist()
         before = words[max(index - _CONTEXT, start) : index]
         after = words[index + 1 : min(index + 1 + _CONTEXT, end)]
-        return sentence, index - start, " ".join([*before, f"[{words[index]}]", *after])
+        return sentence, index - start, as_text([*before, f"[{as_text([words[index]])}]", *after])
 
     def _examples(self, decisions: Ints) -> str:
         words = select(self._words, self._scored[decisions])
         (first, _), *others = Counter(words).most_common(_EXAMPLES)
         context = self._locate(int(decisions[words.index(first)]))[2]
-        return context + (f" (also {', '.join(map(itemgetter(0), others))})" if others else "")
+        also = ", ".join(as_text([word]) for word, _ in others)
+        return context + (f" (also {also})" if others else "")
 
     def _why_not_paired(self, other: Any) -> str | None:
         if self._words != other._words:
@@ -177,6 +236,8 @@ class TaggerReport(LabelReport):
 
     def _summary(self) -> dict[str, Any]:
         columns: dict[str, Any] = {"accuracy": self.accuracy}
+        if self.chunks:
+            columns["chunk_f1"] = self.chunks.f1
         if self.known and self.unknown:
             columns |= {"known": self.known.accuracy, "unknown": self.unknown.accuracy}
         if self.untagged:
@@ -185,6 +246,8 @@ class TaggerReport(LabelReport):
 
     def _headline(self) -> str:
         lines = [super()._headline(), f"Sentences with no error: {self.sentence_accuracy:.4f}"]
+        if self.chunks:
+            lines.append("Chunks: precision {:.4f}, recall {:.4f}, F1 {:.4f}".format(*self.chunks))
         if self.untagged:
             lines.append(f"Words tagged None, which count as errors: {self.untagged:,}")
         if self.ambiguity:
@@ -193,10 +256,16 @@ class TaggerReport(LabelReport):
 
     def _tables(self) -> list[Table[Any]]:
         tables = [self._label_table()]
+        if per_chunk := self.per_chunk:
+            tables.insert(0, per_chunk)
         if self.known and self.unknown:
             rows = [("known", *self.known), ("unknown", *self.unknown)]
             tables.insert(0, Figures(rows, ("words", "count", "accuracy", "95% interval")))
         return tables if self._is_right.all() else [*tables, self.confusions()]
+
+
+def _chunk_scores(counts: Floats) -> Scores:
+    return macro_average(counts[:, np.newaxis])
 
 
 def tagger_report(_: object, tagging: Tagging, groups: Keys | None) -> TaggerReport:
@@ -239,7 +308,8 @@ def tag_all(tagger: Any, tagged_sents: TaggedSents, known: Container[str] | None
     sentences = list(filter(None, text.split(text.words)))  # NLTK's HMM fails on an empty one
     candidates = candidates_of(tagger, sentences) if hasattr(tagger, "candidates") else None
     tag_sents = getattr(tagger, "tag_sents", None)
-    tagged = list(tag_sents(sentences) if tag_sents else map(tagger.tag, sentences))
+    answers = tag_sents(sentences) if tag_sents else map(tagger.tag, sentences)
+    tagged = [pairs if isinstance(pairs, list) else list(pairs) for pairs in answers]  # or a zip
     if list(map(len, tagged)) != list(filter(None, np.diff(text.offsets).tolist())):
         raise InvalidValueError(f"the {type(tagger).__name__} did not give one tag to each word")
     predicted = [*map(itemgetter(1), chain.from_iterable(tagged))]
@@ -265,9 +335,16 @@ def known_words(known: Any) -> Container[str]:
         return known
     check_iterable(known, "known must be words, or the sentences of training", but_not=str)
     items = list(known)
-    if all(isinstance(item, str) for item in items):
+    if not items or (any(map(_is_word, items)) and all(isinstance(i, Hashable) for i in items)):
         return frozenset(items)
     return frozenset(read_tagged(items).words)
+
+
+def _is_word(item: Any) -> bool:
+    """Whether an item of `known` is a token, such as ("the", "DT"), and not a tagged sentence."""
+    if isinstance(item, tuple):
+        return not all(isinstance(part, tuple | list) for part in item)
+    return isinstance(item, str | bytes | frozenset) or not isinstance(item, Iterable)
 
 
 def _words_known_to(tagger: Any) -> Container[str] | None:
@@ -285,7 +362,7 @@ def _check_same_words(text: Gold, output: Gold) -> None:
     for i, (one, other) in enumerate(zip(ours, theirs, strict=False)):
         if one != other:
             raise InvalidValueError(
-                f"sentence {i} has the gold words {' '.join(one)[:200]!r}, "
-                f"but was tagged as {' '.join(other)[:200]!r}"
+                f"sentence {i} has the gold words {as_text(one)[:200]!r}, "
+                f"but was tagged as {as_text(other)[:200]!r}"
             )
     raise InvalidValueError(f"there are {len(ours)} gold sentences, but {len(theirs)} tagged ones")

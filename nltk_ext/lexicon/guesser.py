@@ -11,12 +11,14 @@ smoothed with its parent's, where C counts rare words and m is the weight of the
 from functools import cached_property
 from itertools import count, filterfalse
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
 
 from nltk_ext.core.arrays import Floats, Ints, gather_rows, int_array, sums_by
 from nltk_ext.core.kernels.jit import inlined, kernel
 from nltk_ext.lexicon.table import Tags, TagTable
+from nltk_ext.lexicon.tokens import Token, fields_of, spelling_of
 
 RARE = 10  # an unknown word is more like a rare word than like a common one
 LONGEST_ENDING = 5
@@ -26,6 +28,7 @@ NO_CLUE = -1
 
 _SHAPES = [case + rest for case in ("", "a", "A", "Aa") for rest in ("", "9", "-", "9-")]
 _LETTERS = {name: chr(ord("A") + i) for i, name in enumerate(_SHAPES)}
+_FIELD_LETTERS = range(0x10000, 0x110000)  # so many that two fields seldom get the same
 
 
 def shape(word: str) -> str:
@@ -41,8 +44,15 @@ def shape(word: str) -> str:
     return letters * has_letter + "9" * has_digit + "-" * ("-" in word)
 
 
-def _exact_clue(word: str) -> str:
-    """The word's most specific clue, spelt as its suffix and one letter that codes its shape."""
+def _exact_clue(word: Token) -> str:
+    """The word's most specific clue, spelt as its suffix and one letter that codes its shape.
+
+    A tuple adds a letter for each further field, so those are the last things to be dropped.
+    """
+    if not isinstance(word, str):
+        codes = (crc32(field.encode(errors="replace")) for field in reversed(fields_of(word)))
+        letters = (chr(_FIELD_LETTERS[code % len(_FIELD_LETTERS)]) for code in codes)
+        return _exact_clue(spelling_of(word)) + "".join(letters)
     return word.lower()[-LONGEST_ENDING:] + _LETTERS[shape(word)]
 
 
@@ -108,14 +118,14 @@ class Guesser:
     def _lexicon_estimates(self) -> tuple[Any, ...]:
         return tuple(self.estimates(PRIOR_WORDS, 0))
 
-    def clue(self, word: str) -> int:
+    def clue(self, word: Token) -> int:
         """The id of the most specific clue that `word` shares with a rare word."""
         clue = _exact_clue(word)
         while clue not in self._ids:
             clue = clue[1:]
         return self._ids[clue]
 
-    def guess(self, word: str) -> list[Tags]:
+    def guess(self, word: Token) -> list[Tags]:
         """The likely tags of `word`, likeliest first."""
         if (clue := self.clue(word)) not in self._guesses:
             probs = np.zeros(len(self._tags))
@@ -126,7 +136,7 @@ class Guesser:
         return self._guesses[clue]
 
 
-def _numbered_clues(words: list[str]) -> tuple[dict[str, int], Ints, Ints]:
+def _numbered_clues(words: list[Token]) -> tuple[dict[str, int], Ints, Ints]:
     """The ids of all the words' clues, each word's most specific clue, and each clue's parent."""
     ids = {"": 0}
     numbered: list[Ints] = []

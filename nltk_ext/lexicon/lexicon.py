@@ -1,7 +1,7 @@
 """Words with their readings, given in a dict or collected from tagged text."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from nltk_ext.lexicon.files import read_entries
 from nltk_ext.lexicon.guesser import Guesser
 from nltk_ext.lexicon.table import Tags, TagTable
 from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
+from nltk_ext.lexicon.tokens import Token, check_token, common_type, lower_case, spelling_of
 
 type Entry = Reading | str | Sequence[str]
 
@@ -23,6 +24,7 @@ class Lexicon(Savable):
 
     :param mapping: for each word, its readings, likeliest first. A reading is a `Reading`, or tags
         as a string or a tuple; the lemma is then the word, unless it stands first in quotes.
+        A word may be any hashable token.
     :param unknown: the readings that every unknown word gets, in place of a guess. With [], it
         gets none, and a tagger leaves it to its backoff.
 
@@ -35,7 +37,7 @@ class Lexicon(Savable):
 
     def __init__(
         self,
-        mapping: Mapping[str, Entry | Iterable[Entry]],
+        mapping: Mapping[Token, Entry | Iterable[Entry]],
         *,
         unknown: Iterable[Entry] | None = None,
     ) -> None:
@@ -56,7 +58,7 @@ class Lexicon(Savable):
     @classmethod
     def train(cls, tagged_sents: TaggedSents, *, unknown: Iterable[Entry] | None = None) -> Self:
         """Each word with its tags in these sentences of (word, tag) pairs, commonest first."""
-        text = TaggedText.read(tagged_sents)
+        text = TaggedText.read(tagged_sents, object)
         return cls.of_table(TagTable.of_text(text, text.tokens), unknown=unknown)
 
     @classmethod
@@ -77,17 +79,19 @@ class Lexicon(Savable):
         lexicon._unknown = None if unknown is None else _readings("", unknown)
         return lexicon
 
-    def lookup(self, word: str) -> tuple[Reading, ...]:
+    def lookup(self, word: Token) -> tuple[Reading, ...]:
         """The readings of `word`, else those of its lower-case form, else a guess."""
         if not isinstance(word, str):
-            raise InvalidTypeError(f"a word must be a string, not {describe(word)}")
-        if (listed := word) in self._words or (listed := word.lower()) in self._words:
+            check_token(word, self.word_type)
+        if (listed := word) in self._words or (listed := lower_case(word)) in self._words:
             return self._entries.get(listed) or self._counted_readings(listed)
+        check_token(word, self.word_type)
+        lemma = spelling_of(word)
         if self._unknown is not None:
-            return tuple(Reading(r.lemma or word, r.tags, r.sub) for r in self._unknown)
-        return tuple(Reading(word, tags) for tags in self.guesser.guess(word))
+            return tuple(Reading(r.lemma or lemma, r.tags, r.sub) for r in self._unknown)
+        return tuple(Reading(lemma, tags) for tags in self.guesser.guess(word))
 
-    def lookup_all(self, words: Sequence[str]) -> list[tuple[Reading, ...]]:
+    def lookup_all(self, words: Sequence[Token]) -> list[tuple[Reading, ...]]:
         """`lookup` for each word."""
         return list(map(self.lookup, words))
 
@@ -96,15 +100,21 @@ class Lexicon(Savable):
         return tags
 
     @cached_property
-    def _words(self) -> Mapping[str, Any]:
+    def _words(self) -> Mapping[Token, Any]:
         """The known words. In a trained lexicon, each maps to its row of the table."""
         return self._entries if self._counted is None else Vocabulary.of(self._counted.words)
 
-    def _counted_readings(self, word: str) -> tuple[Reading, ...]:
+    def _counted_readings(self, word: Token) -> tuple[Reading, ...]:
         table, row = self.table, self._words[word]
         tags = table.cell_tags[table.offsets[row] : table.offsets[row + 1]].tolist()
-        self._entries[word] = readings = tuple([Reading(word, table.tags[tag]) for tag in tags])
+        lemma = spelling_of(word)
+        self._entries[word] = readings = tuple([Reading(lemma, table.tags[tag]) for tag in tags])
         return readings
+
+    @cached_property
+    def word_type(self) -> type:
+        """`str` or `tuple` if all its words are such, and else `object`. It looks up no others."""
+        return common_type(self._counted.words if self._counted else self._entries)
 
     @property
     def covers_every_word(self) -> bool:
@@ -136,9 +146,11 @@ class Lexicon(Savable):
 
     def __contains__(self, word: object) -> bool:
         """Whether `lookup` finds `word` without guessing."""
-        return isinstance(word, str) and (word in self._words or word.lower() in self._words)
+        return isinstance(word, Hashable) and (
+            word in self._words or lower_case(word) in self._words
+        )
 
-    def __iter__(self) -> Iterator[str]:
+    def __iter__(self) -> Iterator[Token]:
         return iter(self._words)
 
     def __len__(self) -> int:
@@ -166,13 +178,16 @@ def _plain(reading: Reading) -> tuple[Any, ...]:
     return reading.lemma, reading.tags, *([_plain(reading.sub)] if reading.sub else [])
 
 
-def _readings(word: str, entries: Any) -> list[Reading]:
+def _readings(word: Token, entries: Any) -> list[Reading]:
     """The different readings among what a user gave for `word`."""
-    if not isinstance(word, str):
-        raise InvalidTypeError(f"a lexicon's words must be strings, not {describe(word)}")
+    if isinstance(entries, Mapping) and any(isinstance(p, float) for p in entries.values()):
+        raise InvalidValueError(
+            f"a lexicon has no place for the probabilities of {word!r}: list only its readings, "
+            "or give the probabilities to HMMTagger.fromtables"
+        )
     if isinstance(entries, str) or not isinstance(entries, Iterable):
         entries = [entries]
-    readings = [_reading(word, entry) for entry in entries]
+    readings = [_reading(spelling_of(word), entry) for entry in entries]
     if isinstance(entries, Set):  # the first reading wins, so the hash seed must not choose it
         readings.sort(key=str)
     first: dict[object, Reading] = {}  # readings that differ only in their tags' order are one

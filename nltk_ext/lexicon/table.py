@@ -10,6 +10,7 @@ from nltk_ext.core.checks import checked_array
 from nltk_ext.core.saving import State
 from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.lexicon.tagged import TaggedText
+from nltk_ext.lexicon.tokens import Token
 
 type Tags = tuple[str, ...]
 
@@ -25,14 +26,14 @@ class TagTable:
     :ivar counts: for each cell, how often the word had that tag.
     """
 
-    words: list[str]
+    words: list[Token]
     tags: list[Tags]
     offsets: Ints
     cell_tags: Ints
     counts: Ints
 
     @classmethod
-    def of_entries(cls, entries: Iterable[tuple[str, Mapping[Tags, int]]]) -> TagTable:
+    def of_entries(cls, entries: Iterable[tuple[Token, Mapping[Tags, int]]]) -> TagTable:
         """The table for pairs of a word and a dict of how often it had each tag."""
         listed, tags = [entry for entry in entries if entry[1]], Vocabulary[Tags]()
         cell_tags = np.array([tags[tag] for _, counts in listed for tag in counts], np.int64)
@@ -76,7 +77,7 @@ class TagTable:
         checked_array(cell_tags, "the lexicon's tags", (offsets[-1],), np.int64, 0, len(tags) - 1)
         checked_array(counts, "the lexicon's counts", cell_tags.shape, np.int64, 1)
         is_sound = (
-            all(type(word) is str for word in words)
+            type(words) is list
             and all(type(tag) is tuple and all(type(part) is str for part in tag) for tag in tags)
             and len(set(words)) == len(words) > 0
             and len(set(tags)) == len(tags)

@@ -15,8 +15,9 @@ from nltk_ext.core.arrays import Ints, int_array
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.vocabulary import Vocabulary
+from nltk_ext.lexicon.tokens import Token
 
-type TaggedSents = Iterable[Iterable[tuple[str, Any]]]
+type TaggedSents = Iterable[Iterable[tuple[Token, Any]]]
 
 _DEMAND = "expected tagged sentences, such as [[('the', 'DET'), ('dog', 'NOUN')]]"
 _EMPTY = "there are no tagged words: it is empty, or a used-up iterator"
@@ -36,7 +37,7 @@ class TaggedText:
     (['we', 'can'], [0, 1, 1], [0, 2, 3])
     """
 
-    words: list[str]
+    words: list[Token]
     tags: list[str]
     pair_words: Ints
     pair_tags: Ints
@@ -44,9 +45,12 @@ class TaggedText:
     offsets: Ints
 
     @classmethod
-    def read(cls, tagged_sents: TaggedSents) -> TaggedText:
-        """Tags must be strings. Empty sentences are skipped, and so are words whose tag is None."""
-        words, tags, tokens, offsets = _read_pairs(tagged_sents)
+    def read(cls, tagged_sents: TaggedSents, word_type: type = str) -> TaggedText:
+        """Tags must be strings. Empty sentences are skipped, and so are words whose tag is None.
+
+        :param word_type: `object` admits any hashable token.
+        """
+        words, tags, tokens, offsets = _read_pairs(tagged_sents, word_type)
         for tag in dict.fromkeys(tags):
             if not isinstance(tag, str | None):
                 raise _not_a_pair((words[tags.index(tag)], tag))
@@ -57,7 +61,7 @@ class TaggedText:
             tokens = (np.cumsum(is_tagged) - 1)[tokens[is_tagged[tokens]]]
         if not tags:
             raise InvalidValueError(_EMPTY)
-        word_ids, tag_ids = Vocabulary[str].of(words), Vocabulary[str].of(tags)
+        word_ids, tag_ids = Vocabulary[Token].of(words), Vocabulary[str].of(tags)
         pair_words, pair_tags = int_array([*word_ids.ids(words)]), int_array([*tag_ids.ids(tags)])
         return cls(list(word_ids), list(tag_ids), pair_words, pair_tags, tokens, np.unique(offsets))
 
@@ -68,7 +72,7 @@ class Gold(NamedTuple):
     :ivar offsets: sentence i has the tokens from `offsets[i]` to `offsets[i + 1]`.
     """
 
-    words: list[str]
+    words: list[Token]
     tags: list[Any]
     offsets: Ints
 
@@ -76,7 +80,7 @@ class Gold(NamedTuple):
         """Cut a list with one item for each token into a list for each sentence."""
         return [items[start:end] for start, end in pairwise(self.offsets.tolist())]
 
-    def tagged_sents(self) -> Iterator[list[tuple[str, Any]]]:
+    def tagged_sents(self) -> Iterator[list[tuple[Token, Any]]]:
         """The text as NLTK holds it, a sentence at a time."""
         for start, end in pairwise(self.offsets.tolist()):
             yield list(zip(self.words[start:end], self.tags[start:end], strict=True))
@@ -91,12 +95,12 @@ class Gold(NamedTuple):
 
 def read_gold(tagged_sents: TaggedSents) -> Gold:
     """The sentences as they are, with any empty ones and any words whose tag is None."""
-    words, tags, tokens, offsets = _read_pairs(tagged_sents)
+    words, tags, tokens, offsets = _read_pairs(tagged_sents, object)
     words, tags = (np.fromiter(column, object)[tokens].tolist() for column in (words, tags))
     return Gold(words, tags, offsets)
 
 
-def _read_pairs(tagged_sents: Any) -> tuple[list[str], list[Any], Ints, Ints]:
+def _read_pairs(tagged_sents: Any, word_type: type) -> tuple[list[Token], list[Any], Ints, Ints]:
     """The words and the tags of the different pairs, each token's pair, and the sentences' offsets.
 
     A text has far fewer different pairs than tokens, so they are checked after they are numbered.
@@ -115,7 +119,7 @@ def _read_pairs(tagged_sents: Any) -> tuple[list[str], list[Any], Ints, Ints]:
     if not pairs:
         raise InvalidValueError(_EMPTY)
     for pair in pairs:
-        if not (isinstance(pair, tuple) and len(pair) == 2 and isinstance(pair[0], str)):
+        if not (isinstance(pair, tuple) and len(pair) == 2 and isinstance(pair[0], word_type)):
             raise _not_a_pair(pair)
     words, tags = [word for word, _ in pairs], [tag for _, tag in pairs]
     return words, tags, int_array(tokens), int_array(offsets)
@@ -130,6 +134,8 @@ def _as_key(pair: Any) -> Any:
 
 
 def _not_a_pair(found: object) -> InvalidTypeError:
+    is_triple = isinstance(found, tuple) and len(found) == 3
+    hint = "; write a chunker's triples as ((word, tag), chunk tag)" if is_triple else ""
     return InvalidTypeError(
-        f"{_DEMAND}, but found {describe(found)} in place of a (word, tag) pair"
+        f"{_DEMAND}, but found {describe(found)} in place of a (word, tag) pair{hint}"
     )

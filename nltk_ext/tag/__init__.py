@@ -6,6 +6,7 @@ from nltk_ext.tag.brill.trainer import BrillTaggerTrainer
 from nltk_ext.tag.constraint import ConstraintTagger
 from nltk_ext.tag.english.tagger import EnglishConstraintTagger
 from nltk_ext.tag.graded import GradedLexicon
+from nltk_ext.tag.hmm.table_tagger import TableHMMTagger
 from nltk_ext.tag.hmm.tag_model import EstimatedModel
 from nltk_ext.tag.hmm.tagger import HMMTagger
 from nltk_ext.tag.weighted.tagger import WeightedConstraintTagger
@@ -19,6 +20,7 @@ __all__ = [
     "EstimatedModel",
     "GradedLexicon",
     "HMMTagger",
+    "TableHMMTagger",
     "WeightedConstraintTagger",
     "as_backoff",
 ]

@@ -1,7 +1,7 @@
 """Letting any tagger of whole sentences stand in a backoff chain."""
 
 import threading
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain
 from typing import Any
@@ -71,7 +71,7 @@ class BackoffAdapter(PassingTagger):
         if known is None and self._passes and pass_unknown:
             self._known = training_words(tagger)
         elif isinstance(known, list | tuple | set | frozenset):
-            if odd := [word for word in known if not isinstance(word, str)]:
+            if odd := [word for word in known if not isinstance(word, Hashable)]:
                 raise InvalidTypeError(f"known must be a set of words, but has {describe(odd[0])}")
             self._known = frozenset(known)
 
@@ -119,7 +119,9 @@ class BackoffAdapter(PassingTagger):
         return [(word, tag, probs.get(tag, 0.0)) for (word, tag), probs in pairs]
 
     def _state(self) -> State:
-        known: Any = sorted(self._known) if isinstance(self._known, frozenset) else self._known
+        known: Any = self._known
+        if isinstance(known, frozenset):
+            known = sorted(known, key=str)
         if isinstance(known, _PerceptronWords):
             known = None  # the constructor finds them again
         return {"tagger": self._tagger, "known": known, **self._passing_state()}

@@ -16,9 +16,10 @@ from nltk_ext.core.errors import InvalidTypeError, describe
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.core.preparation import AS_WRITTEN, Preparation
 from nltk_ext.core.saving import Savable
+from nltk_ext.lexicon.tokens import Token, check_token
 from nltk_ext.lm.counting.sentences import batches_of
 
-type Tokens = Sequence[str]
+type Tokens = Sequence[Token]
 type History = Sequence[Any]
 
 _NEARBY = 256  # words on each side, which are checked for changes while a chain tags a sentence
@@ -74,6 +75,10 @@ class SentenceTagger[Decoded](Savable, SequentialBackoffTagger):
         """Make the caches, which are neither saved nor pickled."""
         self._per_thread = threading.local()
 
+    def _checked(self, tokens: Iterable[Token]) -> list[Token]:
+        """A list of the tokens, if they are of a kind that this tagger takes."""
+        return checked_sentence(tokens)
+
     def _decode(self, sentences: list[list[str]]) -> list[Decoded]:
         """What the tagger finds out about each word of these sentences, as one flat list."""
         raise NotImplementedError
@@ -86,16 +91,16 @@ class SentenceTagger[Decoded](Savable, SequentialBackoffTagger):
         """The final tags of a sentence, when this tagger is at the head of its chain."""
         raise NotImplementedError
 
-    def tag(self, tokens: Iterable[str]) -> list[tuple[str, Any]]:
+    def tag(self, tokens: Iterable[Token]) -> list[tuple[Token, Any]]:
         """A (word, tag) pair for each token."""
-        words = checked_sentence(tokens)
+        words = self._checked(tokens)
         return list(zip(words, self._settle_all(self._decode([words]), words), strict=True))
 
-    def tag_sents(self, sentences: Iterable[Iterable[str]]) -> list[list[tuple[str, Any]]]:
+    def tag_sents(self, sentences: Iterable[Iterable[Token]]) -> list[list[tuple[Token, Any]]]:
         """`tag` for each sentence, but faster."""
         tagged = []
         each: Any = parallel_map if self._DECODES_ON_THREADS else map
-        batches = ([*map(checked_sentence, batch)] for batch in batches_of(sentences))
+        batches = ([*map(self._checked, batch)] for batch in batches_of(sentences))
         for batch, decoded in each(lambda batch: (batch, self._decode(batch)), batches):
             end = 0
             for words in batch:
@@ -110,10 +115,22 @@ class SentenceTagger[Decoded](Savable, SequentialBackoffTagger):
         if current is not None and current.is_still(tokens, index, history):
             current.tokens, current.history, current.index = tokens, history, index
         else:
-            words = checked_sentence(tokens)
+            words = self._checked(tokens)
             current = _Sentence(words, self._decode([words]), tokens, history, index)
             self._per_thread.sentence = current
         return self._settle(current.decoded[index], tokens, index, history)
+
+
+def checked_tokens(tokens: Iterable[Token]) -> list[Token]:
+    """A list of the tokens, which must be hashable."""
+    check_iterable(tokens, "a sentence must be a list of words", but_not=str | bytes)
+    words = list(tokens)
+    try:
+        hash(tuple(words))
+    except TypeError:
+        for word in words:
+            check_token(word)
+    return words
 
 
 def checked_sentence(tokens: Iterable[str]) -> list[str]:

@@ -8,7 +8,8 @@ from nltk.tag.sequential import SequentialBackoffTagger
 from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.saving import State
-from nltk_ext.tag.base import History, SentenceTagger, Tokens
+from nltk_ext.lexicon.tokens import Token
+from nltk_ext.tag.base import History, SentenceTagger, Tokens, checked_tokens
 
 
 class Tentative(NamedTuple):
@@ -39,6 +40,9 @@ class PassingTagger(SentenceTagger[Any]):
         self._pass_unknown, self._min_confidence = bool(pass_unknown), float(min_confidence)
         self._abstain, self._passes = bool(abstain), backoff is not None or bool(abstain)
         super().__init__(backoff)
+
+    def _checked(self, tokens: Iterable[Token]) -> list[Token]:
+        return checked_tokens(tokens)
 
     def _settle(self, decoded: Any, tokens: Tokens, index: int, history: History) -> Any:
         if type(decoded) is not Tentative:

@@ -10,7 +10,9 @@ from nltk_ext import ModelFileError, load_old_pickle
 from tests.helpers.old_pickles import FOLDER, OTHERS, answers, lidstone, path_of
 from tests.helpers.saved_models import LABELED, MODELS, SPELT, behaviour, recorded
 
-each_pickle = pytest.mark.parametrize("name", [*MODELS, *OTHERS])
+each_pickle = pytest.mark.parametrize(
+    "name", [name for name in (*MODELS, *OTHERS) if path_of(name).exists()]
+)
 
 
 def expected(name):

@@ -17,6 +17,7 @@ from nltk_ext import lm
 from nltk_ext.classify import (
     BernoulliNBClassifier,
     ComplementNBClassifier,
+    DecisionTreeClassifier,
     LanguageModelClassifier,
     MultinomialNBClassifier,
     NaiveBayesClassifier,
@@ -54,6 +55,7 @@ FEATURESETS = [
     ({"a": "no", "b": True}, "y"),
     ({"size": None}, "of a featureset"),
 ]
+CHUNKED = [[((w, t), "O" if t == "V" else "I-NP") for w, t in pairs] for pairs in TAGGED]
 SPELT = list(map(list, TEXT.split()))
 WORDS = ["the", "walks", "walking", "talking", "that", "12", "Walks"]
 
@@ -124,9 +126,18 @@ MODELS = {
     "a constructed classifier": constructed_classifier,
     "NBSVMClassifier": lambda: NBSVMClassifier.train(LABELED, ngrams=2).calibrate(LABELED),
     "Vectorizer": lambda: Vectorizer.train(["c a b", "b"], binary=True, ngrams=2),
+    "DecisionTreeClassifier": lambda: DecisionTreeClassifier.train(FEATURESETS, 0, 9, 0, True),
     "Grammar": lecture_grammar,
     "HMMTagger": lambda: HMMTagger.train(TAGGED, backoff=chain(), min_confidence=0.9),
     "WeightedConstraintTagger": lambda: WeightedConstraintTagger.train(TAGGED, abstain=True),
+    "TableHMMTagger": lambda: HMMTagger.fromtables(
+        {"D": 0.7, "N": 0.3},
+        {"D": {"N": 0.9}, "N": {"D": 0.3, "N": 0.2}},
+        {"D": {"the": 0.6, "that": 0.2}, "N": {"walks": 0.1, "that": 0.3}},
+        {"N": 0.5},
+    ),
+    "an HMM from Baum-Welch": lambda: HMMTagger.train_unsupervised([WORDS[:4]], TAGGED, 2),
+    "a chunker": lambda: WeightedConstraintTagger.train(CHUNKED),
     "BrillTagger": lambda: BrillTagger.train(3 * TAGGED),
     "learned constraints": lambda: ConstraintTagger.train(
         9 * TAGGED, 1, resolver=HMMTagger.train(TAGGED)
@@ -154,6 +165,10 @@ def behaviour(model):
         return [model.prob(sample) for sample in "abkz?"]
     if isinstance(model, nltk.ConditionalProbDistI):
         return [behaviour(model[condition]) for condition in "abm?"]
+    if isinstance(model, DecisionTreeClassifier):
+        return model.pseudocode(), list(model.explain(FEATURESETS[2][0]))
+    if isinstance(model, WeightedConstraintTagger) and model.lexicon.word_type is tuple:
+        return model.best_tags(zip(WORDS, "DVNVDNN", strict=True))
     if isinstance(model, nltk.ClassifierI):
         posterior = model.prob_classify(documents_for(model)[0][0])
         return [(label, posterior.prob(label)) for label in model.labels()]

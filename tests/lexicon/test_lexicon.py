@@ -50,7 +50,7 @@ def test_the_guesser_on_brown(brown):
         (lambda: Lexicon({}), "empty"),
         (lambda: Lexicon({"a": []}), "'a' has no readings"),
         (lambda: Lexicon({"a": [3]}), "must be strings"),
-        (lambda: Lexicon({3: "N"}), "must be strings"),
+        (lambda: Lexicon({"a": {"N": 0.5}}), "no place for the probabilities"),
         (lambda: Lexicon({"had": [("have", "V PAST")]}), r"Reading\(lemma, tags\)"),
         (lambda: Lexicon([[("a", "DET")]]), "use Lexicon.train"),
         (lambda: Lexicon({"a": "N"}).lookup(None), "must be a string"),

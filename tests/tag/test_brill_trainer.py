@@ -239,7 +239,7 @@ def test_bad_training_input_is_named(train):
     for text in (untagged, flat, ["to", "be"], "to be", None, [3], [[("a", "b", "c")]]):
         with pytest.raises(InvalidTypeError, match="expected tagged sentences, such as"):
             train(text)
-    for pair in ((1, "N"), ("a", ["N"])):
+    for pair in (([1], "N"), ("a", ["N"])):
         with pytest.raises(InvalidTypeError, match=r"in place of a \(word, tag\) pair"):
             train([[pair]])
     for text in ([], [[]], iter([])):

@@ -322,7 +322,7 @@ class Careless(nltk.TaggerI):
         (lambda: as_backoff(nltk.TnT), "expected a trained tagger"),
         (lambda: as_backoff(str.split), "expected a trained tagger"),
         (lambda: as_backoff(nltk.TnT(), known="the"), "set of words"),
-        (lambda: as_backoff(nltk.TnT(), known=["the", 0.5]), "words, but has float"),
+        (lambda: as_backoff(nltk.TnT(), known=["the", []]), "words, but has list"),
         (lambda: as_backoff(nltk.TnT(), min_confidence=0.5), "how sure it is"),
         (lambda: as_backoff(Careless()).tag(["a", "b"]), "gave 1 tags to 2 words"),
     ],

@@ -7,6 +7,7 @@ from nltk import tag as nltk_tag
 
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.lexicon import Lexicon
+from nltk_ext.lexicon.tokens import check_token
 
 type Tagged = list[tuple[str, Any]]
 
@@ -24,6 +25,7 @@ class LikeliestTagger(nltk_tag.SequentialBackoffTagger):
         word = tokens[index]
         # With a large tagset a guess has hundreds of readings, which `lookup` is slow to make.
         if self._guesses and word not in self.lexicon:
+            check_token(word, self.lexicon.word_type)
             return " ".join(self.lexicon.guesser.guess(word)[0])
         readings = self.lexicon.lookup(word)
         return " ".join(readings[0].tags) if readings else None

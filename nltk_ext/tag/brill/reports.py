@@ -11,6 +11,7 @@ from nltk.tbl.template import Template
 
 from nltk_ext.core.table import Table
 from nltk_ext.lexicon.tagged import Gold
+from nltk_ext.lexicon.tokens import as_text
 from nltk_ext.tag.brill.matching import conditions_of
 from nltk_ext.tag.brill.rulebook import RuleLog
 
@@ -103,7 +104,7 @@ def are_complete(stats: Any, rule_count: int) -> bool:
 def rule_table(rules: Sequence[TagRule], effects: Sequence[Effect], stats: Stats) -> Table[RuleRow]:
     """A row for each rule."""
     rows = [
-        RuleRow(number, rule, e.score, *e[:3], " ".join(e.mended), " ".join(e.broken))
+        RuleRow(number, rule, e.score, *e[:3], as_text(e.mended), as_text(e.broken))
         for number, (rule, e) in enumerate(zip(rules, effects, strict=True), 1)
     ]
     title = "{tokencount} words; errors: {initialerrors} before the rules, {finalerrors} after"

@@ -7,7 +7,7 @@ from nltk.tbl.feature import Feature
 from nltk.tbl.rule import Rule, TagRule
 
 from nltk_ext.core.checks import whole_number
-from nltk_ext.tag.base import checked_sentence
+from nltk_ext.tag.base import checked_tokens
 from nltk_ext.tag.brill.matching import conditions_of
 from nltk_ext.tag.brill.reports import Effect, Stats, are_complete
 
@@ -46,5 +46,5 @@ def restored_effects(rows: Any, rules: list[TagRule], stats: Stats) -> list[Effe
 
 def _restored_effect(parts: Any) -> Effect:
     mends, breaks, other = (whole_number(count, "a rule's count") for count in parts[:3])
-    mended, broken = (tuple(checked_sentence(words)) for words in parts[3:])
+    mended, broken = (tuple(checked_tokens(words)) for words in parts[3:])
     return Effect(mends, breaks, other, mended, broken)

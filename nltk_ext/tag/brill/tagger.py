@@ -20,7 +20,8 @@ from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.tagged import TaggedSents, read_gold
-from nltk_ext.tag.base import RAW_TEXT, History, SentenceTagger, Tokens, checked_sentence
+from nltk_ext.lexicon.tokens import Token
+from nltk_ext.tag.base import RAW_TEXT, History, SentenceTagger, Tokens, checked_tokens
 from nltk_ext.tag.brill import defaults, reports, storage
 from nltk_ext.tag.brill.initial import LikeliestTagger, Tagged, checked_tagger
 from nltk_ext.tag.brill.matching import conditions_of
@@ -103,9 +104,9 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         stats = self._training_stats
         return stats if statistic is None or stats is None else stats.get(statistic)
 
-    def explain(self, tokens: Iterable[str], index: int | None = None) -> Table[Step]:
+    def explain(self, tokens: Iterable[Token], index: int | None = None) -> Table[Step]:
         """Each word's first tag and the rules that changed it; with `index`, only that word's."""
-        words = checked_sentence(tokens)
+        words = checked_tokens(tokens)
         log = self._ready_rules().log([words])
         settled = self._settle_all(log.final, words)
         steps = reports.steps_of(words, self._rules, log, settled)
@@ -132,11 +133,11 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         return reports.rule_table(self._rules, effects, stats)
 
     def batch_tag_incremental(
-        self, sequences: Iterable[Iterable[str]], gold: TaggedSents
+        self, sequences: Iterable[Iterable[Token]], gold: TaggedSents
     ) -> tuple[list[Tagged], Stats]:
         """The sentences as the rules leave them, and each rule's score against `gold`."""
         check_iterable(sequences, "expected a list of sentences")
-        sentences, right = list(map(checked_sentence, sequences)), read_gold(gold)
+        sentences, right = list(map(checked_tokens, sequences)), read_gold(gold)
         if offsets_of(map(len, sentences)).tolist() != right.offsets.tolist():
             raise InvalidValueError("sequences and gold must have sentences of the same lengths")
         log = self._ready_rules().log(sentences)
@@ -172,6 +173,9 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         if self._rulebook is None:
             self._rulebook = rulebook(self._initial_tagger, self._rules)
         return self._rulebook
+
+    def _checked(self, tokens: Iterable[Token]) -> list[Token]:
+        return checked_tokens(tokens)
 
     def _decode(self, sentences: list[list[str]]) -> list[Any]:
         return (self._rulebook or self._ready_rules()).tags(sentences)

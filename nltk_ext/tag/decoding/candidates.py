@@ -15,7 +15,8 @@ from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.guesser import NO_CLUE, Clues, Guesser
 from nltk_ext.lexicon.table import Tags, TagTable
-from nltk_ext.tag.base import checked_sentence
+from nltk_ext.lexicon.tokens import Token, check_token, lower_case
+from nltk_ext.tag.base import checked_tokens
 from nltk_ext.tag.decoding.lattice import (
     MOST_TAGS,
     PADS,
@@ -39,18 +40,21 @@ _ANY_TAGS = (np.zeros(0, np.int64),) * 3
 class PaddedText(NamedTuple):
     """The word and its id for each column of a lattice. A boundary's word is empty."""
 
-    words: list[str]
+    words: list[Token]
     ids: Ints
 
 
-class _WordIds(dict[str, int]):
+class _WordIds(dict[Token, int]):
     """Each word's row in the lexicon. Any other word gets an `unlisted_id`, which is not kept."""
 
     guesser: Guesser | None
+    word_type: type
 
-    def __missing__(self, word: str) -> int:
+    def __missing__(self, word: Token) -> int:
+        if not isinstance(word, self.word_type):
+            check_token(word, self.word_type)
         clue = self.guesser.clue(word) if self.guesser else 0
-        return unlisted_id(clue, self.get(word.lower(), UNLISTED))
+        return unlisted_id(clue, self.get(lower_case(word), UNLISTED))
 
 
 class CandidateTable:
@@ -73,10 +77,14 @@ class CandidateTable:
         self._tag_ids = {tag: i for i, tag in enumerate(self.tags)}
         self._word_ids = _WordIds(zip(table.words, count()))
         self._word_ids.guesser = None if fixed else lexicon.guesser
+        self._word_ids.word_type = lexicon.word_type
         self._boundary_ids = [len(table.words)] * PADS
         word_clues = np.full(len(table.words) + 1, NO_CLUE)
         if lexicon.is_trained and settings.guess and not fixed:
             word_clues[:-1] = lexicon.guesser.word_clues
+            if settings.smooths_all:
+                common = np.flatnonzero(word_clues[:-1] == NO_CLUE).tolist()
+                word_clues[common] = [lexicon.guesser.clue(table.words[i]) for i in common]
         self._arrays = self._arrays_of(table, word_clues)
         clues = (
             _one_clue([*ids.ids(fixed)]) if fixed else lexicon.guesser.estimates(0, _PRIOR_PER_TAG)
@@ -85,9 +93,10 @@ class CandidateTable:
         self.parts = tuple(self._arrays), tuple(clues), tuple(settings)
 
     def _arrays_of(self, table: TagTable, clues: Ints) -> LexiconArrays:
-        capitals = [i for i, word in enumerate(table.words) if not word.islower()]
+        words = table.words
+        capitals = [i for i, word in enumerate(words) if not (type(word) is str and word.islower())]
         lower = np.full(len(clues), UNLISTED)
-        lower[capitals] = [self._word_ids.get(table.words[i].lower(), UNLISTED) for i in capitals]
+        lower[capitals] = [self._word_ids.get(lower_case(words[i]), UNLISTED) for i in capitals]
         lower[(lower == np.arange(len(lower))) | (clues == NO_CLUE)] = UNLISTED
         counts, priors = self.word_counts, self.tag_counts / self.tag_counts.sum()
         probs = np.append(table.counts / counts[row_numbers(table.offsets)], 1)
@@ -95,15 +104,19 @@ class CandidateTable:
         tags = np.append(table.cell_tags, self.boundary)
         return LexiconArrays(offsets, tags, probs, np.log(probs), counts, clues, lower, priors)
 
-    def read(self, sentences: Sequence[Sequence[str]]) -> PaddedText:
+    def read(self, sentences: Sequence[Sequence[Token]]) -> PaddedText:
         """The sentences end to end, with their boundaries."""
         words = _BOUNDARY_WORDS.copy()
         for sentence in sentences:
             words += sentence
             words += _BOUNDARY_WORDS
-        return PaddedText(checked_sentence(words), int_array(self.ids(sentences)).copy())
+        try:
+            return PaddedText(words, int_array(self.ids(sentences)).copy())
+        except TypeError:
+            checked_tokens(words)  # names a token that cannot be hashed
+            raise
 
-    def ids(self, sentences: Sequence[Sequence[str]]) -> list[int]:
+    def ids(self, sentences: Sequence[Sequence[Token]]) -> list[int]:
         """The id of each word and boundary."""
         ids = self._boundary_ids.copy()
         for sentence in sentences:
@@ -143,9 +156,10 @@ class CandidateTable:
         """Each column's (word, tag).
 
         Making tuples would take a third of the HMM's time, so a long text shares those that are
-        made once for the lexicon's entries.
+        made once for the lexicon's entries. Only strings are shared, as 1 equals 1.0 and True.
         """
-        if len(tags) <= max(_LONG_TEXT, len(self._word_ids) // 64):
+        is_short = len(tags) <= max(_LONG_TEXT, len(self._word_ids) // 64)
+        if is_short or self._word_ids.word_type is not str:
             return list(zip(text.words, self.names[tags].tolist(), strict=True))
         entries = np.full(len(tags), UNLISTED)
         _find_entries(self._arrays.offsets, self._arrays.tags, text.ids, tags, entries)
@@ -157,7 +171,7 @@ class CandidateTable:
 
     @cached_property
     def _entry_pairs(self) -> NDArray[np.object_]:
-        words = np.array([*self._word_ids, ""], object).repeat(np.diff(self._arrays.offsets))
+        words = np.fromiter([*self._word_ids, ""], object).repeat(np.diff(self._arrays.offsets))
         return np.fromiter(zip(words, self.names[self._arrays.tags], strict=True), object)
 
 

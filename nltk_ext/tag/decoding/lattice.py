@@ -50,6 +50,7 @@ class CandidateSettings(NamedTuple):
     least: float  # a common word's tag is dropped if it has less than this share of the best's P
     least_guessed: float  # the same, for a rare or unknown word
     most_guessed: int  # the most candidates that a rare or unknown word can have
+    smooths_all: bool = False  # treat a common word as a rare one
 
 
 class LexiconArrays(NamedTuple):

@@ -29,7 +29,7 @@ class Search:
     ) -> None:
         self.lattice, self._model = lattice, (tuple(lattice), tuple(transitions))
         offsets = np.empty(len(lattice.starts), np.int64)
-        self._trellis = offsets, np.empty(states_per_column(lattice.starts).sum())
+        self._trellis: Any = offsets, np.empty(states_per_column(lattice.starts).sum())
         self.path: Ints = np.empty(len(offsets) - 1, np.int64)
         run(*self._model, self._trellis, self.path)
 

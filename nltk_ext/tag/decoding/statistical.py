@@ -12,8 +12,9 @@ from nltk_ext.core.checks import whole_number
 from nltk_ext.core.errors import InvalidValueError, describe
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.lexicon import Lexicon
+from nltk_ext.lexicon.tokens import Token
 from nltk_ext.lm.counting.sentences import batches_of
-from nltk_ext.tag.base import checked_sentence
+from nltk_ext.tag.base import checked_tokens
 from nltk_ext.tag.decoding.candidates import CandidateTable, PaddedText, unknown_words
 from nltk_ext.tag.decoding.lattice import PADS, AllowedTags, Lattice
 from nltk_ext.tag.decoding.one_sentence import MOST_WORDS, scratch_space
@@ -39,6 +40,7 @@ class StatisticalTagger(PassingTagger):
     _candidates: CandidateTable
     _transitions: WeightTable
     _calls = 0
+    _has_sentence_kernel = True
 
     def _scored_lattice(self, text: PaddedText, allowed: AllowedTags | None) -> Lattice:
         """The text's lattice, with this tagger's emission score in each cell."""
@@ -51,27 +53,27 @@ class StatisticalTagger(PassingTagger):
     def _search(self, text: PaddedText, allowed: AllowedTags | None = None) -> Search:
         return Search(self._scored_lattice(text, allowed), self._transitions)
 
-    def _read(self, tokens: Iterable[str]) -> PaddedText:
-        return self._candidates.read([checked_sentence(tokens)])
+    def _read(self, tokens: Iterable[Token]) -> PaddedText:
+        return self._candidates.read([checked_tokens(tokens)])
 
     @property
     def lexicon(self) -> Lexicon:
         """The words, and the tags that they had."""
         return self._lexicon
 
-    def tag_sents(self, sentences: Iterable[Iterable[str]]) -> list[list[tuple[str, Any]]]:
+    def tag_sents(self, sentences: Iterable[Iterable[Token]]) -> list[list[tuple[Token, Any]]]:
         """`tag` for each sentence, but faster."""
         if self._passes:
             return super().tag_sents(sentences)
         return list(chain.from_iterable(parallel_map(self._tag_batch, batches_of(sentences))))
 
-    def _tag_batch(self, sentences: list[Sequence[str]]) -> list[list[tuple[str, Any]]]:
+    def _tag_batch(self, sentences: list[Sequence[str]]) -> list[list[tuple[Token, Any]]]:
         text = self._candidates.read(sentences)
         pairs = self._candidates.pairs(text, self._search(text).tags())
         starts = accumulate((len(words) + PADS for words in sentences), initial=PADS)
         return [pairs[start : end - PADS] for start, end in pairwise(starts)]
 
-    def posteriors(self, tokens: Iterable[str]) -> list[dict[str, float]]:
+    def posteriors(self, tokens: Iterable[Token]) -> list[dict[str, float]]:
         """For each token, P(tag | sentence) of each tag that it may have, the likeliest first."""
         search = self._search(self._read(tokens))
         names = self._candidates.names[search.lattice.tags]
@@ -79,12 +81,12 @@ class StatisticalTagger(PassingTagger):
         columns = pairwise(search.lattice.starts[_WORDS].tolist())
         return [dict(sorted(cells[start:end], key=lambda cell: -cell[1])) for start, end in columns]
 
-    def best_tags(self, tokens: Iterable[str], n: int = 3) -> list[list[tuple[str, float]]]:
+    def best_tags(self, tokens: Iterable[Token], n: int = 3) -> list[list[tuple[str, float]]]:
         """For each token, up to `n` of its likeliest tags, each with its posterior."""
         most = whole_number(n, "n", minimum=1)
         return [list(probs.items())[:most] for probs in self.posteriors(tokens)]
 
-    def best_sequences(self, tokens: Iterable[str], n: int = 3) -> list[tuple[list[str], float]]:
+    def best_sequences(self, tokens: Iterable[Token], n: int = 3) -> list[tuple[list[str], float]]:
         """Up to `n` of the likeliest sequences of tags, each with P(tags | sentence)."""
         search = self._search(self._read(tokens))
         best, names = search.probability(), self._candidates.names[search.lattice.tags]
@@ -93,7 +95,7 @@ class StatisticalTagger(PassingTagger):
             for path, loss in islice(search.paths(), whole_number(n, "n", minimum=1))
         ]
 
-    def choose_among(self, sentences: list[list[str]], allowed: Allowed) -> list[str]:
+    def choose_among(self, sentences: list[list[Token]], allowed: Allowed) -> list[str]:
         """The best tags that give each token one of its `allowed` ones, as one flat list.
 
         :param allowed: a tuple of tags for each token of all the sentences. An empty one allows
@@ -121,7 +123,7 @@ class StatisticalTagger(PassingTagger):
 
     def _decode(self, sentences: list[list[str]]) -> list[Any]:
         candidates = self._candidates
-        if self._calls < _FEW_CALLS:
+        if self._calls < _FEW_CALLS or not self._has_sentence_kernel:
             self._calls += 1
         elif len(sentences) == 1 and len(sentences[0]) <= MOST_WORDS and not self._passes:
             if (scratch := getattr(self._per_thread, "scratch", None)) is None:

@@ -1,15 +1,14 @@
 """The HMM tagger. It puts the transitions and the emissions together, and shows its trellis."""
 
 import copy
-import math
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import product
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 from nltk.tag.sequential import SequentialBackoffTagger
 
-from nltk_ext.core.arrays import Ints
+from nltk_ext.core.arrays import Floats, Ints
+from nltk_ext.core.checks import whole_number
 from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.core.progress import progress_bar
 from nltk_ext.core.saving import State
@@ -17,27 +16,28 @@ from nltk_ext.core.table import Table
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
+from nltk_ext.lexicon.tokens import Token
 from nltk_ext.lm.base import NgramModel
 from nltk_ext.lm.counted import CountedModel
-from nltk_ext.lm.counting.sentences import END, START
 from nltk_ext.tag.base import RAW_TEXT
 from nltk_ext.tag.decoding.candidates import CandidateTable, PaddedText
 from nltk_ext.tag.decoding.lattice import (
     MOST_TAGS,
-    PADS,
     AllowedTags,
     CandidateSettings,
     Lattice,
-    cells,
 )
 from nltk_ext.tag.decoding.one_sentence import tag_by_hmm
 from nltk_ext.tag.decoding.statistical import StatisticalTagger
 from nltk_ext.tag.decoding.weight_table import WeightTable
 from nltk_ext.tag.hmm.emissions import score_emissions
-from nltk_ext.tag.hmm.tag_model import Estimator, escaped, tag_model
+from nltk_ext.tag.hmm.tables import Row, Tables, counted_tables
+from nltk_ext.tag.hmm.tag_model import Estimator, tag_model
 from nltk_ext.tag.hmm.transitions import transition_weights
+from nltk_ext.tag.hmm.working import BackwardRow, ForwardRow, ViterbiTable, Working
+lazy from nltk_ext.tag.hmm import table_tagger, unsupervised
 
-_SMOOTHED = CandidateSettings(
+SMOOTHED = CandidateSettings(
     guess=0.2,
     lower_case=0.1,
     first_lower_case=4.0,
@@ -45,27 +45,14 @@ _SMOOTHED = CandidateSettings(
     least_guessed=0.003,
     most_guessed=16,
 )
-_UNSMOOTHED = _SMOOTHED._replace(guess=0.0, least=0.0, most_guessed=MOST_TAGS)
-
-
-class TrellisRow(NamedTuple):
-    """A state, and the best path to it. A trigram model's state is two tags."""
-
-    position: int
-    word: str
-    state: str
-    previous: str  # the state before
-    transition: float
-    emission: float
-    delta: float
-    log_delta: float  # to base 2, since δ itself becomes 0 in a long sentence
-    on_best_path: str
+UNSMOOTHED = SMOOTHED._replace(guess=0.0, least=0.0, most_guessed=MOST_TAGS)
 
 
 class HMMTagger(StatisticalTagger):
     """A trigram or bigram tagger that finds the likeliest tags with Viterbi's algorithm.
 
-    :param lexicon: a `Lexicon`, or a dict to make one from. Its counts give P(word | tag).
+    :param lexicon: a `Lexicon`, or a dict to make one from, such as {word: {tag: count}}. Its
+        counts give P(word | tag). If you have the probabilities themselves, use `fromtables`.
     :param transitions: a model of `nltk_ext.lm` of order 2 or 3, trained on lists of tags.
     :param smooth_rare: let a rare word also have the tags that its ending and shape suggest.
         Without this, a known word has P(word | tag) = C(word, tag) / C(tag).
@@ -80,9 +67,12 @@ class HMMTagger(StatisticalTagger):
     [('a', 'DET'), ('can', 'NOUN')]
     """
 
+    _has_end = True
+    _model: Any
+
     def __init__(
         self,
-        lexicon: Lexicon | Mapping[str, Any],
+        lexicon: Lexicon | Mapping[Token, Any],
         transitions: NgramModel,
         *,
         smooth_rare: bool = True,
@@ -92,9 +82,9 @@ class HMMTagger(StatisticalTagger):
         abstain: bool = False,
     ) -> None:
         super().__init__(backoff, pass_unknown, min_confidence, abstain)
-        self._lexicon = lexicon if isinstance(lexicon, Lexicon) else Lexicon(lexicon)
+        self._lexicon = as_lexicon(lexicon)
         self._smooth_rare = bool(smooth_rare)
-        candidates = CandidateTable(self._lexicon, _SMOOTHED if smooth_rare else _UNSMOOTHED)
+        candidates = CandidateTable(self._lexicon, SMOOTHED if smooth_rare else UNSMOOTHED)
         self._candidates = candidates
         self._transitions = WeightTable.of(*transition_weights(transitions, candidates.tags))
         self._model = copy.copy(transitions)  # so that the caller can go on updating the original
@@ -124,7 +114,7 @@ class HMMTagger(StatisticalTagger):
         """
         tagged_sents, preparation = peek_preparation(tagged_sents, RAW_TEXT)
         with progress_bar("training the HMM", total=3) as bar:
-            text = TaggedText.read(tagged_sents)
+            text = TaggedText.read(tagged_sents, object)
             bar.update()
             lexicon = Lexicon.of_table(TagTable.of_text(text, text.tokens))
             model = tag_model(text, order, smoothing, estimator)
@@ -139,10 +129,66 @@ class HMMTagger(StatisticalTagger):
                 abstain=abstain,
             )._prepared_as(preparation)
 
+    @classmethod
+    def fromtables(
+        cls,
+        start: Row,
+        transitions: Mapping[str, Row],
+        emissions: Mapping[str, Row],
+        end: Row | None = None,
+        **passing: Any,
+    ) -> table_tagger.TableHMMTagger:
+        """The bigram model with exactly these probabilities. What a row leaves out has P = 0.
+
+        :param start: {tag: P(tag | <s>)}.
+        :param transitions: {tag: {next tag: P(next tag | tag)}}.
+        :param emissions: {tag: {word: P(word | tag)}}, with a row for every tag.
+        :param end: {tag: P(</s> | tag)}, if the model has an end state.
+        :param passing: `backoff` and the other options of `PassingTagger`.
+
+        >>> ice_cream = HMMTagger.fromtables(
+        ...     {"H": 0.8, "C": 0.2},
+        ...     {"H": {"H": 0.6, "C": 0.4}, "C": {"H": 0.5, "C": 0.5}},
+        ...     {"H": {1: 0.2, 2: 0.4, 3: 0.4}, "C": {1: 0.5, 2: 0.4, 3: 0.1}},
+        ... )
+        >>> ice_cream.tag([3, 1, 3])
+        [(3, 'H'), (1, 'C'), (3, 'H')]
+        """
+        matrices = Tables(start, transitions, emissions, end).as_matrices()
+        return table_tagger.TableHMMTagger(matrices, **passing)
+
+    @classmethod
+    def train_unsupervised(
+        cls,
+        sents: Iterable[Iterable[Token]],
+        initial: Any,
+        iterations: int = 10,
+        *,
+        tolerance: float = 0.0,
+        update_start: bool = False,
+        update_emissions: bool = True,
+        **passing: Any,
+    ) -> table_tagger.TableHMMTagger:
+        """Learn a bigram model from sentences without tags, by the Baum-Welch algorithm.
+
+        :param initial: where to start: an `HMMTagger` or NLTK's HMM, which is left as it is; a
+            `Lexicon`, or a dict to make one from; or some tagged sentences.
+        :param tolerance: stop early once an iteration adds less than this to log₂ P(sents).
+        :param update_start: also re-estimate P(tag | <s>), which NLTK does not.
+        :param update_emissions: False keeps P(word | tag), as NLTK's `update_outputs` does.
+        :param passing: `backoff` and the other options of `PassingTagger`.
+        """
+        options = iterations, tolerance, bool(update_start), bool(update_emissions)
+        return unsupervised.train(sents, initial, *options, passing)
+
     @property
-    def transitions(self) -> NgramModel:
+    def transitions(self) -> Any:
         """A copy of the language model of the tags, to `score` or `explain` a transition."""
         return copy.copy(self._model)
+
+    def tables(self) -> Tables:
+        """The probabilities, as `fromtables` takes them. A trigram model gives its bigrams'."""
+        return counted_tables(self._model, self._lexicon.table, self._candidates.tags)
 
     def _scored_lattice(self, text: PaddedText, allowed: AllowedTags | None) -> Lattice:
         lattice = self._candidates.lattice(text, allowed)
@@ -154,36 +200,34 @@ class HMMTagger(StatisticalTagger):
         tag_by_hmm(self._parts, scratch, tags)
         return tags
 
-    def trellis(self, tokens: Iterable[str]) -> Table[TrellisRow]:
-        """Viterbi's table: δ = the δ of the best state before × P(tag | state) × P(word | tag)."""
-        text = self._read(tokens)
-        rows = list(self._trellis_rows(text)) if len(text.words) > 2 * PADS else []
-        columns = "i", "word", "state", "from", "P(tag | from)", "P(word | tag)", "δ", "log₂ δ"
-        return Table(rows, (*columns, "best"))
+    def trellis(self, tokens: Iterable[Token]) -> ViterbiTable:
+        """Viterbi's table: δ = the δ of the best state before × P(tag | state) × P(word | tag).
 
-    def _trellis_rows(self, text: PaddedText) -> Iterator[TrellisRow]:
-        """The search's own back-pointers, with δ worked out from the probabilities on show."""
-        search, width = self._search(text), self._model.order - 1
-        lattice, path = search.lattice, tuple(search.path.tolist())
-        tags = map(escaped, self._candidates.names[lattice.tags[PADS:-PADS]])
-        names = [*[START] * PADS, *tags, END]  # of the cells
-        # A state is a cell in each of the last `width` columns.
-        log_deltas = {path[PADS - width : PADS]: 0.0}
-        for i, word in enumerate([*text.words[PADS:-PADS], END], start=PADS):
-            for state in product(*(cells(lattice, j) for j in range(i - width + 1, i + 1))):
-                if width == 2:
-                    before: tuple[int, ...] = search.best_previous(i, *state), state[0]
-                else:  # in a bigram model, the tag that follows makes no difference
-                    before = (search.best_previous(i + 1, state[0], path[i + 1]),)
-                context, tag = [names[cell] for cell in before], names[state[-1]]
-                transition = self._model.score(tag, [START] if i == PADS else context)
-                emission = math.exp(lattice.scores[state[-1]])
-                step = math.log2(transition * emission) if transition * emission else -math.inf
-                log_deltas[state] = log_delta = log_deltas[before] + step
-                states = " ".join([*context[1:], tag]), " ".join(context)
-                numbers = transition, emission, 2**log_delta, log_delta
-                mark = "*" if state == path[i - width + 1 : i + 1] else ""
-                yield TrellisRow(i - PADS, word, *states, *numbers, mark)
+        Its `plot` method draws it.
+        """
+        return self._working(tokens).viterbi_table()
+
+    def forward(self, tokens: Iterable[Token]) -> Table[ForwardRow]:
+        """The forward table: α = P(the words up to this one, and this state)."""
+        return self._working(tokens).forward_table()
+
+    def backward(self, tokens: Iterable[Token]) -> Table[BackwardRow]:
+        """The backward table: β = P(the words after this one | this state)."""
+        return self._working(tokens).backward_table()
+
+    def log_probability(self, tokens: Iterable[Token]) -> float:
+        """log₂ P(words), summed over all their sequences of tags by the forward algorithm."""
+        return self._working(tokens).log_probability()
+
+    def _working(self, tokens: Iterable[Token]) -> Working:
+        text = self._read(tokens)
+        search = self._search(text)
+        emissions = self._emissions_of_cells(text, search.lattice)
+        names = self._candidates.names
+        return Working(text.words, names, search, emissions, self._model, self._has_end)
+
+    def _emissions_of_cells(self, text: PaddedText, lattice: Lattice) -> Floats:
+        return np.exp(lattice.scores)
 
     def _state(self) -> State:
         parts = {"lexicon": self._lexicon, "transitions": self._model}
@@ -192,3 +236,17 @@ class HMMTagger(StatisticalTagger):
     def __repr__(self) -> str:
         sizes = f"{len(self._lexicon)} words, {len(self._candidates.tags)} tags"
         return f"<{type(self).__name__} of order {self._model.order}: {sizes}>"
+
+
+def as_lexicon(given: Lexicon | Mapping[Token, Any]) -> Lexicon:
+    """The lexicon that a user means. A dict may give each word's tags with their counts."""
+    if isinstance(given, Lexicon):
+        return given
+    listed = Lexicon(given)  # which checks the tags, and refuses probabilities
+    if not all(isinstance(counts, Mapping) for counts in given.values()):
+        return listed
+    entries = (
+        (word, {tuple(tag.split(" ")): n for tag, n in row.items() if whole_number(n, "a count")})
+        for word, row in given.items()
+    )
+    return Lexicon.of_table(TagTable.of_entries(entries))

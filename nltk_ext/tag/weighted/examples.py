@@ -19,10 +19,10 @@ from nltk_ext.lexicon.tagged import TaggedText
 from nltk_ext.tag.decoding.candidates import CandidateTable
 from nltk_ext.tag.decoding.lattice import PADS, CandidateSettings, Lattice
 from nltk_ext.tag.weighted.features import (
-    ATTRIBUTES,
     AttributeExtractor,
     Attributes,
     add_lexical_attributes,
+    field_count,
 )
 
 FOLDS = 10
@@ -62,13 +62,14 @@ def split_into_folds(text: TaggedText, shuffled: Ints) -> Iterator[tuple[Ints, I
 
 def folds(text: TaggedText, shuffled: Ints, settings: CandidateSettings) -> Iterator[Examples]:
     """The examples of each fold, a batch at a time."""
+    fields = field_count(text.words)
     for tokens, offsets, others in split_into_folds(text, shuffled):
         lexicon = Lexicon.of_table(TagTable.of_text(text, others))
         candidates = CandidateTable(lexicon, settings)
         distinct, rows = np.unique(text.pair_words[tokens], return_inverse=True)
         names = [text.words[word] for word in distinct.tolist()]
-        words, gold = np.array(names, object)[rows], text.pair_tags[tokens]
-        spellings = AttributeExtractor(lexicon).attributes(names)
+        words, gold = np.fromiter(names, object)[rows], text.pair_tags[tokens]
+        spellings = AttributeExtractor(lexicon, fields).attributes(names)
         sentences, end = (words[slice(*span)].tolist() for span in pairwise(offsets.tolist())), 0
         for batch in in_batches(sentences, len, BATCH_WORDS):
             start, end = end, end + sum(map(len, batch))
@@ -80,7 +81,7 @@ def _examples(
 ) -> Examples:
     text = candidates.read(sentences)
     lattice, is_word = candidates.lattice(text), text.ids != text.ids[0]
-    attributes = np.zeros((len(is_word), len(ATTRIBUTES)), np.uint32)
+    attributes = np.zeros((len(is_word), spellings.shape[1]), np.uint32)
     tags = np.full(len(is_word), candidates.boundary)
     attributes[is_word], tags[is_word] = spellings, gold
     add_lexical_attributes(tuple(lattice), text.ids, candidates.word_counts, attributes)

@@ -14,6 +14,7 @@ from nltk_ext.tag.decoding.viterbi import NO_TAG, ngram_weight
 from nltk_ext.tag.decoding.weight_table import WeightTable, weight_of
 from nltk_ext.tag.weighted.features import (
     AFFIXES,
+    COMMON,
     FAMILIARITIES,
     FAMILIARITY,
     LONGEST,
@@ -22,8 +23,8 @@ from nltk_ext.tag.weighted.features import (
     AttributeExtractor,
     Attributes,
 )
-from nltk_ext.tag.weighted.scoring import MOST_FEATURES, extract_features, lexicon_score, weight_key
-from nltk_ext.tag.weighted.templates import TEMPLATES, Test
+from nltk_ext.tag.weighted.scoring import extract_features, feature_space, lexicon_score, weight_key
+from nltk_ext.tag.weighted.templates import FOR_ALL, FOR_FIELDS, TEMPLATES, Test
 
 _SEQUENCES = ((-1, 0), (0, 1), (-2, -1, 0), (-1, 0, 1), (0, 1, 2))  # the n-grams that a tag is in
 _EDGE = "(edge)"
@@ -78,12 +79,11 @@ class Explainer:
 
     def _terms(self, cell: int, weights: WeightTable, transitions: WeightTable) -> Floats:
         """The weights that make up the cell's score, in the order of `_descriptions`."""
-        i, tag, features = self.i, self.lattice.tags[cell], np.empty(MOST_FEATURES, np.int64)
+        i, tag, features = self.i, self.lattice.tags[cell], feature_space(self.attributes)
         # The kernels' functions run as plain Python here, and their hashes overflow on purpose.
         with np.errstate(over="ignore"):
             count = extract_features(self.attributes, i, features)
             terms = [weight_of(weights, weight_key(feature, tag)) for feature in features[:count]]
-            terms += [0.0] * (MOST_FEATURES - count)
             terms.append(lexicon_score(self.attributes, weights, i, self.lattice.scores[cell]))
             for offsets in _SEQUENCES:
                 tags = [self.lattice.tags[self.path[i + by]] if by else tag for by in offsets]
@@ -92,7 +92,10 @@ class Explainer:
 
     def _descriptions(self) -> list[str]:
         """Each feature in words: the templates, the lexicon's odds and the n-grams of tags."""
-        tests = [[*map(self._describe, template)] for template in TEMPLATES]
+        templates = FOR_ALL if self.attributes[self.i, FAMILIARITY] == COMMON else TEMPLATES
+        tests = [[*map(self._describe, template)] for template in templates]
+        for field in range(self.extractor.fields):
+            tests += [[self._describe(test, field) for test in each] for each in FOR_FIELDS]
         tests.append([f"the lexicon's odds; the word is {self._value(Test(0, 'familiarity'))}"])
         for offsets in _SEQUENCES:
             tests.append(
@@ -100,15 +103,18 @@ class Explainer:
             )
         return list(map(" ".join, tests))
 
-    def _describe(self, test: Test) -> str:
-        return f"({test.offset} {test.attribute} {self._value(test)})"
+    def _describe(self, test: Test, field: int = 0) -> str:
+        name = f"field {field + 1}" if test.attribute == "field" else test.attribute
+        return f"({test.offset} {name} {self._value(test, field)})"
 
-    def _value(self, test: Test) -> str:
+    def _value(self, test: Test, field: int = 0) -> str:
         """What the test found, worked out again since the attributes hold only hashes."""
         i = self.i + test.offset
         column, scores = cells(self.lattice, i), self.lattice.scores
         if self.names[self.lattice.tags[column[0]]] is None:
             return _EDGE
+        if test.attribute == "field":
+            return f'"{self.extractor.field_values(self.words[i])[field]}"'
         if test.attribute == "readings":
             main = [cell for cell in column if scores[cell] - scores[column[0]] >= MAIN_READING]
             return "/".join(sorted(map(self._name, main)))

@@ -3,24 +3,30 @@
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nltk_ext.core.arrays import Floats, Ints, int_array
+from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.kernels.jit import inlined, kernel
 from nltk_ext.core.memo import Memo
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.guesser import RARE
+from nltk_ext.lexicon.tokens import Token, fields_of, spelling_of
 from nltk_ext.lm.scoring.lookup import mixed
 from nltk_ext.tag.decoding.lattice import UNLISTED, lower_case_row
 
-type Attributes = NDArray[np.uint32]  # a row for each word, and a column for each of ATTRIBUTES
+# A row for each word. It has a column for each of ATTRIBUTES, and then one for each field.
+type Attributes = NDArray[np.uint32]
 
 SPELLING = ("word", "pattern", "stem", "head")
 AFFIXES = {f"ending {n}": -n for n in range(1, 6)} | {f"beginning {n}": n for n in range(1, 4)}
 ATTRIBUTES = (*SPELLING, *AFFIXES, "length", "readings", "likeliest", "familiarity")
 LENGTH, READINGS, LIKELIEST, FAMILIARITY = range(len(ATTRIBUTES) - 4, len(ATTRIBUTES))
+FIELD = len(ATTRIBUTES)  # the column of the first field
+MOST_FIELDS = 30
 FAMILIARITIES = ("unknown", "known in lower case", "seen once or twice", "rare", "common")
 COMMON = len(FAMILIARITIES) - 1
 MAIN_READING = -3.0  # a tag is one of the "readings" if its log P is no further below the best
@@ -56,7 +62,17 @@ def pattern(word: str) -> str:
     return kinds
 
 
-def commonest_tags(lexicon: Lexicon) -> dict[str, str]:
+def field_count(words: Sequence[Token]) -> int:
+    """The most fields that follow the word in any of these tokens."""
+    count = max((len(word) - 1 for word in words if isinstance(word, tuple) and word), default=0)
+    if count > MOST_FIELDS:
+        raise InvalidValueError(
+            f"a token can have a word and {MOST_FIELDS} more fields, but one has {count:,} more"
+        )
+    return count
+
+
+def commonest_tags(lexicon: Lexicon) -> dict[Token, str]:
     """Each listed word, with the tag of its first reading."""
     table = lexicon.table
     names = np.array([" ".join(tags) for tags in table.tags], object)
@@ -69,15 +85,19 @@ class AttributeExtractor:
     "stem" is the shortest ending that leaves a known word, with that word's commonest tag. "head"
     is the commonest tag of the longest known word that ends this one, as in a compound.
 
+    :param fields: how many of the fields that follow the word in a tuple are attributes too.
+
     >>> AttributeExtractor(Lexicon({"walk": "V", "walker": "N"})).spelling("Jaywalker")
     ('jaywalker', 'Aaa', '', 'N')
     """
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._tags = commonest_tags(lexicon)
+    def __init__(self, lexicon: Lexicon, fields: int = 0) -> None:
+        self._tags, self.fields = commonest_tags(lexicon), fields
 
-    def spelling(self, word: str) -> tuple[str, str, str, str]:
+    def spelling(self, word: Token) -> tuple[str, str, str, str]:
         """The word's value for each attribute in SPELLING."""
+        if type(word) is not str:
+            word = spelling_of(word)
         lower = word.lower()
         return lower, pattern(word), self._stem(lower), self._head(lower)
 
@@ -93,17 +113,27 @@ class AttributeExtractor:
                 return self._tags[word[cut:]]
         return ""
 
-    def attributes(self, words: Sequence[str]) -> Attributes:
+    def attributes(self, words: Sequence[Token]) -> Attributes:
         """A row of hashes for each word, and last a row of zeros for the boundary.
 
         The attributes that depend on the lattice are left for `add_lexical_attributes`.
         """
-        attributes = np.zeros((len(words) + 1, len(ATTRIBUTES)), np.uint32)
+        attributes = np.zeros((len(words) + 1, FIELD + self.fields), np.uint32)
         for start in range(0, len(words), _CHUNK):
             values = [*chain.from_iterable(map(self.spelling, words[start : start + _CHUNK]))]
             letters = np.frombuffer("".join(values).encode("utf-32-le", "surrogatepass"), "<u4")
             _hash(letters, int_array([*map(len, values)]), attributes[start:])
+        if self.fields and words:
+            attributes[:-1, FIELD:] = [[*map(_field_hash, self.field_values(w))] for w in words]
         return attributes
+
+    def field_values(self, word: Token) -> list[str]:
+        """The word's value for each field. One that it lacks is empty."""
+        return (fields_of(word) + [""] * self.fields)[: self.fields]
+
+
+def _field_hash(value: str) -> int:
+    return crc32(value.encode(errors="surrogatepass"), 1)  # from 1, as 0 stands for the boundary
 
 
 @inlined

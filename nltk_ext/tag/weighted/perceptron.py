@@ -16,8 +16,8 @@ from nltk_ext.tag.decoding.viterbi import NO_TAG, find_best_path, ngram_key, sta
 from nltk_ext.tag.decoding.weight_table import EMPTY, WeightTable, slot_of
 from nltk_ext.tag.weighted.examples import NO_CANDIDATE, Examples
 from nltk_ext.tag.weighted.scoring import (
-    MOST_FEATURES,
     extract_features,
+    feature_space,
     lexicon_key,
     score_candidates,
     weight_key,
@@ -26,8 +26,6 @@ from nltk_ext.tag.weighted.scoring import (
 # Only their ratio affects the tags. Their size makes e^score a fair measure of confidence.
 STEP = 0.04
 MARGIN = 1.6
-
-_KEYS_PER_WORD = 2 * (MOST_FEATURES + 3)  # the most weights that one word's update can add
 
 
 class _Model(NamedTuple):
@@ -53,9 +51,9 @@ class Perceptron:
             np.empty(len(examples.lattice.scores)),
             (np.empty(longest + 1, np.int64), np.empty((states[lasts - 1] - states[firsts]).max())),
             np.empty(len(starts), np.int64),
-            np.empty(MOST_FEATURES, np.int64),
+            feature_space(examples.attributes),
         )
-        self._spare = _KEYS_PER_WORD * int(longest)
+        self._spare = _keys_per_word(self._scratch) * int(longest)
         self._make_model(keys, values, np.zeros(len(keys)))
 
     def learn(self, sentences: Ints) -> None:
@@ -87,6 +85,12 @@ class Perceptron:
         return weights.keys[slots], weights.values[slots + 1], timed_steps[slots + 1]
 
 
+@inlined
+def _keys_per_word(scratch: _Scratch) -> int:
+    """The most weights that one word's update can add."""
+    return 2 * (len(scratch.features) + 3)
+
+
 @kernel
 def _learn(
     text: Examples, sentences: Ints, model: _Model, scratch: _Scratch, time: int, free: int
@@ -95,7 +99,7 @@ def _learn(
     added = 0
     for done in range(len(sentences)):
         first, last = text.spans[sentences[done], 0], text.spans[sentences[done], 1]
-        if added + _KEYS_PER_WORD * (last - first) > free:
+        if added + _keys_per_word(scratch) * (last - first) > free:
             return done, added
         _predict(text, first, last, model.weights, scratch)
         added += _update(text, first, last, model, scratch, time + done)

@@ -13,14 +13,15 @@ from nltk_ext.core.kernels.jit import called, inlined, kernel
 from nltk_ext.core.kernels.prefetch import prefetch
 from nltk_ext.tag.decoding.lattice import Lattice, cells
 from nltk_ext.tag.decoding.weight_table import WeightTable, first_slot, weight_of
-from nltk_ext.tag.weighted.features import ATTRIBUTES, COMMON, FAMILIARITY, Attributes
-from nltk_ext.tag.weighted.templates import FOR_ALL, MOST_TESTS, TEMPLATES, Test
+from nltk_ext.tag.weighted.features import ATTRIBUTES, COMMON, FAMILIARITY, FIELD, Attributes
+from nltk_ext.tag.weighted.templates import FOR_ALL, FOR_FIELDS, MOST_TESTS, TEMPLATES, Test
 
 FIRST_KEY = 1 << 62  # of a feature's weight; the keys of n-grams of tags are below it
 LEXICON_WEIGHT = 0.12  # the fixed weight of log P(tag | word)
 MOST_FEATURES = len(TEMPLATES)
 
 _COMMON_FEATURES = len(FOR_ALL)
+_FEATURES_PER_FIELD = len(FOR_FIELDS)
 _BINS_PER_UNIT = 1.5  # of log P(tag | word)
 
 
@@ -78,13 +79,30 @@ def extract_features(attributes: Attributes, i: int, features: Ints) -> int:
     """Put the hash of each feature of column i in `features`, and return their number."""
     count = _COMMON_FEATURES if attributes[i, FAMILIARITY] == COMMON else MOST_FEATURES
     for template in range(count):
-        code = np.uint64(0)
-        for test in range(MOST_TESTS):
-            column, attribute = i + _TESTS[template, test, 0], _TESTS[template, test, 1]
-            value = np.uint64(attributes[np.uint64(column), np.uint64(attribute)]) + np.uint64(1)
-            code += value * np.uint64(_TESTS[template, test, 2])
-        features[template] = code >> np.uint64(3)
+        features[template] = _template_hash(attributes, i, template, 0) >> np.uint64(3)
+    for field in range(attributes.shape[1] - FIELD):
+        for template in range(MOST_FEATURES, MOST_FEATURES + _FEATURES_PER_FIELD):
+            code = _template_hash(attributes, i, template, field)
+            features[count] = code * np.uint64(2 * field + 1) >> np.uint64(3)
+            count += 1
     return count
+
+
+@inlined
+def _template_hash(attributes: Attributes, i: int, template: int, field: int) -> Any:
+    """The hash of what a template's tests find around column i."""
+    code = np.uint64(0)
+    for test in range(MOST_TESTS):
+        column, attribute = i + _TESTS[template, test, 0], _TESTS[template, test, 1]
+        attribute += field * (attribute == FIELD)
+        value = np.uint64(attributes[np.uint64(column), np.uint64(attribute)]) + np.uint64(1)
+        code += value * np.uint64(_TESTS[template, test, 2])
+    return code
+
+
+def feature_space(attributes: Attributes) -> Ints:
+    """An array with room for all the features of one word."""
+    return np.empty(MOST_FEATURES + _FEATURES_PER_FIELD * (attributes.shape[1] - FIELD), np.int64)
 
 
 def _as_numbers(template: tuple[Test, ...]) -> list[tuple[int, int, int]]:
@@ -93,8 +111,8 @@ def _as_numbers(template: tuple[Test, ...]) -> list[tuple[int, int, int]]:
     for i, (offset, attribute) in enumerate(template):
         digest = hashlib.sha256(f"{i} {list(map(tuple, template))}".encode()).digest()
         multiplier = int.from_bytes(digest[:8], "little", signed=True) | 1
-        numbers[i] = offset, ATTRIBUTES.index(attribute), multiplier
+        numbers[i] = offset, (*ATTRIBUTES, "field").index(attribute), multiplier
     return numbers
 
 
-_TESTS = np.array([_as_numbers(template) for template in TEMPLATES])
+_TESTS = np.array([_as_numbers(template) for template in TEMPLATES + FOR_FIELDS])

@@ -18,6 +18,7 @@ from nltk_ext.core.table import Table
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
+from nltk_ext.lexicon.tokens import Token
 from nltk_ext.tag.base import RAW_TEXT
 from nltk_ext.tag.decoding.candidates import CandidateTable, PaddedText
 from nltk_ext.tag.decoding.lattice import PADS, AllowedTags, CandidateSettings, Lattice
@@ -28,9 +29,14 @@ from nltk_ext.tag.hmm.tag_model import tag_model
 from nltk_ext.tag.hmm.transitions import transition_weights
 from nltk_ext.tag.weighted.examples import BATCH_WORDS, end_to_end, folds, with_short_sentences
 from nltk_ext.tag.weighted.explanation import Explainer, Vote
-from nltk_ext.tag.weighted.features import AttributeExtractor, Attributes, add_lexical_attributes
+from nltk_ext.tag.weighted.features import (
+    AttributeExtractor,
+    Attributes,
+    add_lexical_attributes,
+    field_count,
+)
 from nltk_ext.tag.weighted.perceptron import STEP, Perceptron
-from nltk_ext.tag.weighted.scoring import FIRST_KEY, LEXICON_WEIGHT, MOST_FEATURES, score_lattice
+from nltk_ext.tag.weighted.scoring import FIRST_KEY, LEXICON_WEIGHT, feature_space, score_lattice
 
 _CANDIDATES = CandidateSettings(
     guess=0.3,
@@ -40,6 +46,8 @@ _CANDIDATES = CandidateSettings(
     least_guessed=0.002,
     most_guessed=12,
 )
+# A chunk tag depends more on its context than on its word, so tuples are offered more tags.
+_CANDIDATES_OF_TUPLES = _CANDIDATES._replace(guess=5.0, least_guessed=0.0002, smooths_all=True)
 _NEGLIGIBLE = 2 * STEP  # smaller weights are dropped after training
 _PLENTY = 1_000_000  # tokens; with fewer that limit is lower, as a small weight may be all there is
 _SHORTEST_EPOCH = 50  # sentences; a shorter text is repeated, or the weights would not settle
@@ -77,11 +85,13 @@ class WeightedConstraintTagger(StatisticalTagger):
                 f"lexicon must be a Lexicon, not {describe(lexicon)}; to learn one, use train"
             )
         self._lexicon, self._weights = lexicon, _checked_weights(weights)
-        self._candidates = CandidateTable(lexicon, _CANDIDATES)
+        fields = 0 if lexicon.word_type is str else field_count(lexicon.table.words)
+        self._has_sentence_kernel = not fields
+        self._candidates = CandidateTable(lexicon, _settings_for(fields))
         keys, values = self._weights
         self._transitions = WeightTable.of(keys[keys < FIRST_KEY], values[keys < FIRST_KEY])
         self._feature_weights = WeightTable.of(keys[keys >= FIRST_KEY], values[keys >= FIRST_KEY])
-        self._extractor = AttributeExtractor(lexicon)
+        self._extractor = AttributeExtractor(lexicon, fields)
         self._spellings = self._extractor.attributes(lexicon.table.words)
         tables = tuple(self._feature_weights), tuple(self._transitions)
         self._parts = self._candidates.parts, self._spellings, *tables
@@ -100,6 +110,8 @@ class WeightedConstraintTagger(StatisticalTagger):
     ) -> WeightedConstraintTagger:
         """Learn from sentences of (word, tag) pairs, read once.
 
+        A word may be a tuple, such as ("the", "DT"). Each of its fields then gives features.
+
         :param epochs: how often the perceptron goes through the sentences.
         :param seed: for the order in which it takes them, and for the folds.
         """
@@ -107,7 +119,7 @@ class WeightedConstraintTagger(StatisticalTagger):
         # This checks the options now, and not after the long wait for training.
         StatisticalTagger(backoff, pass_unknown, min_confidence, abstain)
         tagged_sents, preparation = peek_preparation(tagged_sents, RAW_TEXT)
-        text = TaggedText.read(tagged_sents)
+        text = TaggedText.read(tagged_sents, object)
         return cls(
             Lexicon.of_table(TagTable.of_text(text, text.tokens)),
             _learned(with_short_sentences(text), epochs, seed),
@@ -127,7 +139,7 @@ class WeightedConstraintTagger(StatisticalTagger):
         attributes = self._attributes(text, lattice)  # from all the candidates, as in training
         if allowed is not None:
             lattice = self._candidates.lattice(text, allowed)
-        features = np.empty(MOST_FEATURES, np.int64)
+        features = feature_space(attributes)
         score_lattice(tuple(lattice), attributes, tuple(self._feature_weights), features)
         return lattice
 
@@ -147,7 +159,9 @@ class WeightedConstraintTagger(StatisticalTagger):
         tag_by_weights(self._parts, scratch, tags, unlisted)
         return tags
 
-    def explain(self, tokens: Iterable[str], index: int, against: str | None = None) -> Table[Vote]:
+    def explain(
+        self, tokens: Iterable[Token], index: int, against: str | None = None
+    ) -> Table[Vote]:
         """The constraints that decided `tokens[index]`, those that mattered most first.
 
         Each has its weight for the chosen tag and for a rival, while the other words keep their
@@ -175,6 +189,10 @@ class WeightedConstraintTagger(StatisticalTagger):
         return f"<{type(self).__name__}: {sizes}>"
 
 
+def _settings_for(fields: int) -> CandidateSettings:
+    return _CANDIDATES_OF_TUPLES if fields else _CANDIDATES
+
+
 def _checked_weights(weights: Any) -> tuple[Ints, Floats]:
     """Read-only copies of the keys and the values."""
     if not isinstance(weights, tuple | list) or len(weights) != 2:
@@ -195,7 +213,9 @@ def _learned(text: TaggedText, epochs: int, seed: int) -> tuple[Ints, Floats]:
     shuffler = np.random.RandomState(seed % 2**32)  # it gives the same numbers in every NumPy
     with progress_bar("weighing constraints", total=epochs * turns + 2 * count) as bar:
         parts = []
-        for part in folds(text, shuffler.permutation(count), _CANDIDATES):
+        for part in folds(
+            text, shuffler.permutation(count), _settings_for(field_count(text.words))
+        ):
             parts.append(part)
             bar.update(2 * len(part.spans))
         # The weights of the bigrams and trigrams of tags start as an HMM's.

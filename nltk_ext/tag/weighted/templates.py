@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Test(NamedTuple):
-    """One of `features.ATTRIBUTES`, of the word that is `offset` words after the one to tag."""
+    """One of `features.ATTRIBUTES`, or a field, of the word `offset` words after the one to tag."""
 
     offset: int
     attribute: str
@@ -32,4 +32,12 @@ FOR_RARE = _templates(
     *("-1 pattern, 0 pattern", "0 pattern, 1 pattern", "-1 likeliest, 0 ending 2"),
 )
 TEMPLATES = FOR_ALL + FOR_RARE
-MOST_TESTS = max(map(len, TEMPLATES))
+# These apply once for each field that follows the word in a tuple, such as a chunker's word class.
+FOR_FIELDS = _templates(
+    *("-2 field", "-1 field", "0 field", "1 field", "2 field"),
+    *("-2 field, -1 field", "-1 field, 0 field", "0 field, 1 field", "1 field, 2 field"),
+    *("-2 field, -1 field, 0 field", "-1 field, 0 field, 1 field", "0 field, 1 field, 2 field"),
+    *("-1 field, 1 field", "0 word, 0 field", "-1 word, 0 field", "0 field, 1 word"),
+    *("-1 field, 0 word", "0 word, 1 field", "-1 field, 0 word, 1 field"),
+)
+MOST_TESTS = max(map(len, TEMPLATES + FOR_FIELDS))
