@@ -1,6 +1,7 @@
 """Threads for work that is mostly in kernels, which release the GIL."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -23,11 +24,15 @@ def thread_count() -> int:
 
 
 def parallel_map[Item, Result](
-    work: Callable[[Item], Result], items: Iterable[Item], in_turn: bool = False
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    in_turn: bool = False,
+    stop: threading.Event | None = None,
 ) -> Iterator[Result]:
     """As `map`. The caller's thread reads `items`, and only a few ahead of the results.
 
-    With `in_turn`, one other thread does all the work, in order.
+    With `in_turn`, one other thread does all the work, in order. `stop` is set once no more
+    results are wanted, as after Ctrl-C, so that long work can end early.
     """
     items = iter(items)
     first = list(islice(items, 2))
@@ -44,4 +49,6 @@ def parallel_map[Item, Result](
         while pending:
             yield pending.popleft().result()
     finally:
+        if stop:
+            stop.set()
         pool.shutdown(cancel_futures=True)  # after Ctrl-C, only work that has begun is awaited
