@@ -74,9 +74,8 @@ def with_clitics_joined(sentence: list[tuple[str, str]]) -> list[tuple[str, str,
 
 
 @kernel
-def _fill_columns(parts: Any, text: Any, is_left: Any, features: Any) -> int:
+def _fill_columns(columns: Columns, text: Any, is_left: Any, features: Any) -> int:
     """Make the text's columns, and put the features of each in a row of `features`."""
-    columns = Columns(*parts)
     count = model.fill_columns(columns, text, is_left)
     for i in range(2, min(count - 2, len(features))):
         model.extract_features(columns, i)
@@ -96,9 +95,9 @@ def examples() -> Examples:
     is_left, columns = encoder.survivors(text), Columns.room_for(len(text))
     ends = np.cumsum([2] + [len(sentence) + 2 for sentence in sentences])
     features = np.zeros((ends[-1], FEATURES), np.int64)
-    _fill_columns(tuple(columns), text, is_left, features)
+    _fill_columns(columns, text, is_left, features)
     features[np.bincount(features.ravel())[features] < FEWEST] = -1
-    _fill_columns(tuple(columns), text, np.ones_like(is_left), features[:0])
+    _fill_columns(columns, text, np.ones_like(is_left), features[:0])
     starts = columns.starts[: len(features) + 1].copy()
     rows, kinds = columns.rows[: starts[-1]], columns.kinds[: starts[-1]].copy()
 

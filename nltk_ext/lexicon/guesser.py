@@ -10,7 +10,7 @@ smoothed with its parent's, where C counts rare words and m is the weight of the
 
 from functools import cached_property
 from itertools import count, filterfalse
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -80,8 +80,8 @@ def add_guess(clues: Clues, clue: int, weight: float, probs: Floats) -> None:
 
 
 @kernel
-def _guess(clues: tuple[Any, ...], clue: int, probs: Floats) -> None:
-    add_guess(Clues(*clues), clue, 1.0, probs)
+def _guess(clues: Clues, clue: int, probs: Floats) -> None:
+    add_guess(clues, clue, 1.0, probs)
 
 
 class Guesser:
@@ -115,8 +115,8 @@ class Guesser:
         return Clues(self._parents, offsets, tags, shares, left_over)
 
     @cached_property
-    def _lexicon_estimates(self) -> tuple[Any, ...]:
-        return tuple(self.estimates(PRIOR_WORDS, 0))
+    def _lexicon_estimates(self) -> Clues:
+        return self.estimates(PRIOR_WORDS, 0)
 
     def clue(self, word: Token) -> int:
         """The id of the most specific clue that `word` shares with a rare word."""

@@ -16,6 +16,7 @@ from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.guesser import NO_CLUE, Clues, Guesser
 from nltk_ext.lexicon.table import Tags, TagTable
 from nltk_ext.lexicon.tokens import Token, check_token, lower_case
+from nltk_ext.lm.counting.word_table import WordTable
 from nltk_ext.tag.base import checked_tokens
 from nltk_ext.tag.decoding.lattice import (
     MOST_TAGS,
@@ -23,6 +24,7 @@ from nltk_ext.tag.decoding.lattice import (
     TAG_BITS,
     UNLISTED,
     AllowedTags,
+    CandidateModel,
     CandidateSettings,
     Lattice,
     LexiconArrays,
@@ -34,7 +36,7 @@ from nltk_ext.tag.decoding.lattice import (
 _PRIOR_PER_TAG = 2.0  # as in Witten-Bell, the guesser trusts a clue more if it had fewer tags
 _LONG_TEXT = 1000  # words
 _BOUNDARY_WORDS = [""] * PADS
-_ANY_TAGS = (np.zeros(0, np.int64),) * 3
+_ANY_TAGS = AllowedTags(*np.zeros((3, 0), np.int64))
 
 
 class PaddedText(NamedTuple):
@@ -62,7 +64,7 @@ class CandidateTable:
 
     :ivar tags: the name of each tag. The id after theirs is `boundary`.
     :ivar names: the same as an array, with None for the boundary.
-    :ivar parts: all that `fill_lattice` needs to know of the lexicon.
+    :ivar model: all that `fill_lattice` needs to know of the lexicon.
     """
 
     def __init__(self, lexicon: Lexicon, settings: CandidateSettings) -> None:
@@ -89,8 +91,7 @@ class CandidateTable:
         clues = (
             _one_clue([*ids.ids(fixed)]) if fixed else lexicon.guesser.estimates(0, _PRIOR_PER_TAG)
         )
-        # These are plain tuples, as Numba takes longer to recognise a named one than to tag.
-        self.parts = tuple(self._arrays), tuple(clues), tuple(settings)
+        self.model = CandidateModel(self._arrays, clues, settings)
 
     def _arrays_of(self, table: TagTable, clues: Ints) -> LexiconArrays:
         words = table.words
@@ -110,11 +111,32 @@ class CandidateTable:
         for sentence in sentences:
             words += sentence
             words += _BOUNDARY_WORDS
+        is_long = len(words) > _LONG_TEXT and self._word_ids.word_type is str
+        if is_long and (ids := self._ids_by_kernel(words, sentences)) is not None:
+            return PaddedText(words, ids)
         try:
             return PaddedText(words, int_array(self.ids(sentences)).copy())
         except TypeError:
             checked_tokens(words)  # names a token that cannot be hashed
             raise
+
+    def _ids_by_kernel(self, words: list[Any], sentences: Sequence[Sequence[Token]]) -> Ints | None:
+        """The same ids as from `ids`, but found without the GIL. None unless all are strings."""
+        try:
+            ids = self._word_table.ids("\0".join(words), len(words), UNLISTED)
+        except TypeError:
+            return None
+        if ids is not None:
+            starts = offsets_of(len(sentence) + PADS for sentence in sentences)
+            ids[starts[:, np.newaxis] + np.arange(PADS)] = self._boundary_ids
+            unlisted = np.flatnonzero(ids == UNLISTED).tolist()
+            ids[unlisted] = [self._word_ids[words[i]] for i in unlisted]
+        return ids
+
+    @cached_property
+    def _word_table(self) -> WordTable:
+        words: Any = self._word_ids
+        return WordTable.of(words)
 
     def ids(self, sentences: Sequence[Sequence[Token]]) -> list[int]:
         """The id of each word and boundary."""
@@ -129,8 +151,9 @@ class CandidateTable:
         room = len(text.ids) * min(MOST_TAGS, self.boundary)
         starts, tags = np.empty(len(text.ids) + 1, np.int64), np.empty(room, np.int64)
         scores, counts = np.empty(room), np.zeros(self.boundary)
-        lists = _ANY_TAGS if allowed is None else tuple(allowed)
-        end = fill_lattice(self.parts, text.ids, lists, counts, (starts, tags, scores))
+        end = fill_lattice(
+            self.model, text.ids, allowed or _ANY_TAGS, counts, Lattice(starts, tags, scores)
+        )
         return Lattice(starts, tags[:end], scores[:end])
 
     def allowed_tags(

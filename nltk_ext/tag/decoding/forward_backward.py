@@ -1,7 +1,5 @@
 """The forward-backward algorithm, which gives P(tag | sentence). The names are as in `viterbi`."""
 
-from typing import Any
-
 import numpy as np
 
 from nltk_ext.core.arrays import Floats
@@ -20,11 +18,10 @@ from nltk_ext.tag.decoding.weight_table import WeightTable
 
 @kernel
 def forward_backward(
-    lattice_parts: Any, table_parts: Any, trellis_parts: Any, state_probs: Floats, probs: Floats
+    lattice: Lattice, transitions: WeightTable, trellis: Trellis, state_probs: Floats, probs: Floats
 ) -> None:
     """Add P(cell | sentence) to `probs` and P(state | sentence) to `state_probs`, both zeros."""
-    lattice, transitions = Lattice(*lattice_parts), WeightTable(*table_parts)
-    trellis, tags, columns = Trellis(*trellis_parts), lattice.tags, len(lattice.starts) - 1
+    tags, columns = lattice.tags, len(lattice.starts) - 1
     # Forward: Viterbi's recurrence, with a sum over the paths in place of their maximum.
     for i in range(1, columns):
         if restart_if_certain(trellis, i):

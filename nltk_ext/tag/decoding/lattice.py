@@ -66,6 +66,14 @@ class LexiconArrays(NamedTuple):
     priors: Floats  # P(tag)
 
 
+class CandidateModel(NamedTuple):
+    """All that is needed to find a word's candidates."""
+
+    lexicon: LexiconArrays
+    clues: Clues
+    settings: CandidateSettings
+
+
 class AllowedTags(NamedTuple):
     """Column i may have only the tags of the list numbered `lists[i]`, unless that list is empty.
 
@@ -89,15 +97,14 @@ def lower_case_row(word: Any) -> Any:
 
 
 @kernel
-def fill_lattice(model: Any, ids: Ints, allowed_parts: Any, counts: Floats, parts: Any) -> int:
-    """Write a column for each id into the arrays `parts`, and return the number of cells.
+def fill_lattice(
+    model: CandidateModel, ids: Ints, allowed: AllowedTags, counts: Floats, lattice: Lattice
+) -> int:
+    """Write a column for each id into `lattice`, and return the number of cells.
 
-    :param model: `CandidateTable.parts`.
     :param counts: scratch space, with a zero for each tag. It is left as it was found.
     """
-    lexicon, clues = LexiconArrays(*model[0]), Clues(*model[1])
-    settings = CandidateSettings(*model[2])
-    allowed, lattice = AllowedTags(*allowed_parts), Lattice(*parts)
+    lexicon, clues, settings = model
     end = 0
     for i in range(len(ids)):
         lattice.starts[i] = start = end

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from nltk_ext.core.arrays import Floats, Ints
+from nltk_ext.core.arrays import Ints
 from nltk_ext.core.kernels.jit import inlined, kernel
-from nltk_ext.tag.decoding.lattice import MOST_TAGS, PADS, LexiconArrays, fill_lattice
-from nltk_ext.tag.decoding.viterbi import find_best_path
+from nltk_ext.tag.decoding.lattice import MOST_TAGS, PADS, AllowedTags, Lattice, fill_lattice
+from nltk_ext.tag.decoding.viterbi import Trellis, find_best_path
 from nltk_ext.tag.hmm.emissions import score_emissions
 from nltk_ext.tag.weighted.features import ATTRIBUTES, Attributes, add_lexical_attributes
 from nltk_ext.tag.weighted.scoring import score_lattice
@@ -47,22 +47,24 @@ def tag_by_weights(model: Any, scratch: Any, ids: Ints, unlisted: Attributes) ->
         new += ids[i] < 0
         for attribute in range(len(spelling)):
             attributes[i, attribute] = spelling[attribute]
-    add_lexical_attributes(lattice, ids, LexiconArrays(*candidates[0]).counts, attributes)
+    add_lexical_attributes(lattice, ids, candidates.lexicon.counts, attributes)
     score_lattice(lattice, attributes, weights, scratch[0][_FEATURES])
     _choose(lattice, transitions, scratch, ids)
 
 
 @inlined
-def _lattice(candidates: Any, scratch: Any, ids: Ints) -> tuple[Ints, Ints, Floats]:
+def _lattice(candidates: Any, scratch: Any, ids: Ints) -> Lattice:
     numbers, scores, _, counts, _ = scratch
-    lattice, empty = (numbers[_STARTS, : len(ids) + 1], numbers[_TAGS], scores), ids[:0]
-    fill_lattice(candidates, ids, (empty, empty, empty), counts, lattice)
+    lattice, empty = Lattice(numbers[_STARTS, : len(ids) + 1], numbers[_TAGS], scores), ids[:0]
+    fill_lattice(candidates, ids, AllowedTags(empty, empty, empty), counts, lattice)
     return lattice
 
 
 @inlined
-def _choose(lattice: Any, transitions: Any, scratch: Any, ids: Ints) -> None:
+def _choose(lattice: Lattice, transitions: Any, scratch: Any, ids: Ints) -> None:
     (_, tags, _), (numbers, _, deltas, _, _) = lattice, scratch
-    find_best_path(lattice, transitions, (numbers[_OFFSETS], deltas), numbers[_PATH, : len(ids)])
+    find_best_path(
+        lattice, transitions, Trellis(numbers[_OFFSETS], deltas), numbers[_PATH, : len(ids)]
+    )
     for i in range(len(ids)):
         ids[i] = tags[numbers[_PATH, i]]

@@ -22,9 +22,9 @@ class Search:
     """
 
     def __init__(self, lattice: Lattice, transitions: WeightTable) -> None:
-        self.lattice, self._model = lattice, (tuple(lattice), tuple(transitions))
+        self.lattice, self._model = lattice, (lattice, transitions)
         offsets = np.empty(len(lattice.starts), np.int64)
-        self._trellis: Any = offsets, np.empty(states_per_column(lattice.starts).sum())
+        self._trellis: Any = Trellis(offsets, np.empty(states_per_column(lattice.starts).sum()))
         self.path: Ints = np.empty(len(offsets) - 1, np.int64)
         find_best_path(*self._model, self._trellis, self.path)
 
@@ -69,14 +69,14 @@ class Search:
                         heapq.heappush(detours, (loss + losses[a], next(order), i - 2, a, path))
             yield np.array(path), loss
 
-    def _forward_backward(self) -> tuple[tuple[Ints, Floats], Floats]:
+    def _forward_backward(self) -> tuple[Trellis, Floats]:
         """The forward algorithm's trellis, and the posterior of each cell."""
         offsets, deltas = self._trellis
-        forward, probs = (offsets, np.empty(len(deltas))), np.zeros(len(self.lattice.tags))
+        forward, probs = Trellis(offsets, np.empty(len(deltas))), np.zeros(len(self.lattice.tags))
         forward_backward(*self._model, forward, np.zeros(len(deltas)), probs)
         return forward, np.minimum(probs, 1, out=probs)
 
-    def _losses(self, trellis: tuple[Ints, Floats], i: int, b: int, c: int) -> dict[int, float]:
+    def _losses(self, trellis: Trellis, i: int, b: int, c: int) -> dict[int, float]:
         """For each cell that can come before (b, c), how much worse it is than the best."""
         previous = cells(self.lattice, i - 2)
         scores = np.empty(len(previous))
@@ -86,8 +86,13 @@ class Search:
 
 @kernel
 def _incoming_scores(
-    lattice_parts: Any, table_parts: Any, trellis_parts: Any, i: int, b: int, c: int, scores: Floats
+    lattice: Lattice,
+    transitions: WeightTable,
+    trellis: Trellis,
+    i: int,
+    b: int,
+    c: int,
+    scores: Floats,
 ) -> None:
-    lattice, transitions = Lattice(*lattice_parts), WeightTable(*table_parts)
     for n, a in enumerate(cells(lattice, i - 2)):
-        scores[n] = incoming(lattice, transitions, Trellis(*trellis_parts), i, a, b, c)
+        scores[n] = incoming(lattice, transitions, trellis, i, a, b, c)

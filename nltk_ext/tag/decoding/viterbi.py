@@ -66,10 +66,10 @@ def backtrace(lattice: Lattice, transitions: WeightTable, trellis: Trellis, path
 
 
 @kernel
-def find_best_path(lattice_parts: Any, table_parts: Any, trellis_parts: Any, path: Ints) -> None:
-    """The one way into the algorithm. It takes plain tuples, which Python passes more quickly."""
-    lattice, transitions = Lattice(*lattice_parts), WeightTable(*table_parts)
-    trellis = Trellis(*trellis_parts)
+def find_best_path(
+    lattice: Lattice, transitions: WeightTable, trellis: Trellis, path: Ints
+) -> None:
+    """Lay the states out in the trellis, run the algorithm, and put the best cells in `path`."""
     trellis.offsets[1] = 0
     for i in range(1, len(path)):
         states = len(cells(lattice, i - 1)) * len(cells(lattice, i))

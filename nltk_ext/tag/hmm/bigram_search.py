@@ -34,7 +34,7 @@ class BigramSearch(Search):
         self.lattice = Lattice(starts, self._cells % len(transitions), scores)
         self._trellis, self.path = np.zeros(len(scores)), np.empty(len(emissions), np.int64)
         pointers = np.zeros(len(scores), np.int64)
-        _viterbi(tuple(self.lattice), log_transitions, self._trellis, pointers, self.path)
+        _viterbi(self.lattice, log_transitions, self._trellis, pointers, self.path)
 
     def _forward_backward(self) -> tuple[Any, Floats]:
         # Only the ratios within a row matter, and with its greatest at 1 nothing underflows.
@@ -53,9 +53,8 @@ class BigramSearch(Search):
 
 
 @kernel
-def _viterbi(parts: Any, log_A: Floats, deltas: Floats, pointers: Ints, path: Ints) -> None:
+def _viterbi(lattice: Lattice, log_A: Floats, deltas: Floats, pointers: Ints, path: Ints) -> None:
     """Fill in each cell's log δ and back-pointer, and put the best path in `path`."""
-    lattice = Lattice(*parts)
     for i in range(1, len(path)):
         for b in cells(lattice, i):
             best, pointer = -np.inf, lattice.starts[i - 1]

@@ -90,7 +90,7 @@ class HMMTagger(StatisticalTagger):
         self._model = copy.copy(transitions)  # so that the caller can go on updating the original
         tag_counts = np.append(candidates.tag_counts, 1)  # the boundary emits its word with P = 1
         self._log_counts = np.log(candidates.word_counts), np.log(tag_counts)
-        self._parts = candidates.parts, *self._log_counts, tuple(self._transitions)
+        self._arrays = candidates.model, *self._log_counts, self._transitions
 
     @classmethod
     def train(
@@ -192,12 +192,12 @@ class HMMTagger(StatisticalTagger):
 
     def _scored_lattice(self, text: PaddedText, allowed: AllowedTags | None) -> Lattice:
         lattice = self._candidates.lattice(text, allowed)
-        score_emissions(tuple(lattice), text.ids, *self._log_counts)
+        score_emissions(lattice, text.ids, *self._log_counts)
         return lattice
 
     def _tag_one_sentence(self, words: list[str], ids: list[int], scratch: Any) -> Ints:
         tags = np.array(ids, np.int64)
-        tag_by_hmm(self._parts, scratch, tags)
+        tag_by_hmm(self._arrays, scratch, tags)
         return tags
 
     def trellis(self, tokens: Iterable[Token]) -> ViterbiTable:

@@ -84,7 +84,7 @@ def _examples(
     attributes = np.zeros((len(is_word), spellings.shape[1]), np.uint32)
     tags = np.full(len(is_word), candidates.boundary)
     attributes[is_word], tags[is_word] = spellings, gold
-    add_lexical_attributes(tuple(lattice), text.ids, candidates.word_counts, attributes)
+    add_lexical_attributes(lattice, text.ids, candidates.word_counts, attributes)
     firsts = offsets_of(len(words) + PADS for words in sentences)
     spans = np.column_stack([firsts[:-1], firsts[1:] + PADS])
     # The lattice is a view of much larger arrays, which a copy lets go of.

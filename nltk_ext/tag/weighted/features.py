@@ -16,7 +16,7 @@ from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.guesser import RARE
 from nltk_ext.lexicon.tokens import Token, fields_of, spelling_of
 from nltk_ext.lm.scoring.lookup import mixed
-from nltk_ext.tag.decoding.lattice import UNLISTED, lower_case_row
+from nltk_ext.tag.decoding.lattice import UNLISTED, Lattice, lower_case_row
 
 # A row for each word. It has a column for each of ATTRIBUTES, and then one for each field.
 type Attributes = NDArray[np.uint32]
@@ -170,7 +170,9 @@ def _hash(letters: NDArray[np.uint32], lengths: Ints, attributes: Attributes) ->
 
 
 @kernel
-def add_lexical_attributes(lattice: Any, ids: Ints, counts: Floats, attributes: Attributes) -> None:
+def add_lexical_attributes(
+    lattice: Lattice, ids: Ints, counts: Floats, attributes: Attributes
+) -> None:
     """Fill in each column's readings, likeliest tag and familiarity. `counts` has C(word)."""
     starts, tags, scores = lattice
     for i in range(len(ids)):

@@ -11,8 +11,14 @@ import numpy as np
 
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.kernels.jit import called, inlined, kernel
-from nltk_ext.tag.decoding.lattice import PADS, cells
-from nltk_ext.tag.decoding.viterbi import NO_TAG, find_best_path, ngram_key, states_per_column
+from nltk_ext.tag.decoding.lattice import PADS, Lattice, cells
+from nltk_ext.tag.decoding.viterbi import (
+    NO_TAG,
+    Trellis,
+    find_best_path,
+    ngram_key,
+    states_per_column,
+)
 from nltk_ext.tag.decoding.weight_table import EMPTY, WeightTable, slot_of
 from nltk_ext.tag.weighted.examples import NO_CANDIDATE, Examples
 from nltk_ext.tag.weighted.scoring import (
@@ -35,7 +41,7 @@ class _Model(NamedTuple):
 
 class _Scratch(NamedTuple):
     scores: Floats
-    trellis: tuple[Ints, Floats]
+    trellis: Trellis
     path: Ints
     features: Ints
 
@@ -49,7 +55,10 @@ class Perceptron:
         states, longest = np.append(0, states_per_column(starts).cumsum()), (lasts - firsts).max()
         self._scratch = _Scratch(
             np.empty(len(examples.lattice.scores)),
-            (np.empty(longest + 1, np.int64), np.empty((states[lasts - 1] - states[firsts]).max())),
+            Trellis(
+                np.empty(longest + 1, np.int64),
+                np.empty((states[lasts - 1] - states[firsts]).max()),
+            ),
             np.empty(len(starts), np.int64),
             feature_space(examples.attributes),
         )
@@ -118,7 +127,7 @@ def _predict(
             score_candidates(lattice, text.attributes, weights, i, scratch.features, scores)
         if text.gold[i] != NO_CANDIDATE:
             scores[text.gold[i]] -= MARGIN
-    sentence = lattice.starts[first : last + 1], lattice.tags, scores
+    sentence = Lattice(lattice.starts[first : last + 1], lattice.tags, scores)
     find_best_path(sentence, weights, scratch.trellis, scratch.path[first:last])
 
 

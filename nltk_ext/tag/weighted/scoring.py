@@ -47,9 +47,10 @@ def score_candidates(
 
 
 @kernel
-def score_lattice(parts: Any, attributes: Attributes, weight_parts: Any, features: Ints) -> None:
+def score_lattice(
+    lattice: Lattice, attributes: Attributes, weights: WeightTable, features: Ints
+) -> None:
     """Replace log P(tag | word) by the tag's score, for each word with several candidates."""
-    lattice, weights = Lattice(*parts), WeightTable(*weight_parts)
     for i in range(len(attributes)):
         if len(cells(lattice, i)) > 1:
             score_candidates(lattice, attributes, weights, i, features, lattice.scores)

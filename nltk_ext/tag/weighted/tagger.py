@@ -93,8 +93,12 @@ class WeightedConstraintTagger(StatisticalTagger):
         self._feature_weights = WeightTable.of(keys[keys >= FIRST_KEY], values[keys >= FIRST_KEY])
         self._extractor = AttributeExtractor(lexicon, fields)
         self._spellings = self._extractor.attributes(lexicon.table.words)
-        tables = tuple(self._feature_weights), tuple(self._transitions)
-        self._parts = self._candidates.parts, self._spellings, *tables
+        self._arrays = (
+            self._candidates.model,
+            self._spellings,
+            self._feature_weights,
+            self._transitions,
+        )
 
     @classmethod
     def train(
@@ -140,7 +144,7 @@ class WeightedConstraintTagger(StatisticalTagger):
         if allowed is not None:
             lattice = self._candidates.lattice(text, allowed)
         features = feature_space(attributes)
-        score_lattice(tuple(lattice), attributes, tuple(self._feature_weights), features)
+        score_lattice(lattice, attributes, self._feature_weights, features)
         return lattice
 
     def _attributes(self, text: PaddedText, lattice: Lattice) -> Attributes:
@@ -148,7 +152,7 @@ class WeightedConstraintTagger(StatisticalTagger):
         if unlisted := (text.ids < 0).nonzero()[0].tolist():
             words = [text.words[i] for i in unlisted]
             attributes[unlisted] = self._extractor.attributes(words)[:-1]
-        add_lexical_attributes(tuple(lattice), text.ids, self._candidates.word_counts, attributes)
+        add_lexical_attributes(lattice, text.ids, self._candidates.word_counts, attributes)
         return attributes
 
     def _tag_one_sentence(self, words: list[str], ids: list[int], scratch: Any) -> Ints:
@@ -156,7 +160,7 @@ class WeightedConstraintTagger(StatisticalTagger):
         if min(ids) < 0:
             new_words = [word for i, word in enumerate(words, PADS) if ids[i] < 0]
             unlisted = self._extractor.attributes(new_words)
-        tag_by_weights(self._parts, scratch, tags, unlisted)
+        tag_by_weights(self._arrays, scratch, tags, unlisted)
         return tags
 
     def explain(
