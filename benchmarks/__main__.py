@@ -14,6 +14,7 @@ GROUPS = (
     "smoothing",
     "classifying",
     "accuracy",
+    "default_classifier",
     "language_models",
     "grammars",
     "tagging",

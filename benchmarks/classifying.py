@@ -46,7 +46,7 @@ class ScikitLearnNBSVM(ScikitLearn):
     """The paper's model for two labels, as one would write it with scikit-learn."""
 
     def __init__(self, labeled):
-        vectorizer = CountVectorizer(ngram_range=(1, 2), binary=True, token_pattern=r"\w+")
+        vectorizer = CountVectorizer(ngram_range=(1, 2), binary=True, token_pattern=r"\w+(?:'\w+)*")
         texts, labels = zip(*labeled, strict=True)
         matrix, positive = vectorizer.fit_transform(texts), np.array(labels) == "pos"
         p, q = (1 + matrix[side].sum(axis=0).A1 for side in (positive, ~positive))

@@ -20,12 +20,19 @@ from nltk.termsec import safe_print
 from nltk_ext.classify.calibration import RULED_OUT
 from nltk_ext.classify.counted import CountedClassifier, TrainingOptions, alpha_or_default
 from nltk_ext.classify.estimators import CheckedEstimator, EstimatorFunction, weighted_freqdist
+from nltk_ext.classify.features.characters import Lengths
 from nltk_ext.classify.features.counts import FeatureCounts
 from nltk_ext.classify.features.documents import Document, Labeled
 from nltk_ext.classify.features.encoder import DocumentEncoder, FeatureIds
-from nltk_ext.classify.features.extractor import FEATURESET, FeatureExtractor, Tokenizer
+from nltk_ext.classify.features.extractor import (
+    FEATURESET,
+    FeatureExtractor,
+    FeatureOptions,
+    Tokenizer,
+)
+from nltk_ext.classify.features.tables import takes_columns
 from nltk_ext.classify.linear.weights import WeightMatrix
-from nltk_ext.classify.priors import Priors, prior_probabilities
+from nltk_ext.classify.priors import ClassWeights, Priors, prior_probabilities
 from nltk_ext.classify.scoring import ALL_ABSENT, LOG_OF_ZERO, PRIOR, ScoringClassifier, log2
 from nltk_ext.classify.value_tables import (
     CountedDistributions,
@@ -105,6 +112,7 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         return self._made_table
 
     @classmethod
+    @takes_columns
     def train(
         cls,
         labeled_featuresets: Labeled,
@@ -118,6 +126,9 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         min_count: float = 0,
         max_features: int | None = None,
         select_by: str = "frequency",
+        stop_words: Iterable[Hashable] | None = None,
+        char_ngrams: Lengths | None = None,
+        class_weights: ClassWeights | None = None,
     ) -> NaiveBayesClassifier:
         """Learn from (document, label) pairs. `MultinomialNBClassifier.train` explains the options.
 
@@ -128,8 +139,11 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         if alpha is None and isinstance(estimator, type) and estimator in _ALPHA_OF:
             alpha, estimator = _ALPHA_OF[estimator], None
         alpha = alpha_or_default(alpha, estimator, 0.5)
-        options = TrainingOptions(alpha, estimator, priors, min_count, max_features, select_by)
-        return cls._train(labeled_featuresets, weights, options, True, ngrams, tokenizer)
+        options = TrainingOptions(
+            alpha, estimator, priors, min_count, max_features, select_by, False, class_weights
+        )
+        features = FeatureOptions(True, ngrams, tokenizer, stop_words, char_ngrams)
+        return cls._train(labeled_featuresets, weights, options, features)
 
     @classmethod
     def _estimate(

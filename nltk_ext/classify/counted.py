@@ -23,13 +23,19 @@ from nltk_ext.classify.features.documents import (
     peek_kind_if_any,
 )
 from nltk_ext.classify.features.encoder import DocumentEncoder
-from nltk_ext.classify.features.extractor import STRING, TOKENS, FeatureExtractor, Tokenizer
+from nltk_ext.classify.features.extractor import STRING, TOKENS, FeatureExtractor, FeatureOptions
 from nltk_ext.classify.features.nans import with_one_nan
 from nltk_ext.classify.features.selection import ContingencyTables, checked_score
+from nltk_ext.classify.features.tables import as_pairs
 from nltk_ext.classify.linear.classifier import LinearClassifier
 from nltk_ext.classify.pickling import LostEstimator, are_copies, pack, unpack
-from nltk_ext.classify.priors import checked_priors, prior_probabilities
-from nltk_ext.classify.scoring import log2
+from nltk_ext.classify.priors import (
+    checked_class_weights,
+    checked_priors,
+    label_weights,
+    prior_probabilities,
+)
+from nltk_ext.classify.scoring import ScoringClassifier, log2
 from nltk_ext.classify.semi_supervised import expectation_maximisation
 from nltk_ext.core.checks import check_iterable, non_negative, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
@@ -39,6 +45,7 @@ from nltk_ext.core.table import Table
 
 # Stands for α = 0. If each label lacks some word of a document, the labels can still be ranked.
 _VANISHING_ALPHA = 1e-100
+AUTO = "auto"
 
 
 @dataclass
@@ -52,8 +59,12 @@ class TrainingOptions:
     max_features: int | None = None
     select_by: str = "frequency"
     norm: bool = False
+    class_weights: Any = None
 
     def __post_init__(self) -> None:
+        if isinstance(self.alpha, str) and self.alpha == AUTO:
+            raise InvalidValueError('alpha="auto" is for MultinomialNBClassifier; give a number')
+        self.class_weights = checked_class_weights(self.class_weights)
         self.alpha = max(non_negative(self.alpha, "alpha"), _VANISHING_ALPHA)
         if self.estimator is not None:
             CheckedEstimator(self.estimator)
@@ -66,7 +77,7 @@ class TrainingOptions:
         checked_score(self.select_by, "select_by")
 
 
-def alpha_or_default(alpha: float | None, estimator: object, default: float = 1.0) -> float:
+def alpha_or_default(alpha: Any, estimator: object, default: float = 1.0) -> Any:
     """The α that `train` was given, which it must not be together with an estimator."""
     if alpha is not None and estimator is not None:
         raise InvalidValueError("give alpha or estimator, not both")
@@ -131,16 +142,11 @@ class CountedClassifier(LinearClassifier):
         labeled: Labeled,
         weights: Iterable[float] | None,
         options: TrainingOptions,
-        binary: bool,
-        ngrams: int,
-        tokenizer: Tokenizer | None,
+        features: FeatureOptions,
         unlabeled: Iterable[Document] | None = None,
     ) -> Self:
         """Count the features of the documents, and estimate a model from the counts."""
-        if unlabeled is not None:
-            check_documents(unlabeled)
-        extractor_for = partial(FeatureExtractor, binary=binary, ngrams=ngrams, tokenizer=tokenizer)
-        count = partial(_count, partial(extractor_for, categorical=cls._IS_CATEGORICAL))
+        count = partial(_count, partial(features.extractor, categorical=cls._IS_CATEGORICAL))
         if not isinstance(labeled, InParts):
             counted = count(labeled, weights)
         elif counted := labeled.summed(count, weights):
@@ -149,10 +155,23 @@ class CountedClassifier(LinearClassifier):
             raise InvalidValueError(NO_DATA)
         counts, extractor = counted.counts, counted.extractor
         check_mostly_labeled(extractor.kind, counts.labels, counts.documents)
+        model = cls._estimate_with(counts, extractor, options, unlabeled)
+        return model._record_preparation(counted.preparation)
+
+    @classmethod
+    def _estimate_with(
+        cls,
+        counts: FeatureCounts,
+        extractor: FeatureExtractor,
+        options: TrainingOptions,
+        unlabeled: Iterable[Document] | None,
+    ) -> Self:
+        """The model for the counts, and for the `unlabeled` documents if there are any."""
         estimate = partial(cls._from_counts, extractor=extractor, options=options)
         if unlabeled is not None:
+            check_documents(unlabeled)
             counts = expectation_maximisation(counts, unlabeled, extractor, estimate)
-        return estimate(counts)._record_preparation(counted.preparation)
+        return estimate(counts)
 
     @classmethod
     def _from_counts(
@@ -168,6 +187,9 @@ class CountedClassifier(LinearClassifier):
             tables = ContingencyTables.of(counts, extractor)
             kept = tables.kept(options.min_count, options.max_features, options.select_by)
             selected = counts.subset(kept)
+        if options.class_weights is not None:
+            weights = label_weights(options.class_weights, counts.labels, counts.documents)
+            selected = selected.weighted(weights)
         estimator = None if function is None else CheckedEstimator(function, estimates)
         model = cls._estimate(selected, extractor, options, estimator)
         model._counts, model._options, model._estimator = counts, options, estimator
@@ -197,7 +219,7 @@ class CountedClassifier(LinearClassifier):
 
         :return: this model.
         """
-        check_iterable(labeled, "expected (document, label) pairs")
+        check_iterable(labeled := as_pairs(labeled), "expected (document, label) pairs")
         self._check_estimator()
         labeled, theirs = peek_preparation(labeled)
         counts = self._training_counts()
@@ -215,6 +237,10 @@ class CountedClassifier(LinearClassifier):
 
         :return: this model. The other one is not changed.
         """
+        if isinstance(other, ScoringClassifier) and not isinstance(other, CountedClassifier):
+            raise InvalidTypeError(
+                f"a {type(self).__name__} merges only with another; {other._no_counts('merge')}"
+            )
         if type(other) is not type(self):
             raise InvalidTypeError(
                 f"a {type(self).__name__} merges only with another, not with {describe(other)}"
@@ -305,6 +331,7 @@ class CountedClassifier(LinearClassifier):
     @classmethod
     def _from_uncalibrated_state(cls, state: State) -> Self:
         extractor = FeatureExtractor.from_state(state, cls._IS_CATEGORICAL)
+        state = {"class_weights": None, **state}  # which earlier files lack
         given = {field.name: state[field.name] for field in fields(TrainingOptions)}
         options = TrainingOptions(**given | {"estimator": unpack(state["estimator"])})
         estimates = [(with_one_nan(key), answer) for key, answer in state.get("estimates", ())]

@@ -7,9 +7,10 @@ from html import escape
 from itertools import pairwise
 from typing import Any
 
-from nltk_ext.classify.features.extractor import STRING, FeatureExtractor
+from nltk_ext.classify.features.characters import character_ngrams
+from nltk_ext.classify.features.extractor import FeatureExtractor
 from nltk_ext.core.table import Table
-from nltk_ext.core.tokenizer import SPACING
+from nltk_ext.core.tokenizer import INVISIBLE
 
 type Row = tuple[str, float | None, float]
 type Span = tuple[str, float]
@@ -55,6 +56,31 @@ def _mark(text: str, colour: str, strength: float, hint: str = "") -> str:
     return f'<span style="{style}" title="{hint}">{escape(text)}</span>'
 
 
+def by_whole_words(
+    tokens: Sequence[Hashable],
+    extractor: FeatureExtractor,
+    counts: dict[Hashable, float],
+    bits: dict[Hashable, float],
+) -> tuple[dict[Hashable, float], dict[Hashable, float]]:
+    """The `counts` and `bits` of a text's features, with each character n-gram's in its word's."""
+    assert extractor.char_ngrams is not None
+    words = Counter(tokens)
+    parts = {word: character_ngrams(word, extractor.char_ngrams) for word in words}
+    occurrences: Counter[Hashable] = Counter()
+    for word, count in words.items():
+        for part in parts[word]:
+            occurrences[part] += count
+    counts = {feature: count for feature, count in counts.items() if feature not in occurrences}
+    whole = {feature: bits[feature] for feature in counts}
+    for word, count in words.items():
+        if shares := [
+            bits[part] * count / occurrences[part] for part in parts[word] if part in bits
+        ]:
+            whole[word] = whole.get(word, 0.0) + sum(shares)
+            counts.setdefault(word, 1.0 if extractor.binary else float(count))
+    return counts, whole
+
+
 def token_bits(length: int, features: Sequence[Hashable], bits: Mapping[Any, float]) -> list[float]:
     """Share out the `bits` of each feature equally among the tokens that it covers.
 
@@ -78,8 +104,8 @@ def spans_of(
     Only for the default tokenizer do we know what stood between the tokens. Otherwise they are
     shown with spaces between them.
     """
-    if extractor.kind == STRING and extractor.tokenizer is None:
-        pieces = split_around_tokens(document)
+    if extractor.uses_default_tokenizer:
+        pieces = split_around_tokens(document, tokens)
     else:
         pieces = [piece for token in tokens for piece in (" ", str(token))][1:]
         pieces = ["", *pieces, ""]
@@ -88,21 +114,35 @@ def spans_of(
     return [(piece, shares[i // 2] if i % 2 else 0.0) for i, piece in enumerate(pieces) if piece]
 
 
-def split_around_tokens(text: str) -> list[str]:
-    """`text` in pieces that are by turns a gap and a token, as `tokenize` finds them.
+def split_around_tokens(text: str, tokens: Sequence[Any]) -> list[str]:
+    """`text` in pieces that are by turns a gap and one of the `tokens` that `tokenize` found.
 
-    >>> split_around_tokens("Isn't it?")
-    ['', 'Isn', "'", 't', ' ', 'it', '?']
+    >>> split_around_tokens("Isn't it?", ["isn't", "it"])
+    ['', "Isn't", ' ', 'it', '?']
     """
     text = unicodedata.normalize("NFC", text)
-    starts, in_word = [0], False
-    for i, character in enumerate(text):
-        if spaced := SPACING[ord(character)]:
-            is_letter = spaced[0] != " "
-            if len(starts) % 2 == 0 and not (in_word and is_letter):
-                starts.append(i)  # a token ends
-            if len(starts) % 2 == 1 and spaced != " ":
-                starts.append(i)  # one begins
-            in_word = is_letter
-    starts += [len(text)] * (2 - len(starts) % 2)
-    return [text[start:end] for start, end in pairwise(starts)]
+    # Folding changes the length of some characters, so each folded one keeps its place in `text`.
+    folded = [_folded(character) for character in text]
+    places = [i for i, characters in enumerate(folded) for _ in characters]
+    searched, starts, end = "".join(folded), [0], 0
+    for token in map(_folded, tokens):
+        start = searched.find(token, end)
+        # A stop word that was left out may have this token inside it.
+        while start >= 0 and _cuts_word(searched, start, start + len(token), end):
+            start = searched.find(token, start + 1)
+        if start < 0:
+            return []
+        end = start + len(token)
+        starts += [max(places[start], starts[-1]), places[end - 1] + 1]
+    return [text[start:end] for start, end in pairwise([*starts, len(text)])]
+
+
+def _folded(text: str) -> str:
+    visible = INVISIBLE.sub("", text).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return unicodedata.normalize("NFD", visible.casefold())
+
+
+def _cuts_word(text: str, start: int, end: int, last_end: int) -> bool:
+    """Whether `text[start:end]` is only a part of a run of ASCII letters."""
+    edges = [text[start - 1 : start + 1] if start > last_end else "", text[end - 1 : end + 1]]
+    return any(len(edge) == 2 and edge.isascii() and edge.isalpha() for edge in edges)

@@ -13,10 +13,12 @@ from nltk_ext.classify.features.documents import (
     Labeled,
     check_labels,
     check_mostly_labeled,
+    check_present,
     peek_kind,
     split_pair,
 )
 from nltk_ext.classify.features.extractor import FEATURESET, STRING, FeatureExtractor, Tokenizer
+from nltk_ext.classify.features.tables import takes_columns
 from nltk_ext.classify.priors import Priors, checked_priors, prior_probabilities
 from nltk_ext.classify.scoring import LOG_OF_ZERO, NEXT_BEST, PRIOR, ScoringClassifier, is_tie, log2
 from nltk_ext.core.arrays import Floats, Ints
@@ -51,6 +53,7 @@ class LanguageModelClassifier(ScoringClassifier):
         self._extractor, self._characters = extractor, characters
 
     @classmethod
+    @takes_columns
     def train(
         cls,
         labeled: Labeled,
@@ -81,10 +84,12 @@ class LanguageModelClassifier(ScoringClassifier):
             raise InvalidValueError("give characters or tokenizer, not both")
         extractor = FeatureExtractor(kind, tokenizer=tokenizer)
         counts = LabelCounts(blank.order, unk_cutoff)
-        for document, label in map(split_pair, pairs):
+        for row, (document, label) in enumerate(map(split_pair, pairs)):
+            check_present(document, row)
+            check_labels([label], row)
             counts.add(_tokens(document, extractor, characters), label)
         each = counts.over_one_vocabulary()
-        check_labels(labels := list(counts.documents))
+        labels = list(counts.documents)
         documents = np.array([*counts.documents.values()], float)
         check_mostly_labeled(kind, labels, documents)
         shares = prior_probabilities(checked, labels, documents)

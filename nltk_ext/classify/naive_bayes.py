@@ -11,21 +11,35 @@ each label. `counted.py` does the counting, and `linear/classifier.py` adds up t
 See also Manning, Raghavan and Schütze, Introduction to Information Retrieval, chapter 13.
 """
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
 
-from nltk_ext.classify.counted import CountedClassifier, TrainingOptions, alpha_or_default
+from nltk_ext.classify.counted import (
+    AUTO,
+    CountedClassifier,
+    InParts,
+    TrainingOptions,
+    alpha_or_default,
+)
 from nltk_ext.classify.estimators import EstimatorFunction
-from nltk_ext.classify.features.counts import FeatureCounts
-from nltk_ext.classify.features.documents import Document, Labeled
-from nltk_ext.classify.features.extractor import Tokenizer
+from nltk_ext.classify.features.characters import Lengths
+from nltk_ext.classify.features.counts import BATCH_SIZE, FeatureCounts
+from nltk_ext.classify.features.documents import Document, Labeled, split_pair
+from nltk_ext.classify.features.extractor import FeatureOptions, Tokenizer
+from nltk_ext.classify.features.tables import takes_columns
+from nltk_ext.classify.leave_one_out import Reservoir, Tuned, tune_alpha
+from nltk_ext.classify.linear.matrix import SparseRows
 from nltk_ext.classify.linear.weights import WeightMatrix
-from nltk_ext.classify.priors import Priors
+from nltk_ext.classify.priors import ClassWeights, Priors
 from nltk_ext.classify.scoring import ALL_ABSENT, LOG_OF_ZERO, PRIOR, log2
 from nltk_ext.classify.sparse_table import MAX_WEIGHTS, SparseTable, check_dense
-from nltk_ext.core.arrays import Floats
+from nltk_ext.core.arrays import Floats, int_array
+from nltk_ext.core.checks import check_iterable
+from nltk_ext.core.errors import InvalidValueError
+from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.probability.formulas import lidstone
 
 # The weight of each word for each label, and the named terms that every document's score has.
@@ -41,6 +55,8 @@ class MultinomialNBClassifier(CountedClassifier):
     0.6
     """
 
+    _left_out: Tuned | None = None  # after alpha="auto", for `train_best` to calibrate by
+
     def _weights_and_biases(self, counts: FeatureCounts) -> WeightsAndBiases:
         """score(c) = log P(c) + Σ count(w) × log P(w | c)"""
         C = counts.table()  # C(w, c): how often the word w occurs in the texts of label c
@@ -52,10 +68,11 @@ class MultinomialNBClassifier(CountedClassifier):
         return log(P), {PRIOR: self._log_priors}
 
     @classmethod
+    @takes_columns
     def train(
         cls,
         labeled: Labeled,
-        alpha: float | None = None,
+        alpha: float | str | None = None,
         binary: bool = False,
         ngrams: int = 1,
         estimator: EstimatorFunction | None = None,
@@ -67,10 +84,14 @@ class MultinomialNBClassifier(CountedClassifier):
         min_count: float = 0,
         max_features: int | None = None,
         select_by: str = "frequency",
+        stop_words: Iterable[Hashable] | None = None,
+        char_ngrams: Lengths | None = None,
+        class_weights: ClassWeights | None = None,
     ) -> MultinomialNBClassifier:
         """Learn from (document, label) pairs; a document is a featureset, token list or string.
 
-        :param alpha: added to every count. The default is 1, Laplace smoothing.
+        :param alpha: added to every count. The default is 1, Laplace smoothing. "auto" takes
+            the one that is right most often on documents that are left out, one at a time.
         :param binary: count a feature at most once in a document.
         :param ngrams: 2 makes features of the bigrams as well as the words, and so on.
         :param estimator: in place of `alpha`, a ProbDistI factory such as `KatzProbDist`.
@@ -81,10 +102,64 @@ class MultinomialNBClassifier(CountedClassifier):
         :param min_count: keep only the features that were counted at least so often.
         :param max_features: keep only so many, the best by `select_by`.
         :param select_by: "frequency", "chi2" or "mutual_information".
+        :param stop_words: tokens to leave out.
+        :param char_ngrams: such as (3, 5), to add the n-grams of each word's characters.
+        :param class_weights: how many times a document of each label counts, or "balanced".
         """
         alpha = alpha_or_default(alpha, estimator)
-        options = TrainingOptions(alpha, estimator, priors, min_count, max_features, select_by)
-        return cls._train(labeled, weights, options, binary, ngrams, tokenizer, unlabeled)
+        is_auto = isinstance(alpha, str) and alpha == AUTO
+        options = TrainingOptions(
+            1.0 if is_auto else alpha,
+            estimator,
+            priors,
+            min_count,
+            max_features,
+            select_by,
+            False,
+            class_weights,
+        )
+        features = FeatureOptions(binary, ngrams, tokenizer, stop_words, char_ngrams)
+        if is_auto:
+            return cls._train_tuned(labeled, weights, options, features, unlabeled)
+        return cls._train(labeled, weights, options, features, unlabeled)
+
+    @classmethod
+    def _train_tuned(
+        cls,
+        labeled: Labeled,
+        weights: Iterable[float] | None,
+        options: TrainingOptions,
+        features: FeatureOptions,
+        unlabeled: Iterable[Document] | None,
+    ) -> Self:
+        """Count the documents and keep a sample of them, on which to choose α."""
+        if isinstance(labeled, InParts):
+            raise InvalidValueError('alpha="auto" needs the documents here; choose it on a sample')
+        check_iterable(labeled, "expected (document, label) pairs")
+        if isinstance(weights, Iterator):
+            weights = list(weights)
+        reservoir = Reservoir()
+        model = cls._train(
+            reservoir.watch(map(split_pair, labeled), weights), weights, options, features
+        )
+        counts, vocabulary = model._training_counts(), model._encoder.vocabulary
+        if len(vocabulary) < len(counts.features):
+            counts = counts.subset(np.array([feature in vocabulary for feature in counts.features]))
+        documents, labels, repeats = zip(*reservoir.sample, strict=True)
+        X = SparseRows.of_batches(model._encoder.batches(documents, BATCH_SIZE), vocabulary)
+        gold = int_array([*Vocabulary.of(counts.labels).ids(labels)])
+        tuned = tune_alpha(
+            counts, X, gold, np.array(repeats, float), options.priors, options.class_weights
+        )
+        options, counts = replace(options, alpha=tuned.alpha), model._training_counts()
+        model._adopt(cls._estimate_with(counts, model._extractor, options, unlabeled))
+        model._left_out = tuned
+        return model
+
+    @property
+    def alpha(self) -> float:
+        """What is added to each count: the number that was given, or that "auto" chose."""
+        return self._options.alpha
 
 
 class BernoulliNBClassifier(CountedClassifier):
@@ -118,6 +193,7 @@ class BernoulliNBClassifier(CountedClassifier):
         return WeightMatrix(self._log_present)
 
     @classmethod
+    @takes_columns
     def train(
         cls,
         labeled: Labeled,
@@ -131,14 +207,20 @@ class BernoulliNBClassifier(CountedClassifier):
         min_count: float = 0,
         max_features: int | None = None,
         select_by: str = "frequency",
+        stop_words: Iterable[Hashable] | None = None,
+        char_ngrams: Lengths | None = None,
+        class_weights: ClassWeights | None = None,
     ) -> BernoulliNBClassifier:
         """Learn from (document, label) pairs. `MultinomialNBClassifier.train` explains the options.
 
         :param estimator: smooths each word's two counts, of True and of False, for each label.
         """
         alpha = alpha_or_default(alpha, estimator)
-        options = TrainingOptions(alpha, estimator, priors, min_count, max_features, select_by)
-        return cls._train(labeled, weights, options, True, ngrams, tokenizer)
+        options = TrainingOptions(
+            alpha, estimator, priors, min_count, max_features, select_by, False, class_weights
+        )
+        features = FeatureOptions(True, ngrams, tokenizer, stop_words, char_ngrams)
+        return cls._train(labeled, weights, options, features)
 
 
 class ComplementNBClassifier(CountedClassifier):
@@ -169,6 +251,7 @@ class ComplementNBClassifier(CountedClassifier):
         return log(P) / (np.where(sums < 0, sums, -1) * np.log(2)), biases
 
     @classmethod
+    @takes_columns
     def train(
         cls,
         labeled: Labeled,
@@ -184,6 +267,9 @@ class ComplementNBClassifier(CountedClassifier):
         min_count: float = 0,
         max_features: int | None = None,
         select_by: str = "frequency",
+        stop_words: Iterable[Hashable] | None = None,
+        char_ngrams: Lengths | None = None,
+        class_weights: ClassWeights | None = None,
     ) -> ComplementNBClassifier:
         """Learn from (document, label) pairs. `MultinomialNBClassifier.train` explains the options.
 
@@ -192,9 +278,10 @@ class ComplementNBClassifier(CountedClassifier):
         """
         alpha = alpha_or_default(alpha, estimator)
         options = TrainingOptions(
-            alpha, estimator, priors, min_count, max_features, select_by, bool(norm)
+            alpha, estimator, priors, min_count, max_features, select_by, bool(norm), class_weights
         )
-        return cls._train(labeled, weights, options, binary, ngrams, tokenizer)
+        features = FeatureOptions(binary, ngrams, tokenizer, stop_words, char_ngrams)
+        return cls._train(labeled, weights, options, features)
 
 
 def log(P: SparseTable) -> Any:

@@ -11,7 +11,8 @@ from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 
 type Priors = Mapping[Any, float] | ProbDistI | str
-UNIFORM = "uniform"
+type ClassWeights = Mapping[Any, float] | str
+UNIFORM, BALANCED = "uniform", "balanced"
 
 
 def prior_probabilities(
@@ -45,3 +46,31 @@ def checked_priors(priors: Priors | None) -> dict[Any, float] | str | None:
     raise InvalidTypeError(
         f"priors must map each label to a number, or be {UNIFORM!r}, not {describe(priors)}"
     )
+
+
+def checked_class_weights(weights: ClassWeights | None) -> dict[Any, float] | str | None:
+    """A copy of the user's `class_weights`: None, "balanced", or a weight for some labels."""
+    if isinstance(weights, Mapping):
+        return {label: non_negative(w, f"the weight of {label!r}") for label, w in weights.items()}
+    if weights is None or (isinstance(weights, str) and weights == BALANCED):
+        return weights
+    raise InvalidTypeError(
+        f"class_weights must map labels to numbers, or be {BALANCED!r}, not {describe(weights)}"
+    )
+
+
+def label_weights(
+    weights: dict[Any, float] | str | None, labels: list[Any], seen: Floats
+) -> Floats:
+    """How many times a document of each label counts. "balanced" gives all labels equal totals.
+
+    :param seen: how many training documents each label has.
+    """
+    if weights == BALANCED:
+        balanced: Floats = seen.sum() / (int(np.count_nonzero(seen)) or 1) / np.where(seen, seen, 1)
+        return balanced
+    given = weights if isinstance(weights, dict) else {}
+    # As in scikit-learn, a stray label is a mistake only if a real one lacks a weight.
+    if (strays := [label for label in given if label not in labels]) and set(labels) - given.keys():
+        raise InvalidValueError(f"class_weights has {strays[0]!r}, but no document has that label")
+    return np.array([given.get(label, 1.0) for label in labels])

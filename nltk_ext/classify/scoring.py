@@ -1,7 +1,7 @@
 """The base class of all the classifiers: from a score for each label to labels and posteriors."""
 
 import math
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from nltk.probability import DictionaryProbDist
 from nltk_ext.classify.calibration import RULED_OUT, Calibration, fit_calibration
 from nltk_ext.classify.features.documents import Document, Labeled, check_documents, split_pair
 from nltk_ext.classify.features.extractor import FeatureExtractor
+from nltk_ext.classify.features.tables import as_pairs
 from nltk_ext.core.arrays import Floats, Ints, int_array
 from nltk_ext.core.checks import check_iterable, non_negative, whole_number
 from nltk_ext.core.errors import InvalidValueError
@@ -23,15 +24,18 @@ NEXT_BEST: Any = object()  # a default argument, since None can be a label
 # log₂ P for a word whose probability is 0. It is finite, so that if every label has such a word,
 # the labels can still be ranked.
 LOG_OF_ZERO = -1000.0
+_LABELS_SHOWN = 10
 
 
 class ScoringClassifier(Savable, ClassifierI):
     """A classifier whose scores are log₂ P(label | document) plus a constant.
 
     :ivar preparation: how its training texts were made into tokens. Its files keep this.
+    :ivar candidates: if `train_best` has just chosen this model, how each one that it tried did.
     """
 
     preparation = AS_WRITTEN
+    candidates: Table[Any] | None = None
     _calibration: Calibration | None = None
     _extractor: FeatureExtractor
     _SMALLEST_BATCH = 0  # a shorter list is quicker one document at a time than as arrays
@@ -130,7 +134,7 @@ class ScoringClassifier(Savable, ClassifierI):
         :param held_out: (document, label) pairs that the model was not trained on.
         :return: this model.
         """
-        check_iterable(held_out, "held_out must be (document, label) pairs")
+        check_iterable(held_out := as_pairs(held_out), "held_out must be (document, label) pairs")
         label_ids = {label: i for i, label in enumerate(self._labels)}
         gold: list[int] = []
 
@@ -146,6 +150,21 @@ class ScoringClassifier(Savable, ClassifierI):
         scores, sizes = map(np.concatenate, zip(*batches, strict=True))
         self._calibration = fit_calibration(scores, sizes, int_array(gold))
         return self
+
+    def update(self, labeled: Labeled, weights: Iterable[float] | None = None) -> Self:
+        """Only a Naive Bayes model, which keeps its counts, can learn from more documents."""
+        raise self._no_counts("update")
+
+    def merge(self, other: Self) -> Self:
+        """Only a Naive Bayes model, which keeps its counts, can merge with another."""
+        raise self._no_counts("merge")
+
+    def _no_counts(self, method: str) -> InvalidValueError:
+        return InvalidValueError(
+            f"this {type(self).__name__} keeps no counts of features, so it cannot {method}. Train "
+            "again on all the data, or train a model that can: MultinomialNBClassifier.train, "
+            "which is nltk-ext train classifier --method multinomial"
+        )
 
     def most_informative_features(self, n: int | None = 100) -> list[tuple[Any, Any]]:
         """The (name, value) pairs that speak most for one label against another."""
@@ -215,9 +234,26 @@ class ScoringClassifier(Savable, ClassifierI):
         raise NotImplementedError
 
 
+class Posterior(DictionaryProbDist):
+    """NLTK's distribution over the labels, which prints their probabilities, the highest first."""
+
+    __init__: Callable[..., None]
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        """A pickle has NLTK's own class, so it opens where nltk-ext is not installed."""
+        return DictionaryProbDist, (), vars(self)
+
+    def __repr__(self) -> str:
+        dist: Any = self
+        ranked = sorted(dist.samples(), key=dist.logprob, reverse=True)
+        shown = [f"{label!r}: {dist.prob(label):.4g}" for label in ranked[:_LABELS_SHOWN]]
+        shown += [f"and {len(ranked) - len(shown)} more"] * (len(ranked) > len(shown))
+        return f"<{type(self).__name__} {', '.join(shown)}>"
+
+
 def _posterior(log_probs: dict[Hashable, float], best: Hashable) -> DictionaryProbDist:
-    """NLTK's plain distribution, whose `max` is the label that the classifier chose."""
-    posterior = DictionaryProbDist(log_probs, True)
+    """The distribution, whose `max` is the label that the classifier chose."""
+    posterior: DictionaryProbDist = Posterior(log_probs, True)
     # There is no public way to set this. NLTK's own `max` fails on a tie between labels that have
     # no order, such as None and "yes".
     posterior._max = best

@@ -1,27 +1,31 @@
 """The lecture's two representations: NLTK's featuresets, and scikit-learn's matrices."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from nltk_ext.classify.features.characters import Lengths
 from nltk_ext.classify.features.counts import BATCH_SIZE
 from nltk_ext.classify.features.documents import Document, check_documents
-from nltk_ext.classify.features.encoder import DocumentBatch, DocumentEncoder
+from nltk_ext.classify.features.encoder import DocumentEncoder
 from nltk_ext.classify.features.extractor import (
     FEATURESET,
     FeatureExtractor,
+    FeatureOptions,
     Tokenizer,
     is_one_hot,
     kind_of,
 )
 from nltk_ext.classify.features.nans import loaded_columns
-from nltk_ext.core.arrays import int_array, row_numbers
+from nltk_ext.classify.features.tables import as_column
+from nltk_ext.classify.linear.matrix import SparseRows
+from nltk_ext.core.arrays import row_numbers
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.extras import import_extra
 from nltk_ext.core.saving import Savable, State
-from nltk_ext.core.vocabulary import UNKNOWN, FixedVocabulary, Vocabulary
+from nltk_ext.core.vocabulary import FixedVocabulary, Vocabulary
 
 
 class Vectorizer(Savable):
@@ -39,15 +43,21 @@ class Vectorizer(Savable):
     {'en': 2, 'er': 1, 'rose': 2}
     """
 
+    _trained: DocumentEncoder | None = None
+    _everywhere: Sequence[Hashable] = ()  # the names that had a number in every featureset
+
     def __init__(
         self,
-        extractor: FeatureExtractor,
-        features: Iterable[Hashable],
-        everywhere: Iterable[Hashable],
+        *,
+        binary: bool = False,
+        ngrams: int = 1,
+        tokenizer: Tokenizer | None = None,
+        stop_words: Iterable[Hashable] | None = None,
+        char_ngrams: Lengths | None = None,
     ) -> None:
-        """`everywhere` are the names that had a number in every training featureset."""
-        self._encoder = DocumentEncoder(extractor, FixedVocabulary.of(features))
-        self._everywhere = list(dict.fromkeys(everywhere))
+        """A scikit-learn transformer that is yet to `fit`. The options are a classifier's."""
+        self.binary, self.ngrams, self.tokenizer = binary, ngrams, tokenizer
+        self.stop_words, self.char_ngrams = stop_words, char_ngrams
 
     @classmethod
     def train(
@@ -57,14 +67,21 @@ class Vectorizer(Savable):
         binary: bool = False,
         ngrams: int = 1,
         tokenizer: Tokenizer | None = None,
+        stop_words: Iterable[Hashable] | None = None,
+        char_ngrams: Lengths | None = None,
     ) -> Vectorizer:
         """Give a column to each feature of `documents`: featuresets, token lists or strings."""
+        options = FeatureOptions(binary, ngrams, tokenizer, stop_words, char_ngrams)
+        return cls(**options._asdict()).fit(documents)
+
+    def fit(self, X: Iterable[Document], y: object = None) -> Self:
+        """As `train`, by scikit-learn's name. `y` is ignored."""
+        documents = as_column(X)
         check_documents(documents)
         documents = iter(documents)
         for first in documents:
-            encoder = DocumentEncoder(
-                FeatureExtractor(kind_of(first), binary, ngrams, tokenizer), Vocabulary()
-            )
+            options = FeatureOptions(**self.get_params())
+            encoder = DocumentEncoder(options.extractor(kind_of(first)), Vocabulary())
             break
         else:
             raise InvalidValueError("there are no documents: the list is empty, or is used up")
@@ -77,7 +94,21 @@ class Vectorizer(Savable):
         features = list(encoder.vocabulary)
         everywhere = [features[i] for i in np.flatnonzero(occurrences == total)]
         features.sort(key=lambda feature: _column_name(extractor, feature))
-        return cls(extractor, features, (f for f in everywhere if not is_one_hot(f)))
+        return self._set_columns(extractor, features, (f for f in everywhere if not is_one_hot(f)))
+
+    def _set_columns(
+        self, extractor: FeatureExtractor, features: Iterable[Hashable], everywhere: Iterable[Any]
+    ) -> Self:
+        self._trained = DocumentEncoder(extractor, FixedVocabulary.of(features))
+        self._everywhere = list(dict.fromkeys(everywhere))
+        return self
+
+    @property
+    def _encoder(self) -> DocumentEncoder:
+        if self._trained is None:
+            error = import_extra("sklearn.exceptions", "sklearn", "a matrix").NotFittedError
+            raise error("this Vectorizer has no columns yet; call fit, or use Vectorizer.train")
+        return self._trained
 
     def columns(self) -> list[str]:
         """The name of each column, as scikit-learn's `get_feature_names_out` gives it."""
@@ -86,7 +117,10 @@ class Vectorizer(Savable):
     def to_matrix(self, documents: Iterable[Document]) -> Any:
         """A SciPy CSR matrix with a row for each document. Unknown features are left out."""
         check_documents(documents)
-        return sparse_matrix(self._encoder.batches(documents, BATCH_SIZE), self._encoder.vocabulary)
+        sparse, encoder = import_extra("scipy.sparse", "sklearn", "a matrix"), self._encoder
+        X = SparseRows.of_batches(encoder.batches(documents, BATCH_SIZE), encoder.vocabulary)
+        parts = X.values.astype(np.float64), X.columns, X.offsets
+        return sparse.csr_matrix(parts, shape=(X.height, X.width))
 
     def from_matrix(self, matrix: Any) -> list[dict[Any, Any]]:
         """A featureset for each row of a sparse or dense matrix. A text comes back as counts.
@@ -116,16 +150,61 @@ class Vectorizer(Savable):
         zeros = dict.fromkeys(self._everywhere, 0)
         return [{**zeros, **featureset} for featureset in featuresets] if zeros else featuresets
 
+    def transform(self, X: Iterable[Document]) -> Any:
+        """`to_matrix`, by scikit-learn's name."""
+        return self.to_matrix(as_column(X))
+
+    def fit_transform(self, X: Iterable[Document], y: object = None) -> Any:
+        """`fit`, and then `transform` the same documents."""
+        documents = list(X) if isinstance(X, Iterator) else X
+        return self.fit(documents).transform(documents)
+
+    def get_feature_names_out(self, input_features: object = None) -> Any:
+        """`columns`, as scikit-learn's array."""
+        return np.array(self.columns(), object)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's options, for scikit-learn."""
+        return {name: getattr(self, name) for name in FeatureOptions._fields}
+
+    def set_params(self, **params: Any) -> Self:
+        """Change some options, for the next `fit`."""
+        if unknown := params.keys() - FeatureOptions._fields:
+            raise InvalidValueError(f"Invalid parameter {min(unknown)!r} for a Vectorizer")
+        vars(self).update(params)
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._trained is not None
+
+    def __sklearn_tags__(self) -> Any:
+        utils = import_extra("sklearn.utils", "sklearn", "a pipeline")
+        inputs = utils.InputTags(two_d_array=False, string=True, dict=True)
+        targets, outputs = utils.TargetTags(required=False), utils.TransformerTags()
+        return utils.Tags(None, targets, outputs, input_tags=inputs)
+
     def _state(self) -> State:
+        if self._trained is None:
+            return {"options": self.get_params()}
         extractor, features = self._encoder.extractor, list(self._encoder.vocabulary)
         return {"extractor": vars(extractor), "features": features, "everywhere": self._everywhere}
 
     @classmethod
     def _from_state(cls, state: State) -> Vectorizer:
+        if "options" in state:
+            return cls(**state["options"])
         features, everywhere = map(loaded_columns, (state["features"], state["everywhere"]))
-        return cls(FeatureExtractor.from_state(state["extractor"]), features, everywhere)
+        extractor = FeatureExtractor.from_state(state["extractor"])
+        options = {name: getattr(extractor, name) for name in FeatureOptions._fields}
+        return cls(**options)._set_columns(extractor, features, everywhere)
 
     def __repr__(self) -> str:
+        if self._trained is None:
+            given = self.get_params().items()
+            changed = (
+                f"{n}={v!r:.60}" for n, v in given if v is not FeatureOptions._field_defaults[n]
+            )
+            return f"Vectorizer({', '.join(changed)})"
         columns = len(self._encoder.vocabulary)
         return f"<Vectorizer for {self._encoder.extractor.kind}s: {columns} columns>"
 
@@ -134,23 +213,3 @@ def _column_name(extractor: FeatureExtractor, feature: Any) -> str:
     if is_one_hot(feature):
         return "{}={}".format(*extractor.name_and_value(feature))
     return extractor.feature_text(feature)
-
-
-def sparse_matrix(batches: Iterable[DocumentBatch], vocabulary: Vocabulary[Hashable]) -> Any:
-    """The batches as one CSR matrix. `vocabulary` may grow while they are read."""
-    sparse = import_extra("scipy.sparse", "sklearn", "a matrix")
-    columns, values, lengths = [int_array([])], [np.zeros(0)], [int_array([0])]
-    for batch in batches:
-        known = batch.ids != UNKNOWN
-        columns.append(batch.ids[known])
-        values.append(np.ones(len(columns[-1])) if batch.counts is None else batch.counts[known])
-        lengths.append(batch.sizes(~known))
-    offsets = np.concatenate(lengths).cumsum()
-    matrix = sparse.csr_matrix(
-        (np.concatenate(values), np.concatenate(columns), offsets),
-        shape=(len(offsets) - 1, len(vocabulary)),
-    )
-    matrix = matrix.tocsc().tocsr()  # sorts each row's columns in linear time
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    return matrix

@@ -11,7 +11,7 @@ import click
 
 from nltk_ext.cli.bare_tokens import check_for
 from nltk_ext.cli.inputs import TABLE, Inputs, reading_options, with_progress
-from nltk_ext.cli.models import CLASSIFIER, load_model, model_option
+from nltk_ext.cli.models import CLASSIFIER, is_multi_label, load_model, model_option
 from nltk_ext.cli.outputs import (
     JSON_LINES_SUFFIXES,
     SEPARATOR_OF_SUFFIX,
@@ -23,6 +23,7 @@ from nltk_ext.cli.rows import TableWriter, json_row
 from nltk_ext.cli.startup import ModelCommand
 from nltk_ext.core.files import format_suffix
 from nltk_ext.core.table import one_line
+lazy from nltk_ext.classify.multi_label import in_order
 lazy from nltk_ext.corpus.readers.data_source import DocumentMaker
 
 _MOST_LINES = 1024  # different ones that are remembered, as most are just a label
@@ -130,6 +131,8 @@ class _Writer:
 
     def _answers(self, documents: list[Any]) -> Iterator[tuple[Any, ...]]:
         model = self._model
+        if is_multi_label(model) and self._layout != "explanations":
+            return self._sets(documents)
         if self._layout == "labels":
             return zip(map(str, model.classify_many(documents)))
         if self._layout == "explanations":
@@ -138,6 +141,20 @@ class _Writer:
         if self._layout == "jsonl":
             return ((p.max(), {str(x): p.prob(x) for x in p.samples()}) for p in posteriors)
         return ((str(p.max()), f"{p.prob(p.max()):.6f}") for p in posteriors)
+
+    def _sets(self, documents: list[Any]) -> Iterator[tuple[Any, ...]]:
+        """The answers of a multi-label model. In a cell, | stands between the labels."""
+        model = self._model
+        sets = [in_order(labels) for labels in model.classify_many(documents)]
+        if self._layout == "labels":
+            return (("|".join(map(str, labels)),) for labels in sets)
+        pairs = zip(sets, model.prob_classify_many(documents), strict=True)
+        if self._layout == "jsonl":
+            return ((labels, {str(x): p.prob(x) for x in p.samples()}) for labels, p in pairs)
+        return (
+            ("|".join(map(str, labels)), "|".join(f"{p.prob(x):.6f}" for x in labels))
+            for labels, p in pairs
+        )
 
 
 def _plain_line(cells: tuple[str, ...]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from nltk_ext.cli.inputs import TABLE, Inputs, reading_options
+from nltk_ext.cli.inputs import LABELS, TABLE, Inputs, reading_options
 from nltk_ext.cli.method_options import MethodsCommand, variants
 from nltk_ext.cli.models import (
     CLASSIFIER,
@@ -15,8 +15,10 @@ from nltk_ext.cli.models import (
     LANGUAGE_MODEL,
     METHODS,
     TAGGER,
+    check_options,
     english,
     given,
+    is_multi_label,
     kind_of,
     load_model,
     trainer,
@@ -31,7 +33,7 @@ lazy from nltk_ext.evaluate import evaluate as evaluate_model
 lazy from nltk_ext.evaluate.copies import count_copies
 
 _PICTURES = (".png", ".svg", ".pdf")
-_METRICS = ["accuracy", "macro_precision", "macro_recall", "macro_f1"]
+_METRICS = ["accuracy", "macro_precision", "macro_recall", "macro_f1", "micro_f1"]
 
 
 @click.command(cls=MethodsCommand)
@@ -78,9 +80,7 @@ _METRICS = ["accuracy", "macro_precision", "macro_recall", "macro_f1"]
     help="Keep the sentences of each file, or of each newdoc of CoNLL-U, together.",
 )
 @repeatable_options
-@reading_options(
-    *TABLE, "label_column", "group_column", "tagset", "tag_column", "split", "lower", "part"
-)
+@reading_options(*TABLE, *LABELS, "group_column", "tagset", "tag_column", "split", "lower", "part")
 def evaluate(
     data: tuple[str, ...],
     paths: tuple[str, ...],
@@ -159,7 +159,7 @@ def _tested(models: dict[str, Any], inputs: Inputs, by_document: bool) -> dict[s
             report.copies = count_copies(training, items), len(items)
         elif training:
             report.copies = count_copies(prepared(training, name, model, inputs), test), len(test)
-        if kind != LANGUAGE_MODEL:
+        if kind != LANGUAGE_MODEL and not (kind == CLASSIFIER and is_multi_label(model)):
             _warn_of_other_labels(name, report)
     return reports
 
@@ -186,9 +186,13 @@ def _cross_validated(
     is_final = options.pop("final")
     if is_final and folding.get("test") == 0:
         raise click.UsageError("--final needs a --test above 0")
-    trainers = {name: trainer(*variant) for name, variant in variants(methods, options).items()}
+    chosen = variants(methods, options)
+    for variant in chosen.values():
+        check_options(*variant)
     kind = _one_kind({METHODS[name].kind for name in methods}, inputs, by_document)
     items, groups, _ = read_for_training(kind, inputs, by_document)
+    has_sets = kind == CLASSIFIER and isinstance(items[0][1], frozenset)
+    trainers = {name: trainer(*variant, has_sets) for name, variant in chosen.items()}
     results = {
         name: cross_validate(train, items, groups=groups, seed=seed, **folding)
         for name, train in trainers.items()
@@ -204,7 +208,8 @@ def _json(figures: Any) -> str:
 
 def _draw(result: Any, path: Path) -> None:
     if not hasattr(result, "plot"):
-        raise click.UsageError("one language model has no plot; give several to compare")
+        what = "one language model" if hasattr(result, "perplexity") else "one multi-label model"
+        raise click.UsageError(f"{what} has no plot; give several to compare")
     import_extra("matplotlib", "plot", "--plot").use("agg")
     with open_output(path) as file:
         result.plot().figure.savefig(file, format=format_suffix(path)[1:], bbox_inches="tight")

@@ -8,7 +8,7 @@ import click
 from nltk_ext.cli.bare_tokens import check_for
 from nltk_ext.cli.classify import document_maker
 from nltk_ext.cli.inputs import Inputs, in_parts, with_progress
-from nltk_ext.cli.models import CLASSIFIER, LANGUAGE_MODEL, TAGGER, kind_of
+from nltk_ext.cli.models import CLASSIFIER, LANGUAGE_MODEL, TAGGER, is_multi_label, kind_of
 from nltk_ext.corpus.readers.data_source import (
     DocumentMaker,
     preparation_of,
@@ -44,6 +44,8 @@ def read_for_testing(
     part, inputs.part = inputs.part, None  # all the parts are read, to count the copies in them
     items: Iterable[Any]
     if kind == CLASSIFIER:
+        if any(map(is_multi_label, models.values())):
+            inputs.how["multi_label"] = True
         items = inputs.labeled(LabelSpellings(next(iter(models.values())).labels()))
     elif kind == LANGUAGE_MODEL:
         items = _raw_sentences(models, inputs)
@@ -60,7 +62,14 @@ def prepared(items: list[Any], name: str, model: Any, inputs: Inputs) -> list[An
         # A file's labels are strings, and a model's need not be.
         known = {str(label): label for label in model.labels()}
         documents = document_maker(model, name, inputs)([text for text, _ in items])
-        labels = (known.get(str(label), label) for _, label in items)
+        if any(isinstance(label, frozenset) != is_multi_label(model) for _, label in items):
+            raise click.ClickException(f"{name} gives one label, but the texts have sets of them")
+
+        def as_known(label: Any) -> Any:
+            is_set = isinstance(label, frozenset)
+            return frozenset(map(as_known, label)) if is_set else known.get(str(label), label)
+
+        labels = (as_known(label) for _, label in items)
         return list(zip(documents, labels, strict=True))
     tokenizer = tokenizer_for(model, inputs.split, inputs.lower)
     if kind_of(model) == TAGGER:
@@ -96,7 +105,8 @@ def _in_memory(
             training.append(item)
     if not chosen:
         raise click.ClickException("the input has nothing to test on")
-    labels = len({label for _, label in chosen}) if kind == CLASSIFIER else 0
+    is_single = kind == CLASSIFIER and not isinstance(chosen[0][1], frozenset)
+    labels = len({label for _, label in chosen}) if is_single else 0
     if labels > max(_MANY_LABELS, len(chosen) / 2):
         raise click.ClickException(
             f"{len(chosen):,} texts have {labels:,} different labels, so most labels cannot be "

@@ -27,6 +27,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "encoding": {"metavar": "NAME", "help": "The input's encoding. [default: utf-8]"},
     "text_column": {"metavar": "NAME", "help": "A table's column of texts. [default: text]"},
     "label_column": {"metavar": "NAME", "help": "A table's column of labels. [default: label]"},
+    "multi_label": {
+        "is_flag": True,
+        "help": "A cell has any number of labels, with one of , ; | between them.",
+    },
+    "label_separator": {"metavar": "TEXT", "help": "As --multi-label, with this between them."},
     "columns": {"metavar": "A,B,...", "help": "Name all the columns of a table with no header."},
     "trust_quotes": {
         "is_flag": True,
@@ -59,6 +64,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
 }
 _ALWAYS = ("format", "encoding")
+LABELS = ("label_column", "multi_label", "label_separator")
 TABLE = ("text_column", "columns", "trust_quotes")
 
 
@@ -205,7 +211,12 @@ def in_parts(items: Iterable[Any], by_label: bool) -> Iterator[tuple[Any, str]]:
     """
     parts = [name for tenth in range(10) for name in _TENTHS if tenth in _TENTHS[name]]
     turns: dict[Any, Iterator[str]] = defaultdict(lambda: cycle(parts))
-    return ((item, next(turns[by_label and item[1]])) for item in items if item)
+    return ((item, next(turns[by_label and _single(item[1])])) for item in items if item)
+
+
+def _single(label: Any) -> Any:
+    """Most sets of labels are rare, so all the items that have sets are counted together."""
+    return None if isinstance(label, frozenset) else label
 
 
 def passage_size(passage: Any) -> int:

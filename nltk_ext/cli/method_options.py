@@ -54,5 +54,6 @@ def variants(
 
 
 def _flag(name: str, value: Any) -> str:
+    value = "-".join(map(str, value)) if isinstance(value, tuple) else value
     shown = "" if value is True else f" {value:g}" if isinstance(value, float) else f" {value}"
     return f"--{name.replace('_', '-')}{shown}"

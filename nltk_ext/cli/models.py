@@ -10,11 +10,13 @@ import click
 
 from nltk_ext import NltkExtError, load
 from nltk_ext.core.files import format_suffix, open_input
+lazy from nltk_ext.classify import MultiLabelClassifier
 lazy from nltk_ext.english import EnglishLexicon
 lazy from nltk_ext.lm import load_arpa
 lazy from nltk_ext.tag import EnglishConstraintTagger
 
 CLASSIFIER, TAGGER, LANGUAGE_MODEL = "classifier", "tagger", "language model"
+NONE = "none"  # the value of an option that turns off what a method does by default
 ENGLISH_TAGSETS = ("penn", "universal", "brown-universal", "engtwol")
 _ARPA_STARTS_WITHIN = 1 << 16  # bytes
 _PACKAGES = {CLASSIFIER: "classify", TAGGER: "tag", LANGUAGE_MODEL: "lm"}
@@ -27,13 +29,16 @@ class Method(NamedTuple):
     options: str  # those of its `train` that the commands offer
 
 
-_COUNTED = "alpha ngrams priors min_count max_features select_by"
+_LINEAR = "ngrams char_ngrams class_weights"
+_COUNTED = f"{_LINEAR} alpha priors min_count max_features select_by"
 _NGRAMS = "order unk_cutoff unk_label min_counts"
 METHODS = {  # the first of each kind is its default
+    "best": Method(CLASSIFIER, "train_best", f"{_COUNTED} binary order characters"),
+    "svm": Method(CLASSIFIER, "SVMClassifier", _LINEAR),
     "multinomial": Method(CLASSIFIER, "MultinomialNBClassifier", f"{_COUNTED} binary"),
     "bernoulli": Method(CLASSIFIER, "BernoulliNBClassifier", _COUNTED),
     "complement": Method(CLASSIFIER, "ComplementNBClassifier", f"{_COUNTED} binary"),
-    "nbsvm": Method(CLASSIFIER, "NBSVMClassifier", "alpha ngrams"),
+    "nbsvm": Method(CLASSIFIER, "NBSVMClassifier", f"{_LINEAR} alpha"),
     "language-model": Method(CLASSIFIER, "LanguageModelClassifier", "order characters priors"),
     "weighted": Method(TAGGER, "WeightedConstraintTagger", "epochs seed"),
     "hmm": Method(TAGGER, "HMMTagger", "order"),
@@ -70,12 +75,28 @@ def check_options(name: str, options: dict[str, Any]) -> None:
         raise click.UsageError(f"--{min(foreign).replace('_', '-')} is not an option of {name}")
 
 
-def trainer(name: str, options: dict[str, Any]) -> Callable[[Any], Any]:
-    """The function from data to a model of this method."""
+def trainer(name: str, options: dict[str, Any], multi_label: bool = False) -> Callable[[Any], Any]:
+    """The function from data to a model of this method.
+
+    :param multi_label: the documents have sets of labels. The best method is then the first that
+        takes the options.
+    """
     check_options(name, options)
+    chosen: dict[str, Any] = {n: None if v == NONE else v for n, v in given(options).items()}
+    if multi_label and name == "best":
+        others = (other for other in methods_of(CLASSIFIER) if other != name)
+        name = next((n for n in others if chosen.keys() <= {*METHODS[n].options.split()}), "svm")
+        check_options(name, options)
     kind, class_name, _ = METHODS[name]
     model_class = getattr(import_module(f"nltk_ext.{_PACKAGES[kind]}"), class_name)
-    return partial(model_class.train, **given(options))
+    if multi_label:
+        return partial(MultiLabelClassifier.train, model=model_class, **chosen)
+    return partial(getattr(model_class, "train", model_class), **chosen)
+
+
+def is_multi_label(model: object) -> bool:
+    """Whether a classifier gives a set of labels."""
+    return isinstance(model, MultiLabelClassifier)
 
 
 def model_option(help: str, required: bool = True) -> Callable[[Any], Any]:

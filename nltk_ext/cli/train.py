@@ -1,18 +1,20 @@
 """`nltk-ext train`."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import click
 
-from nltk_ext.cli.inputs import TABLE, Inputs, reading_options, with_progress
+from nltk_ext.cli.inputs import LABELS, TABLE, Inputs, reading_options, with_progress
 from nltk_ext.cli.models import (
     CLASSIFIER,
     LANGUAGE_MODEL,
+    NONE,
     TAGGER,
     check_options,
     load_model,
@@ -28,7 +30,7 @@ from nltk_ext.core.preparation import SentenceStream
 from nltk_ext.core.table import one_line
 lazy from nltk_ext.cg import Grammar
 lazy from nltk_ext.corpus.readers.data_source import DocumentMaker
-lazy from nltk_ext.corpus.readers.labels import LabelSpellings
+lazy from nltk_ext.corpus.readers.labels import LabelSpellings, labels_in
 
 type _Decorator = Callable[[Any], Any]
 _FROM_ONE = click.IntRange(1)
@@ -68,8 +70,23 @@ def _counts(context: click.Context, option: click.Parameter, text: str | None) -
         raise click.BadParameter("expected a number for each order, such as 1,1,2") from None
 
 
+def _alpha(text: str) -> float | str:
+    try:
+        return text if text == "auto" else float(text)
+    except ValueError:
+        raise ValueError(f"{text!r} is not a number, or auto") from None
+
+
+def _lengths(text: str) -> tuple[int, int] | str:
+    if not (found := re.fullmatch(r"(\d{1,9})(?:[-,](\d{1,9}))?", text)) and text != NONE:
+        raise ValueError(f"expected the shortest length and the longest, such as 3-5, or {NONE}")
+    return (int(found[1]), int(found[2] or found[1])) if found else NONE
+
+
 _CLASSIFIER_OPTIONS: dict[str, dict[str, Any]] = {
-    "--alpha": {"type": float, "help": "Add this to each count. [default: 1]"},
+    "--alpha": {"type": _alpha, "metavar": "X", "help": "Add this to each count, or choose: auto."},
+    "--char-ngrams": {"type": _lengths, "metavar": "3-5", "help": "Add parts of words, or none."},
+    "--class-weights": {"type": click.Choice(["balanced", NONE]), "help": "Favour rare labels."},
     "--binary": {"is_flag": True, "help": "Count a word once per document."},
     "--ngrams": {"type": _FROM_ONE, "help": "2 adds bigrams to the words, and so on."},
     "--priors": {"type": click.Choice(["uniform"]), "help": "Ignore the labels' sizes."},
@@ -105,39 +122,59 @@ def train() -> None:
 @_basics(CLASSIFIER)
 @_options(_CLASSIFIER_OPTIONS | _ORDER_OPTION)
 @click.option("--calibrate", metavar="DATA", help="Fit the probabilities to this held-out data.")
-@reading_options(*TABLE, "label_column", "part")
+@reading_options(*TABLE, *LABELS, "part")
 def classifier(
     data: tuple[str, ...], output: Path, method: str, calibrate: str | None, **options: Any
 ) -> None:
     """Learn to label texts.
 
     DATA is CSV, TSV or JSON lines with the columns text and label, a folder with a folder for each
-    label, or an NLTK corpus such as movie_reviews.
+    label, or an NLTK corpus such as movie_reviews. The method best tries a few models by
+    cross-validation. With several labels to a text, as in reuters or in JSON lists, each label gets
+    a classifier of its own.
 
-    Example: nltk-ext train classifier reviews.csv --binary -o reviews.model
+    Example: nltk-ext train classifier reviews.csv -o reviews.model
     """
     inputs = _inputs(data, options, output)
-    learn, document, spellings = trainer(method, options), DocumentMaker(None), LabelSpellings()
+    check_options(method, options)
+    document, spellings = DocumentMaker(None), LabelSpellings()
     held_out = calibrate and inputs.held_out(calibrate, "--calibrate")
-    labels: Counter[str] = Counter()
+    pairs = iter(with_progress(inputs.labeled(spellings), "documents"))
+    first = list(islice(pairs, 1))
+    has_sets = any(isinstance(label, frozenset) for _, label in first)
+    if has_sets and held_out:
+        raise click.UsageError("--calibrate is for texts that have one label each")
+    labels: Counter[Any] = Counter()
+    total = 0
 
-    def counted() -> Iterator[tuple[Any, str]]:
-        for text, label in with_progress(inputs.labeled(spellings), "documents"):
-            labels[label] += 1
+    def counted() -> Iterator[tuple[Any, Any]]:
+        nonlocal total
+        for text, label in chain(first, pairs):
+            if isinstance(label, frozenset) != has_sets:
+                raise click.ClickException(
+                    "only some sources have sets of labels; give --multi-label"
+                )
+            for each in label if has_sets else (label,):
+                labels[each] += 1
+            total += 1
             yield document(text), label
 
-    model = learn(counted())
-    if len(labels) == 1:
+    model = trainer(method, options, has_sets)(counted())
+    if len(labels) == 1 and labels.total() == total:
         warn(f"every document has the label {next(iter(labels))!r}, so every text will get it")
     elif len(labels) == labels.total() > _LABELS_SHOWN:
         warn("no two documents have the same label; is --label-column right?")
+    elif not has_sets and (joined := _joined_label(labels)):
+        warn(f"{joined!r} is read as one label; if it is several, give --multi-label")
     if held_out:
         model.calibrate((document(text), label) for text, label in held_out.labeled(spellings))
     model.save(output)
     ranked = sorted(labels.items(), key=lambda item: (-item[1], item[0]))
     sizes = [f"{one_line(label)} {count:,}" for label, count in ranked[:_LABELS_SHOWN]]
     sizes += [f"{len(labels) - len(sizes):,} more labels"] * (len(labels) > len(sizes))
-    _report(model, output, f"{labels.total():,} documents ({', '.join(sizes)})")
+    if (table := getattr(model, "candidates", None)) is not None:
+        click.echo(table if table else table.title, err=descriptor_of(output) == 1)
+    _report(model, output, f"{total:,} documents ({', '.join(sizes)})")
 
 
 @train.command(cls=ModelCommand)
@@ -214,6 +251,15 @@ def lm(data: tuple[str, ...], output: Path, method: str, **options: Any) -> None
     model = trainer(method, options)(all_sents)
     (model.save_arpa if format_suffix(output) == ".arpa" else model.save)(output)
     _report(model, output, _SIZE.format(*model.counts.text_size()))
+
+
+def _joined_label(labels: Counter[Any]) -> str | None:
+    """A label that seems to be a list, or to be made of other labels."""
+    for label in map(str, labels):
+        parts = labels_in(label, None)
+        if len(parts) > 1 and (label[0] == "[" or not labels.keys().isdisjoint(parts)):
+            return label
+    return None
 
 
 def _inputs(data: tuple[str, ...], options: dict[str, Any], output: Path | None) -> Inputs:

@@ -26,6 +26,8 @@ class Preparation(NamedTuple):
     :ivar is_known: False for a model that was given bare tokens.
     :ivar tag_column: for a tagger, the field of CoNLL-U that it learned, such as "xpos", or the
         column that was chosen in another format.
+    :ivar is_alphanumeric: for the split "tokenize", whether the model is from before that kept
+        emoticons and apostrophes.
     """
 
     split: str = "spaces"
@@ -33,13 +35,14 @@ class Preparation(NamedTuple):
     normalize: bool = True
     is_known: bool = True
     tag_column: str | None = None
+    is_alphanumeric: bool = False
 
     def __str__(self) -> str:
         return f"--split {self.split}{' --lower' * self.lower}"
 
     def checked(self) -> Preparation:
         """This preparation, whose fields may have come from a file or from a user."""
-        flags = self.lower, self.normalize, self.is_known
+        flags = self.lower, self.normalize, self.is_known, self.is_alphanumeric
         if self.split not in SPLITS:
             raise InvalidValueError(f"split must be one of {', '.join(SPLITS)}, not {self.split!r}")
         if set(map(type, flags)) != {bool} or not isinstance(self.tag_column, str | None):

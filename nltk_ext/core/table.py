@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from html import escape
 from typing import Any
 from unicodedata import category, east_asian_width, normalize
@@ -12,7 +13,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udf
 
 
 class Table[Row: Sequence[Any]](list[Row]):
-    """A list of rows with column names and a title.
+    """A list of rows with column names and a title. `pandas.DataFrame(table)` keeps the names.
 
     >>> Table([("tuna", 10, 10 / 18), ("eel", 0, None)], ("fish", "count", "share"))
     fish  count     share
@@ -24,6 +25,15 @@ class Table[Row: Sequence[Any]](list[Row]):
         super().__init__(rows)
         self.columns = tuple(columns)
         self.title = title
+        self._name_rows()
+
+    def _name_rows(self) -> None:
+        named = _row_class(self.columns)
+        self[:] = [named(row) if type(row) is tuple else row for row in self]
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes)
+        self._name_rows()
 
     def __repr__(self) -> str:
         lines = [tuple(map(one_line, self.columns)), *self._cells()]
@@ -51,6 +61,20 @@ class Table[Row: Sequence[Any]](list[Row]):
 
     def _is_text(self, column: int) -> bool:
         return not all(isinstance(row[column], _NUMBER) for row in self)
+
+
+@lru_cache(256)
+def _row_class(columns: tuple[str, ...]) -> Any:
+    """A tuple with the `_fields` of a named tuple, which pandas takes as the columns' names."""
+
+    class Row(tuple[Any, ...]):
+        __slots__ = ()
+        _fields = columns
+
+        def __reduce__(self) -> tuple[Any, ...]:
+            return tuple, (tuple(self),)
+
+    return Row
 
 
 def _cell(value: object) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from nltk.classify.api import MultiClassifierI
+
 from nltk_ext.core.files import Source
 from nltk_ext.core.preparation import SentenceStream
 from nltk_ext.corpus.readers import data_source
@@ -21,6 +23,8 @@ def read_labeled(
     columns: Sequence[str] | None = None,
     trust_quotes: bool = False,
     model: Any = None,
+    multi_label: bool = False,
+    label_separator: str | None = None,
 ) -> Iterator[tuple[Any, Any]]:
     """(text, label) pairs from a table, a folder for each label, or a corpus with categories.
 
@@ -29,8 +33,12 @@ def read_labeled(
     :param columns: the names of all the columns, for a table that has no header.
     :param trust_quotes: read a quoted cell of several lines as one, even if they look like rows.
     :param model: a classifier, to get the documents and the labels as it knows them.
+    :param multi_label: give each text a set of labels. JSON lists and reuters need not be told.
+    :param label_separator: what stands between the labels in a cell, if not one of , ; and |.
     """
-    options = ReadingOptions(format, encoding, text_column, label_column, columns, trust_quotes)
+    how = format, encoding, text_column, label_column, columns, trust_quotes
+    multi_label = multi_label or isinstance(model, MultiClassifierI)
+    options = ReadingOptions(*how, multi_label=multi_label, label_separator=label_separator)
     data = open_source(source, options)
     pairs = data.labeled(LabelSpellings(() if model is None else model.labels()))
     if model is None and not data.is_normalized:

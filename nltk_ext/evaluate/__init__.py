@@ -9,6 +9,7 @@ from nltk_ext.evaluate.frequencies import counts_of_counts
 from nltk_ext.evaluate.intervals import Interval
 from nltk_ext.evaluate.labels import ClassifierReport
 from nltk_ext.evaluate.learning import learning_curve
+from nltk_ext.evaluate.multi_label import MultiLabelReport
 from nltk_ext.evaluate.partition import Split, split_data
 from nltk_ext.evaluate.perplexity import LanguageModelReport
 from nltk_ext.evaluate.report import Report
@@ -22,6 +23,7 @@ __all__ = [
     "CrossValidation",
     "Interval",
     "LanguageModelReport",
+    "MultiLabelReport",
     "PairedTest",
     "Report",
     "Split",

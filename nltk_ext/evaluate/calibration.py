@@ -13,7 +13,7 @@ from nltk_ext.core.table import Figures
 from nltk_ext.evaluate.intervals import Interval, wilson
 from nltk_ext.evaluate.partition import as_list
 from nltk_ext.evaluate.tagging import read_tagged, scored_words
-from nltk_ext.evaluate.tasks import documents_and_labels
+from nltk_ext.evaluate.tasks import as_model, documents_and_labels
 
 _MAX_BINS = 1000
 
@@ -59,7 +59,7 @@ def calibration_curve(model: Any, data: Iterable[Any], bins: int = 10) -> Calibr
     """
     if (bins := whole_number(bins, "bins", minimum=1)) > _MAX_BINS:
         raise InvalidValueError(f"bins can be at most {_MAX_BINS}, not {bins}")
-    confidence, right = np.array(_decisions(model, as_list(data)), float).T
+    confidence, right = np.array(_decisions(as_model(model), as_list(data)), float).T
     bin_of = np.minimum(confidence * bins, bins - 1).astype(int)
     rows = []
     for number in np.unique(bin_of):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import Any
 
+from nltk_ext.classify.adapters import is_estimator
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError
 from nltk_ext.core.plotting import Axes, axes, name_ticks
 from nltk_ext.core.table import Figures
@@ -110,7 +111,11 @@ def compare(
         if data is not None or options:
             raise InvalidValueError("these are results already, so give no data and no options")
         return Comparison(named, metric, seed, same_items)
-    if len(kinds := set(map(is_trainer, named.values()))) > 1:
+    # A pipeline that was fitted can still be cross-validated, beside trainers.
+    kinds = {is_trainer(m) for m in named.values() if is_trainer(m) or not is_estimator(m)} or {
+        False
+    }
+    if len(kinds) > 1:
         raise InvalidTypeError("models must be all trained, all trainers or all results")
     are_trainers = kinds.pop()
     if unknown := options.keys() - (_TRAINER_OPTIONS if are_trainers else _MODEL_OPTIONS):

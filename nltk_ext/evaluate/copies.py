@@ -11,7 +11,7 @@ from typing import Any
 from unicodedata import normalize
 
 from nltk_ext.core.preparation import Sentence
-from nltk_ext.core.tokenizer import tokenize
+from nltk_ext.core.tokenizer import alphanumeric_tokens
 
 _LETTERS = 20  # at the start of a text; enough to tell most texts apart
 _NATURAL_REPEATS = 0.05  # the share of sentences that recur in any text, such as "Yes."
@@ -63,7 +63,7 @@ def _sentence_keys(sents: list[Any]) -> list[Hashable]:
 
 def _all_tokens(text: str) -> str:
     # A text with no tokens stands for itself, so that ":)" is not a copy of ":(".
-    return " ".join(tokenize(text)) or text.strip()
+    return " ".join(alphanumeric_tokens(text)) or text.strip()
 
 
 def count_copies(training: Iterable[Any], test: list[Any]) -> int:

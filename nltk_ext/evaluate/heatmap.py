@@ -12,7 +12,10 @@ _MAX_LABELS_WITH_COUNTS = 30  # with more labels, the counts would not fit in th
 
 
 def draw_confusions(ax: Axes, names: list[Any], counts: Ints, support: Ints, title: str) -> Axes:
-    """Shade each cell by its share of the row, on a square-root scale so that rare errors show."""
+    """Shade each cell by its share of the row, on a square-root scale so that rare errors show.
+
+    `counts` may have one more column than there are `names`, for all the other labels.
+    """
     side = min(max(0.42 * len(names) + 1.6, 4.0), 14.0)
     ax = axes(ax, (side + 1.2, side))
     shares = counts / np.maximum(support, 1)[:, np.newaxis]
@@ -26,7 +29,8 @@ def draw_confusions(ax: Axes, names: list[Any], counts: Ints, support: Ints, tit
             if count:
                 colour = "white" if shares[row, column] > 0.4 else "black"
                 ax.text(column, row, count, ha="center", va="center", color=colour, size=size)
-    name_ticks(ax.xaxis, names, rotation=45, ha="right", rotation_mode="anchor")
+    columns = [*names, "(others)"][: counts.shape[1]]
+    name_ticks(ax.xaxis, columns, rotation=45, ha="right", rotation_mode="anchor")
     name_ticks(ax.yaxis, names)
     ax.set(xlabel="predicted", ylabel="gold", title=title)
     return ax

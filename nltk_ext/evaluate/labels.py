@@ -176,7 +176,10 @@ class LabelReport(Report):
         names = select(list(self._ids), shown)
         part = f", the {len(shown)} commonest of {len(sizes)}" if len(shown) < len(sizes) else ""
         title = f"Accuracy {self.accuracy:.2%}{part}"
-        return draw_confusions(ax, names, self._matrix(shown), self._support[shown], title)
+        counts, support = self._matrix(shown), self._support[shown]
+        if part:  # so that each row still adds up to its label's support
+            counts = np.column_stack([counts, support - counts.sum(axis=1)])
+        return draw_confusions(ax, names, counts, support, title)
 
     def as_dict(self) -> dict[str, Any]:
         """The main figures, as plain data for JSON."""
@@ -238,14 +241,19 @@ class LabelReport(Report):
         return f"Accuracy {self.accuracy:.4f} ({right}), 95% interval {self.interval()}"
 
     def _label_table(self) -> Table[Any]:
-        rows, title = list(self.per_label), ""
-        if len(rows) > _MAX_PRINTED_LABELS:
-            title = f"The {_MAX_PRINTED_LABELS} commonest of {len(rows):,}; per_label has all"
-            rows = sorted(rows, key=lambda row: -row.support)[:_MAX_PRINTED_LABELS]
-        rows = [row._replace(label=str(row.label)) for row in rows]
-        for name, scores in (("(macro mean)", self.macro), ("(micro mean)", self.micro)):
-            rows.append(LabelRow(name, *scores, len(self.gold)))
-        return Figures(rows, self.per_label.columns, title)
+        return label_table(self.per_label, self.macro, self.micro, len(self.gold))
+
+
+def label_table(per_label: Table[LabelRow], macro: Scores, micro: Scores, total: int) -> Table[Any]:
+    """The rows of the commonest labels, and then the means, for printing."""
+    rows, title = list(per_label), ""
+    if len(rows) > _MAX_PRINTED_LABELS:
+        title = f"The {_MAX_PRINTED_LABELS} commonest of {len(rows):,}; per_label has all"
+        rows = sorted(rows, key=lambda row: -row.support)[:_MAX_PRINTED_LABELS]
+    rows = [row._replace(label=str(row.label)) for row in rows]
+    for name, scores in (("(macro mean)", macro), ("(micro mean)", micro)):
+        rows.append(LabelRow(name, *scores, total))
+    return Figures(rows, per_label.columns, title)
 
 
 class ClassifierReport(LabelReport):

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nltk_ext.classify.features.tables import as_pairs, is_data_frame
 from nltk_ext.core.arrays import Bools, Ints, int_array
 from nltk_ext.core.checks import check_iterable, non_negative, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError
@@ -181,6 +182,8 @@ def as_list(data: Any, name: str = "the data") -> list[Any]:
     """Read a user's data once, into a list that is not empty. `name` is for error messages."""
     if isinstance(data, Split):
         raise InvalidTypeError(f"{name} is a Split; pass one of its parts, such as its dev")
+    if is_data_frame(data) and name in ("the data", "train", "dev"):
+        data = as_pairs(data)
     if hasattr(data, "columns"):
         raise InvalidTypeError(f"{name} is a table; pass its columns, as in zip(texts, labels)")
     check_iterable(data, f"{name} must be a list", but_not=str | bytes | Mapping | Set)

@@ -52,6 +52,7 @@ class Report(PrintedResult):
     higher_is_better: ClassVar[bool] = True
 
     _units: Ints  # the id of each decision's unit
+    _is_right: Bools  # for each decision, in a report that has an accuracy
     _data_indices: Ints | None = None  # which items of the data cross-validation kept for folds
 
     def score(self, metric: str | None = None) -> float:

@@ -15,7 +15,6 @@ from nltk_ext.core.arrays import Floats
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.evaluate.cross_validation import CrossValidation
 from nltk_ext.evaluate.intervals import Interval, bootstrap, normal_interval
-from nltk_ext.evaluate.labels import LabelReport
 from nltk_ext.evaluate.partition import random_state
 from nltk_ext.evaluate.report import PrintedResult, Report
 
@@ -119,8 +118,6 @@ def holm(p_values: list[float]) -> list[float]:
 
 def _wins(one: Report, other: Report) -> Floats:
     """For each unit, how many more decisions the first model has right than the other."""
-    assert isinstance(one, LabelReport)
-    assert isinstance(other, LabelReport)
     return one._sum_by_unit(one._is_right) - other._sum_by_unit(other._is_right)
 
 

@@ -7,15 +7,19 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from nltk.classify.api import MultiClassifierI
 from nltk.lm.api import LanguageModel
 from nltk.lm.preprocessing import padded_everygram_pipeline
 from nltk.tag import PerceptronTagger, TnT
 
+from nltk_ext.classify.adapters import FittedEstimator, is_estimator, is_fitted
 from nltk_ext.classify.features.documents import split_pair
+from nltk_ext.classify.multi_label import split_sets
 from nltk_ext.core.arrays import Ints
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.evaluate.labels import ClassifierReport
+from nltk_ext.evaluate.multi_label import MultiLabelReport
 from nltk_ext.evaluate.partition import Keys, as_list, select
 from nltk_ext.evaluate.perplexity import LanguageModelReport, score_sentences
 from nltk_ext.evaluate.report import Report
@@ -43,11 +47,14 @@ def evaluate(
 ) -> Any:
     """A report on a classifier, tagger or language model, whether ours or NLTK's.
 
+    A fitted scikit-learn pipeline is a classifier too.
+
     :param data: (document, label) pairs, tagged sentences, or lists of words.
     :param known: for a tagger, the words or the sentences of training. Ours know them.
     :param groups: for each item its source, if the items of one source are not independent.
-    :return: a `ClassifierReport`, `TaggerReport` or `LanguageModelReport`.
+    :return: a `ClassifierReport`, `MultiLabelReport`, `TaggerReport` or `LanguageModelReport`.
     """
+    model = as_model(model)
     task, items = task_of(model), as_list(data)
     if known is not None and task is not TAGGING:
         raise InvalidValueError(f"known is for taggers, not for a {type(model).__name__}")
@@ -77,6 +84,11 @@ def _classifier_report(labeled: list[Any], labels: list[Any], groups: Keys | Non
 CLASSIFICATION = Task(
     _classify, _classifier_report, lambda parts, order: select([*chain(*parts)], order)
 )
+MULTI_LABELING = Task(
+    lambda model, labeled, _: list(model.classify_many([split_sets(x)[0] for x in labeled])),
+    lambda labeled, sets, groups: MultiLabelReport([y for _, y in labeled], sets, groups=groups),
+    CLASSIFICATION.pool,
+)
 TAGGING = Task(tag_all, tagger_report, pool_taggings)
 LANGUAGE_MODELING = Task(
     lambda model, sents, _: score_sentences(model, sents),
@@ -86,8 +98,19 @@ LANGUAGE_MODELING = Task(
 _TASK_OF_METHOD = {"tag": TAGGING, "classify": CLASSIFICATION, "logscore": LANGUAGE_MODELING}
 
 
+def as_model(model: Any) -> Any:
+    """`model` with NLTK's methods, if it has scikit-learn's."""
+    if not is_estimator(model):
+        return model
+    if not is_fitted(model):
+        raise InvalidValueError("the estimator is not fitted; call its fit, or use cross_validate")
+    return FittedEstimator(model)
+
+
 def task_of(model: Any, demand: str = "expected") -> Task:
     """Tell by its methods what kind of model `model` is. `demand` starts the error message."""
+    if isinstance(model, MultiClassifierI):
+        return MULTI_LABELING
     for method, task in _TASK_OF_METHOD.items():
         if not isinstance(model, type) and callable(getattr(model, method, None)):
             return task
@@ -98,12 +121,16 @@ def task_of(model: Any, demand: str = "expected") -> Task:
 
 def is_trainer(thing: Any) -> bool:
     """Whether `thing` makes a model, and is not one."""
+    if is_estimator(thing):
+        return not is_fitted(thing)
     is_model = any(hasattr(thing, method) for method in _TASK_OF_METHOD)
     return isinstance(thing, type) or (callable(thing) and not is_model)
 
 
 def training_function(trainer: Any) -> Trainer:
     """Turn a trainer of any form, such as a class, into a function from data to a model."""
+    if is_estimator(trainer):
+        return partial(FittedEstimator.train, estimator=trainer)
     cls = trainer.func if isinstance(trainer, partial) else trainer
     if isinstance(cls, type):
         train = getattr_static(cls, "train", None)
@@ -165,7 +192,7 @@ def refusing_reuse(train: Trainer) -> Trainer:
 
 def train_and_predict(train: Trainer, training: list[Any], test: list[Any]) -> tuple[Task, Any]:
     """Train a model, and return its task and its results on `test`."""
-    model = train(list(training))  # a trainer may shuffle its list
+    model = as_model(train(list(training)))  # a trainer may shuffle its list
     task = task_of(model, "the trainer must return")
     known = {word for sentence in training for word, _ in sentence} if task is TAGGING else None
     return task, task.predict(model, test, known)
@@ -188,6 +215,9 @@ def _name(thing: Any) -> str:
     if isinstance(thing, partial):
         options = ", ".join(f"{name}={value!r:.20}" for name, value in thing.keywords.items())
         return f"{_name(thing.func)}({options})"
+    if is_estimator(thing):
+        steps = [step for _, step in getattr(thing, "steps", [(None, thing)])]
+        return " + ".join(_name(getattr(step, "model", step)) for step in steps)
     if ismethod(thing):
         return _name(thing.__self__)
     return str((thing if isinstance(thing, type) or isroutine(thing) else type(thing)).__name__)

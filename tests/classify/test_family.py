@@ -236,7 +236,7 @@ def test_a_text_splits_around_exactly_its_tokens():
     rng = random.Random(1)
     for _ in range(2000):
         text = "".join(rng.choices("aB İß.'\n\xad\u200d\u0301🙂東\ufe0f_9", k=rng.randrange(9)))
-        pieces = split_around_tokens(text)
+        pieces = split_around_tokens(text, tokenize(text))
         assert [token for piece in pieces[1::2] for token in tokenize(piece)] == tokenize(text)
         assert len(pieces) == 2 * len(tokenize(text)) + 1
 

@@ -264,7 +264,7 @@ def test_a_pickle_keeps_what_its_estimator_answered_in_training(model):
 
 @pytest.mark.parametrize("model", [*COUNTED, NBSVMClassifier, LanguageModelClassifier])
 def test_a_users_tokenizer_can_be_pickled_but_not_saved(model, tmp_path):
-    classifier = pickled(model.train([("A", "upper"), ("a", "lower")], tokenizer=list))
+    classifier = pickled(model.train([("A", "upper"), ("a", "lower")], tokenizer=tuple))
     assert classifier.classify_many(["AA", "aa"]) == ["upper", "lower"]
     with pytest.raises(UnsavableError, match="use pickle"):
         classifier.save(tmp_path / "m")

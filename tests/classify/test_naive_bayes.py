@@ -66,7 +66,7 @@ def assert_same_posteriors(classifier, pipeline, train, test, weights=None):
 def test_movie_reviews_posteriors_equal_scikit_learns(reviews, model, peer, kind):
     prepare, vectorizer = {
         "tokens": (lambda r: r.words, CountVectorizer(analyzer=list)),
-        "strings": (lambda r: r.text, CountVectorizer(token_pattern=r"\w+")),
+        "strings": (lambda r: r.text, CountVectorizer(analyzer=tokenize)),
         "counts": (lambda r: Counter(r.words), DictVectorizer()),
     }[kind]
     train = [(prepare(r), r.label) for r in reviews if r.fold]
@@ -314,7 +314,11 @@ def test_ties_go_to_the_greatest_label_as_in_nltk(model):
         ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
         ("我爱tea", ["我", "爱", "tea"]),
         ("\ufeffco\xadoperate\r\nnow❤\ufe0f", ["cooperate", "now", "❤"]),
-        ("it’s it's", ["it", "s", "it", "s"]),
+        ("it’s it's", ["it's", "it's"]),
+        ("'Isn't' the dogs' rock'n'roll", ["isn't", "the", "dogs", "rock'n'roll"]),
+        ("C++, C#. F# c++17 1+1 a+b #1", ["c++", "c#", "f#", "c++", "17", "1", "1", "a", "b", "1"]),
+        ("fun:) :-( ;P :D <3 ^_^ :/", ["fun", ":)", ":-(", ";p", ":d", "<3", "^_^", ":/"]),
+        ("http://a.b c:\\d re:plot x=(1) y<30", "http a b c d re plot x 1 y 30".split()),
     ],
 )
 def test_the_default_tokenizer(text, tokens):

@@ -1,12 +1,9 @@
-import sys
-
 import numpy as np
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.svm import LinearSVC
 
-import nltk_ext
-from nltk_ext import MissingExtraError, NltkExtError
+from nltk_ext import NltkExtError
 from nltk_ext.classify import NBSVMClassifier
 from tests.helpers.documents import CHINA, random_documents
 
@@ -52,14 +49,6 @@ def test_weights_decide_between_documents_that_conflict():
 def test_no_evidence_gives_the_prior():
     assert NBSVMClassifier.train(CHINA).prob_classify("Oslo").prob("china") == pytest.approx(0.75)
     assert NBSVMClassifier.train([("", "a"), ("", "a"), ("", "b")]).classify("x") == "a"
-
-
-def test_only_training_needs_scikit_learn(monkeypatch, tmp_path):
-    NBSVMClassifier.train(CHINA).save(tmp_path / "m")
-    monkeypatch.setitem(sys.modules, "sklearn.svm", None)
-    assert nltk_ext.load(tmp_path / "m").classify("Tokyo Japan") == "other"
-    with pytest.raises(MissingExtraError, match=r'pip install "nltk-ext\[sklearn\]"'):
-        NBSVMClassifier.train(CHINA)
 
 
 @pytest.mark.parametrize(

@@ -113,7 +113,10 @@ class MyTagger(nltk.DefaultTagger):
 @pytest.mark.parametrize(
     ("model", "part"),
     [
-        (MultinomialNBClassifier.train([("a", "b")], tokenizer=str.split), "tokenizer.*str.split"),
+        (
+            MultinomialNBClassifier.train([("a", "b")], tokenizer=str.rsplit),
+            "tokenizer.*str.rsplit",
+        ),
         (MultinomialNBClassifier.train([("a", frozenset())]), "labels.*frozenset"),
         (MultinomialNBClassifier.train([("a", namedtuple("Point", "x")(1))]), "labels.*Point"),
         (ConstraintTagger({"a": "N"}, "", backoff=MyTagger("N")), "backoff.*MyTagger"),

@@ -18,9 +18,11 @@ from nltk_ext.classify import (
     BernoulliNBClassifier,
     ComplementNBClassifier,
     LanguageModelClassifier,
+    MultiLabelClassifier,
     MultinomialNBClassifier,
     NaiveBayesClassifier,
     NBSVMClassifier,
+    SVMClassifier,
     Vectorizer,
 )
 from nltk_ext.core.model_file.container import FORMAT_VERSION
@@ -123,6 +125,13 @@ MODELS = {
     "a classifier of featuresets": lambda: NaiveBayesClassifier.train(FEATURESETS),
     "a constructed classifier": constructed_classifier,
     "NBSVMClassifier": lambda: NBSVMClassifier.train(LABELED, ngrams=2).calibrate(LABELED),
+    "SVMClassifier": lambda: SVMClassifier.train(LABELED, stop_words=["d"]).calibrate(LABELED),
+    "MultiLabelClassifier": lambda: MultiLabelClassifier.train(
+        [(text, {label, text[0]}) for text, label in LABELED], tokenizer=nltk.wordpunct_tokenize
+    ),
+    "a balanced classifier": lambda: MultinomialNBClassifier.train(
+        LABELED, "auto", class_weights="balanced", char_ngrams=(2, 3)
+    ),
     "Vectorizer": lambda: Vectorizer.train(["c a b", "b"], binary=True, ngrams=2),
     "Grammar": lecture_grammar,
     "HMMTagger": lambda: HMMTagger.train(TAGGED, backoff=chain(), min_confidence=0.9),
@@ -154,7 +163,7 @@ def behaviour(model):
         return [model.prob(sample) for sample in "abkz?"]
     if isinstance(model, nltk.ConditionalProbDistI):
         return [behaviour(model[condition]) for condition in "abm?"]
-    if isinstance(model, nltk.ClassifierI):
+    if isinstance(model, nltk.ClassifierI | nltk.MultiClassifierI):
         posterior = model.prob_classify(documents_for(model)[0][0])
         return [(label, posterior.prob(label)) for label in model.labels()]
     if isinstance(model, nltk.TaggerI):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nltk_ext.classify.features.documents import check_labels, split_pair
+from nltk_ext.classify.features.documents import check_labels, check_present, split_pair
 from nltk_ext.classify.features.encoder import DocumentBatch, DocumentEncoder
 from nltk_ext.classify.features.extractor import FeatureExtractor
 from nltk_ext.classify.features.nans import NAN, nans_in, with_one_nan
@@ -19,6 +19,7 @@ from nltk_ext.core.saving import State
 from nltk_ext.core.vocabulary import FixedVocabulary, Vocabulary
 
 BATCH_SIZE = 1 << 16  # features
+_USUAL_DOCUMENTS = frozenset({str, list, dict})
 _LARGEST_COUNT = 1e250  # a count may be multiplied by a weight
 _FEWEST_TO_SUM = 1 << 18  # cells
 
@@ -47,6 +48,12 @@ class FeatureCounts:
     def feature_totals(self) -> Floats:
         """Each feature's count over all labels."""
         return sums_by(self.cells.features, self.cells.values, len(self.features))
+
+    def weighted(self, weights: Floats) -> FeatureCounts:
+        """The counts if each document counted as many times as its label's weight."""
+        cells = self.cells._replace(values=self.cells.values * weights[self.cells.labels])
+        cells = cells.take(cells.values > 0)
+        return FeatureCounts(self.features, self.labels, self.documents * weights, cells)
 
     def subset(self, kept: Bools) -> FeatureCounts:
         """The counts of the features that are `kept`."""
@@ -112,8 +119,13 @@ def labeled_batches(
     batch_weights: list[float] = []
 
     def documents(pairs: Iterable[Any]) -> Iterator[Any]:
-        for document, label in map(split_pair, pairs):
-            batch_labels.append(labels[label])
+        for row, (document, label) in enumerate(map(split_pair, pairs)):
+            if type(document) not in _USUAL_DOCUMENTS:
+                check_present(document, row)
+            if (label_id := labels.get(label)) is None:
+                check_labels([label], row)
+                label_id = labels[label]
+            batch_labels.append(label_id)
             yield document
 
     def pairs_with_weights(weights: Iterable[float]) -> Iterator[Any]:
@@ -133,7 +145,6 @@ def labeled_batches(
         yield batch, int_array(batch_labels), np.array(batch_weights or np.ones(len(batch_labels)))
         batch_labels.clear()
         batch_weights.clear()
-    check_labels(labels)
 
 
 def count_features(

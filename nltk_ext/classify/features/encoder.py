@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nltk_ext.classify.features.characters import CharacterIds
 from nltk_ext.classify.features.extractor import FEATURESET, FeatureExtractor
 from nltk_ext.classify.features.nans import nans_in, with_one_nan
 from nltk_ext.classify.features.ngram_index import NgramIndex
@@ -68,6 +69,7 @@ class DocumentEncoder:
         self.vocabulary = vocabulary
         self._is_fixed = isinstance(vocabulary, FixedVocabulary)
         self._name_cache = _NameCache([], None)
+        self._character_ids = CharacterIds(vocabulary, extractor.char_ngrams or (1, 0))
 
     @cached_property
     def _ngram_index(self) -> NgramIndex:
@@ -90,14 +92,24 @@ class DocumentEncoder:
         extractor = self.extractor
         if extractor.kind != FEATURESET:
             tokens = extractor.tokens(document)
-            if extractor.ngrams > 1 and self._is_fixed and len(tokens := [*tokens]) > _FEW:
-                return self._encode_ngrams(list(tokens)), None
-            return self._ids(extractor.of_tokens(tokens), distinct=extractor.binary), None
+            if not extractor.char_ngrams:
+                return self._word_ids(tokens), None
+            words = list(tokens)
+            word_ids = np.asarray(self._word_ids(words), np.int64)
+            parts = self._character_ids.of_words(words)
+            return np.concatenate([word_ids, np.unique(parts) if extractor.binary else parts]), None
         if type(document) is not dict:
             document = extractor.featureset(document)
         if len(document) > _FEW and (wide := self._encode_wide(document)):
             return wide
         return self._encode_items(list(document.keys()), list(document.values()))
+
+    def _word_ids(self, tokens: Iterable[Hashable]) -> FeatureIds:
+        """The ids of the tokens and of their n-grams."""
+        extractor = self.extractor
+        if extractor.ngrams > 1 and self._is_fixed and len(tokens := [*tokens]) > _FEW:
+            return self._encode_ngrams(list(tokens))
+        return self._ids(extractor.of_tokens(tokens), distinct=extractor.binary)
 
     def batches(self, documents: Iterable[Any], size: int) -> Iterator[DocumentBatch]:
         """The documents, read once, in batches of about `size` features."""
@@ -124,6 +136,7 @@ class DocumentEncoder:
         ids, is_new = batch.ids.copy(), batch.ids >= known
         ids[is_new] = new_ids[ids[is_new] - known]
         self._name_cache, batch = _NameCache([], None), batch._replace(ids=ids)
+        self._character_ids.clear()
         return batch.without_repeats() if self.extractor.binary and batch.counts is None else batch
 
     def _ids(self, features: Iterable[Hashable], distinct: bool = False) -> FeatureIds:

@@ -25,7 +25,9 @@ class NgramIndex:
         self._longest, self._base = longest, len(words) + 2
         lengths = int_array(list(map(len, grams)))
         # Tokens must be strings, since a tuple would be taken for an n-gram. Keys must fit 63 bits.
-        self._is_usable = set(map(type, words)) == {str} and lengths.max() <= self._longest < 63
+        self._is_usable = (
+            set(map(type, words)) == {str} and lengths.max(initial=0) <= self._longest < 63
+        )
         self._is_usable &= self._base ** min(self._longest, 63) < 2**63
         keys, starts = np.zeros(len(grams), np.int64), lengths.cumsum() - lengths
         for i in range(self._longest if self._is_usable else 0):

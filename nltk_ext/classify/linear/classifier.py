@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from nltk_ext.classify.calibration import RULED_OUT
-from nltk_ext.classify.explanation import Explanation, Row, spans_of, token_bits
+from nltk_ext.classify.explanation import Explanation, Row, by_whole_words, spans_of, token_bits
 from nltk_ext.classify.features.documents import Document
-from nltk_ext.classify.features.encoder import DocumentBatch, DocumentEncoder, FeatureIds
+from nltk_ext.classify.features.encoder import DocumentBatch, DocumentEncoder, Encoded, FeatureIds
 from nltk_ext.classify.features.extractor import FEATURESET, TOKENS, kind_of
 from nltk_ext.classify.linear.weights import WeightMatrix
 from nltk_ext.classify.scoring import NEXT_BEST, PRIOR, ScoringClassifier, is_tie
@@ -52,8 +52,16 @@ class LinearClassifier(ScoringClassifier):
         """The tokens, n-grams or other features that it has learned something of."""
         return self._encoder.vocabulary.keys()
 
+    def _encode(self, document: Document) -> Encoded:
+        """The ids of a document's features, and what to multiply their weights by."""
+        return self._encoder.encode(document)
+
+    def _values(self, document: Document, counts: dict[Hashable, float]) -> dict[Hashable, float]:
+        """What `_encode` gives, by feature."""
+        return counts
+
     def _score(self, document: Document) -> tuple[list[float], int]:
-        ids, counts = self._encoder.encode(document)
+        ids, counts = self._encode(document)
         if type(ids) is tuple and counts is None:  # a short document is quicker without NumPy
             ignored = ids.count(UNKNOWN)
         else:
@@ -92,7 +100,8 @@ class LinearClassifier(ScoringClassifier):
         """What each feature adds to the log₂ odds of `label` against `rival`.
 
         By default they are the best label and the next best. In a notebook, the result also shows
-        a string or token list with each word coloured by its part.
+        a string or token list with each word coloured by its part. A word's row includes its
+        character n-grams.
         """
         if kind_of(document) == TOKENS and isinstance(document, Iterator):
             document = list(document)  # it is read more than once
@@ -111,14 +120,17 @@ class LinearClassifier(ScoringClassifier):
         if lowest.max() <= RULED_OUT:  # NLTK then makes all labels equally likely
             nothing: Row = ("(every label is ruled out)", None, 0.0)
             return Explanation([nothing], self._labels[first], self._labels[second], [])
-        bits = {f: counts[f] * weight for f, weight in zip(counts, odds, strict=True)}
+        values = self._values(document, counts)
+        bits = {f: values[f] * weight for f, weight in zip(counts, odds, strict=True)}
+        tokens = [] if self.document_kind == FEATURESET else list(self._extractor.tokens(document))
+        if self._extractor.char_ngrams:
+            counts, bits = by_whole_words(tokens, self._extractor, counts, bits)
         biases = self._biases if size else {PRIOR: self._log_priors}
         rows: list[Row] = [(name, None, log_odds(bias)) for name, bias in biases.items()]
         for feature in sorted(bits, key=lambda feature: -abs(bits[feature])):
             rows.append((self._extractor.feature_text(feature), counts[feature], bits[feature]))
         spans = []
         if self.document_kind != FEATURESET:
-            tokens = list(self._extractor.tokens(document))
             shares = token_bits(len(tokens), list(self._extractor.of_tokens(tokens)), bits)
             spans = spans_of(document, self._extractor, tokens, shares)
         return Explanation(rows, self._labels[first], self._labels[second], spans)

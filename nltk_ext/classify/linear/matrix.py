@@ -1,17 +1,18 @@
 """The training documents as a sparse matrix X, and the products of X that a solver needs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sized
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nltk_ext.classify.features.encoder import DocumentBatch
-from nltk_ext.core.arrays import Floats, Ints, gather_rows, row_numbers
+from nltk_ext.core.arrays import Bools, Floats, Ints, gather_rows, sums_by
 from nltk_ext.core.kernels.interpreting import LazyKernel
 from nltk_ext.core.vocabulary import UNKNOWN
 
 _SMALL = 20_000  # steps of a loop; so few take less time in plain Python than Numba takes to start
+_NO_ROWS = np.zeros(1, np.int64), np.zeros(0, np.uint32), np.zeros(0, np.float32)
 
 
 class SparseRows(NamedTuple):
@@ -31,25 +32,18 @@ class SparseRows(NamedTuple):
     width: int
 
     @classmethod
-    def of_batches(cls, batches: Iterable[DocumentBatch], width: int) -> SparseRows:
-        """The count of each known feature in each document. Counts may be negative."""
-        lengths, columns, values = [np.zeros(1, np.int64)], [np.zeros(0, np.uint32)], [np.zeros(0)]
-        for ids, counts, offsets in batches:
-            if len(ids) and not UNKNOWN <= ids.min() <= ids.max() < width:
-                raise IndexError(f"a feature's id is outside the {width} columns")
-            known = ids != UNKNOWN
-            places = (row_numbers(offsets) * width + ids)[known]
-            if counts is None:
-                places, sums = np.unique(places, return_counts=True)
-            else:
-                places, inverse = np.unique(places, return_inverse=True)
-                sums = np.bincount(inverse, counts[known])
-            rows, features = np.divmod(places[sums != 0], max(width, 1))
-            lengths.append(np.bincount(rows, minlength=len(offsets) - 1))
-            columns.append(features.astype(np.uint32))
-            values.append(sums[sums != 0])
-        offsets = np.concatenate(lengths).cumsum()
-        return cls(offsets, np.concatenate(columns), np.concatenate(values), width)
+    def of_batches(cls, batches: Iterable[DocumentBatch], width: int | Sized) -> SparseRows:
+        """The count of each known feature in each document. Counts may be negative.
+
+        :param width: the number of features, or a vocabulary, which may grow during the reading.
+        """
+
+        def size() -> int:
+            return len(width) if isinstance(width, Sized) else width
+
+        parts = [_summed(batch, size()) for batch in batches]
+        lengths, columns, values = map(np.concatenate, zip(_NO_ROWS, *parts, strict=True))
+        return cls(lengths.cumsum(), columns, values, size())
 
     @classmethod
     def of_dense(cls, array: NDArray[Any]) -> SparseRows:
@@ -70,6 +64,26 @@ class SparseRows(NamedTuple):
         offsets = np.append(0, lengths.cumsum())
         return SparseRows(offsets, self.columns[places], self.values[places], self.width)
 
+    def of_columns(self, kept: Bools) -> SparseRows:
+        """The matrix of the columns that are `kept`."""
+        places = np.flatnonzero(kept[self.columns])
+        columns = (kept.cumsum() - 1).astype(np.uint32)[self.columns[places]]
+        offsets = places.searchsorted(self.offsets)
+        return SparseRows(offsets, columns, self.values[places], int(kept.sum()))
+
+    def ones(self) -> SparseRows:
+        """The matrix with 1 wherever this one has a value."""
+        return self._replace(values=np.ones(len(self.values), np.float32))
+
+    def batch(self) -> DocumentBatch:
+        """The rows as a classifier takes them."""
+        ids, counts = self.columns.astype(np.int64), self.values.astype(np.float64)
+        return DocumentBatch(ids, counts, self.offsets)
+
+    def column_sums(self, amounts: NDArray[Any]) -> Floats:
+        """The sum of the rows, each multiplied by its amount."""
+        return self.transposed_times(amounts[:, np.newaxis])[:, 0]
+
     def times(self, weights: Floats) -> Floats:
         """X W: a row for each document, from `weights` with a row for each feature."""
         product = np.zeros((self.height, weights.shape[1]))
@@ -86,7 +100,31 @@ class SparseRows(NamedTuple):
         if len(other) != height:
             raise IndexError(f"expected {height} rows, not {len(other)}")
         steps = len(self.values) * other.shape[1]
-        sized(kernel, steps)(self, np.ascontiguousarray(other), product)
+        sized(kernel, steps)(self, np.ascontiguousarray(other, np.float64), product)
+
+
+def _summed(batch: DocumentBatch, width: int) -> tuple[NDArray[Any], ...]:
+    """How many different features each document has, and those features with their counts."""
+    ids, counts, offsets = batch
+    if len(ids) and not UNKNOWN <= ids.min() <= ids.max() < width:
+        raise IndexError(f"a feature's id is outside the {width} columns")
+    # A cell's key has its row in the high bits and its column in the low. Short keys sort quicker.
+    bits, known = width.bit_length(), ids != UNKNOWN
+    key_type: Any = np.uint32 if len(offsets) << bits < 1 << 32 else np.int64
+    firsts = np.arange(len(offsets), dtype=key_type) << bits
+    keys = (firsts[:-1].repeat(offsets[1:] - offsets[:-1]) | ids.astype(key_type))[known]
+    if counts is None:
+        keys.sort()
+        edges = np.ones(len(keys) + 1, bool)
+        np.not_equal(keys[1:], keys[:-1], out=edges[1:-1])
+        (starts,) = edges.nonzero()
+        keys, sums = keys[starts[:-1]], (starts[1:] - starts[:-1]).astype(np.float32)
+    else:
+        keys, inverse = np.unique(keys, return_inverse=True)
+        totals = sums_by(inverse, counts[known], len(keys))
+        keys, sums = keys[totals != 0], totals[totals != 0]
+    bounds = keys.searchsorted(firsts)
+    return bounds[1:] - bounds[:-1], (keys & ((1 << bits) - 1)).astype(np.uint32), sums
 
 
 def sized(kernel: LazyKernel, steps: int) -> Callable[..., Any]:
@@ -106,6 +144,8 @@ def _times(X: SparseRows, weights: Floats, product: Floats) -> None:
 
 def _transposed_times(X: SparseRows, amounts: Floats, product: Floats) -> None:
     for i in range(len(amounts)):
+        if amounts.shape[1] == 1 and amounts[i, 0] == 0:
+            continue
         for k in range(X.offsets[i], X.offsets[i + 1]):
             feature, value = X.columns[k], np.float64(X.values[k])
             for label in range(product.shape[1]):

@@ -40,6 +40,8 @@ MODELS = {
     "ComplementNBClassifier": "nltk_ext.classify",
     "NaiveBayesClassifier": "nltk_ext.classify",
     "NBSVMClassifier": "nltk_ext.classify",
+    "SVMClassifier": "nltk_ext.classify",
+    "MultiLabelClassifier": "nltk_ext.classify",
     "LanguageModelClassifier": "nltk_ext.classify",
     "Vectorizer": "nltk_ext.classify",
     "Grammar": "nltk_ext.cg",

@@ -11,6 +11,9 @@ def migrate(version: int, name: str, state: dict[str, Any]) -> None:
         # Only a language model had a preparation. All text was normalized, and the commands gave
         # any classifier of token lists the tokens of `tokenize`.
         if name.endswith("Classifier"):
-            state["preparation"] = tuple(TOKENIZED)
+            state["preparation"] = tuple(TOKENIZED._replace(is_alphanumeric=True))
         elif name.endswith("Tagger") and not name.startswith("nltk."):
             state["preparation"] = tuple(Preparation("sentences"))
+    match state.get("preparation"):
+        case ("tokenize", *others) if len(others) < Preparation._fields.index("is_alphanumeric"):
+            state["preparation"] = Preparation("tokenize", *others)._replace(is_alphanumeric=True)

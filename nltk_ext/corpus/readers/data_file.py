@@ -18,7 +18,7 @@ from nltk_ext.corpus.readers.columns import column_sents
 from nltk_ext.corpus.readers.conllu import FIELDS, conllu_sents
 from nltk_ext.corpus.readers.items import Columns, Document, ListedSentence, Passage, newest_name
 from nltk_ext.corpus.readers.json_lines import json_cell, json_objects, json_sents, lists_words
-from nltk_ext.corpus.readers.labels import LabelSpellings
+from nltk_ext.corpus.readers.labels import LabelSpellings, ListCell, labels_in
 from nltk_ext.corpus.readers.tokenizers import Tokenizer
 from nltk_ext.corpus.readers.word_tag import word_tag_sent, word_tag_sents
 from nltk_ext.corpus.readers.wrapping import unwrapped
@@ -43,6 +43,8 @@ class ReadingOptions:
     tag_column: str | int | None = None
     group_column: str | None = None
     learned_column: str | None = None  # a tagger's, for where no column is chosen
+    multi_label: bool = False
+    label_separator: str | None = None
     on_pause: Callable[[], None] = field(default=lambda: None)
 
     def __post_init__(self) -> None:
@@ -51,6 +53,11 @@ class ReadingOptions:
                 raise InvalidValueError(
                     f"{name} must be one of {listed(choices, 9)}, not {value!r}"
                 )
+        if self.label_separator is not None:
+            if not (isinstance(self.label_separator, str) and self.label_separator):
+                given = describe(self.label_separator)
+                raise InvalidValueError(f"label_separator must be some characters, not {given}")
+            self.multi_label = True
         if isinstance(self.columns, str):
             self.columns = self.columns.split(",")
         for name in (self.text_column, self.label_column, *(self.columns or ())):
@@ -107,13 +114,27 @@ class DataFile:
     ) -> Iterator[tuple[str, Hashable]]:
         file, labels = self._file, spellings.of_cell
         has_rows = has_text = False
+        has_sets = self.options.multi_label
         for number, (text, cell), columns in rows:
+            if isinstance(cell, ListCell) and not has_sets:
+                if has_rows:
+                    cause = "it has a list of labels, unlike the first row; give --multi-label"
+                    raise file.error(number, cause)
+                has_sets = True
             if not cell.strip():
                 if not "".join(map(str, columns.values())).strip():  # as a spreadsheet leaves
                     continue
-                raise file.error(number, "the label is empty; give the row one, or remove it")
+                if not has_sets:
+                    raise file.error(number, "the label is empty; give the row one, or remove it")
             has_rows, has_text = True, has_text or bool(text.strip())
-            yield text, labels[cell] if cell in labels else spellings.add(cell, file.place(number))
+            if has_sets:
+                names = labels_in(cell, self.options.label_separator)
+                yield text, frozenset(spellings.of(name, file.place(number)) for name in names)
+            else:
+                yield (
+                    text,
+                    labels[cell] if cell in labels else spellings.add(cell, file.place(number)),
+                )
         if has_rows and not has_text:
             raise file.error(None, "every text is empty; is --text-column right?")
 
@@ -254,7 +275,11 @@ class DataFile:
         names = [*wanted, options.group_column] if options.group_column else wanted
         if format == "jsonl":
             rows: Iterator[_Row] = (
-                (number, [json_cell(file, number, item, name) for name in names], item)
+                (
+                    number,
+                    [json_cell(file, number, item, name, name in wanted[1:]) for name in names],
+                    item,
+                )
                 for number, item in json_objects(file)
             )
         else:

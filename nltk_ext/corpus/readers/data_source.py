@@ -39,7 +39,11 @@ def open_source(source: Source, options: ReadingOptions) -> DataSource:
         raise CorpusError(f"there is no file, folder or NLTK corpus {os.fspath(name)!r}")
     if options.group_column:
         raise InvalidValueError(f"{name} is not a table, so it has no column of groups")
-    return Folder(Path(name), options) if exists else NamedCorpus(name, options.tagset)
+    return (
+        Folder(Path(name), options)
+        if exists
+        else NamedCorpus(name, options.tagset, options.multi_label)
+    )
 
 
 def preparation_of(model: Any) -> Preparation:

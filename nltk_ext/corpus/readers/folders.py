@@ -42,7 +42,8 @@ class Folder:
             if not (paths := list(_files_in(subfolder))):
                 warn(str(subfolder), "there is no file for this label")
             name = subfolder.name
-            label = spellings.of_cell.get(name) or spellings.add(name, str(subfolder))
+            label = spellings.of(name, str(subfolder))
+            label = frozenset([label]) if self.options.multi_label else label
             yield from ((self._whole(path), label) for path in paths)
 
     def documents(self, with_columns: bool = False) -> Iterator[Document]:

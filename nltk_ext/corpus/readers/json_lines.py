@@ -11,6 +11,7 @@ from nltk_ext.core.files.cells import column_key
 from nltk_ext.core.files.header import TAG_COLUMNS
 from nltk_ext.core.files.text_file import TextFile, listed
 from nltk_ext.corpus.readers.items import Columns, ListedSentence, newest_name
+from nltk_ext.corpus.readers.labels import ListCell
 
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _decoder = json.JSONDecoder(strict=False, parse_constant=lambda _: None)  # pandas' NaN is empty
@@ -55,9 +56,11 @@ def _parsed(file: TextFile, number: int, text: str) -> Any:
         raise file.error(number, "its JSON is nested too deeply, or has a huge number") from error
 
 
-def json_cell(file: TextFile, number: int, item: Columns, name: str) -> str:
-    """A field of an object, as the cell that a CSV file would have."""
+def json_cell(file: TextFile, number: int, item: Columns, name: str, is_label: bool = False) -> str:
+    """A field of an object, as the cell that a CSV file would have. A label may be a list."""
     keys = [name] if name in item else [k for k in item if column_key(k) == column_key(name)]
+    if is_label and not keys:
+        keys = [k for k in item if column_key(k) == column_key(f"{name}s")]
     if len(keys) != 1:
         raise file.error(
             number,
@@ -65,6 +68,8 @@ def json_cell(file: TextFile, number: int, item: Columns, name: str) -> str:
             "choose with --text-column and --label-column",
         )
     value = item[keys[0]]
+    if is_label and isinstance(value, list) and not any(isinstance(x, list | dict) for x in value):
+        return ListCell(json.dumps(value))
     if isinstance(value, list | dict):
         raise file.error(number, f"{keys[0]!r} must be a string or a number, not {describe(value)}")
     return value if isinstance(value, str) else "" if value is None else json.dumps(value)

@@ -26,7 +26,7 @@ def is_corpus_name(text: str) -> bool:
 
 
 class NamedCorpus:
-    """A corpus, or after a colon some of its categories or files. It reads as a `DataFile` does.
+    """A corpus, or after a colon some of its categories, folders or files, read as a `DataFile`.
 
     :ivar split: "sentences" if its text is raw, and "spaces" if its words are apart.
     """
@@ -35,8 +35,8 @@ class NamedCorpus:
     tag_field = None
     group: Hashable = None
 
-    def __init__(self, text: str, tagset: str | None = None) -> None:
-        self._tagset = tagset
+    def __init__(self, text: str, tagset: str | None = None, multi_label: bool = False) -> None:
+        self._tagset, self._multi_label = tagset, multi_label
         self.name, _, parts = text.partition(":")
         self._reader: Any = getattr(nltk.corpus, self.name)
         package = vars(self._reader).get("__name__", self.name).partition("/")[0]
@@ -56,7 +56,7 @@ class NamedCorpus:
         categories = self._reader.categories() if self._is(readers.CategorizedCorpusReader) else []
         if part in categories:
             return list(self._reader.fileids(part))
-        if files := [f for f in self._files if part in (f, f.rpartition(".")[0])]:
+        if files := [f for f in self._files if part in (f, f.rpartition(".")[0], f.split("/")[0])]:
             return files
         choices = listed(categories or self._files, most=15)
         raise CorpusError(f"{self.name} has no category or file {part!r}; it has {choices}")
@@ -99,23 +99,28 @@ class NamedCorpus:
         return [" ".join(word for sent in self._tagged(file) for word, _ in sent)]
 
     def labeled(self, spellings: LabelSpellings) -> Iterator[tuple[str, Hashable]]:
-        """Each text, with its category, its sense, or the name of its word list."""
+        """Each text, with its category, its sense, or the name of its word list.
+
+        If any file has several categories, as in reuters, then each text has a set of them.
+        """
+        is_categorized = self._is(readers.CategorizedCorpusReader)
+        sizes = (len(self._reader.categories(file)) for file in self._files if is_categorized)
+        has_sets = self._multi_label or any(size != 1 for size in sizes)
         for file in self._each_file():
             if self._is(readers.SensevalCorpusReader):
-                yield from ((_context(i), i.senses[0]) for i in self._reader.instances(file))
+                for item in self._reader.instances(file):
+                    yield _context(item), frozenset(item.senses) if has_sets else item.senses[0]
             else:
-                name = self._label_of(file)
-                label = spellings.of_cell.get(name, name)
+                labels = [spellings.of_cell.get(name, name) for name in self._labels_of(file)]
+                label = frozenset(labels) if has_sets else labels[0]
                 yield from ((text, label) for text in self._texts_of(file))
 
-    def _label_of(self, file: str) -> str:
+    def _labels_of(self, file: str) -> list[str]:
         if self._is(readers.WordListCorpusReader):
-            return PurePath(file).stem
+            return [PurePath(file).stem]
         if not self._is(readers.CategorizedCorpusReader):
             raise self._lacks("labels")
-        if len(labels := self._reader.categories(file)) != 1:
-            raise self._lacks(f"single label for {file}, but {len(labels)}")
-        return str(labels[0])
+        return list(map(str, self._reader.categories(file)))
 
     def raw_sentences(self, tokenizer: Tokenizer) -> Iterator[RawSentence]:
         """The corpus's own sentences, or else those of its raw text."""

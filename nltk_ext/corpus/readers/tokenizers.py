@@ -10,7 +10,7 @@ from nltk.tokenize import NLTKWordTokenizer
 from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
 
 from nltk_ext.core.preparation import Preparation
-from nltk_ext.core.tokenizer import tokenize
+from nltk_ext.core.tokenizer import alphanumeric_tokens, tokenize
 from nltk_ext.corpus.readers.items import RawSentence
 from nltk_ext.corpus.readers.wrapping import CLOSERS, unwrapped
 
@@ -58,7 +58,7 @@ class Tokenizer:
         splitters: dict[str, Any] = {
             "spaces": str.split if preparation.normalize else preparation.split_at_spaces,
             "characters": list,
-            "tokenize": tokenize,
+            "tokenize": alphanumeric_tokens if preparation.is_alphanumeric else tokenize,
         }
         self._split: Callable[[str], list[str]] = splitters.get(preparation.split, treebank_words)
 
