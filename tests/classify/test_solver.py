@@ -93,7 +93,7 @@ def test_a_failure_stops_the_solvers_on_other_threads(monkeypatch):
 def test_plain_python_gives_the_very_same_weights():
     code = (
         "import numpy as np; from nltk_ext.classify.linear import solver as s\n"
-        "s._SWEEP.patience = 0; r = np.random.default_rng(0)\n"
+        "r = np.random.default_rng(0)\n"
         "X = s.SparseRows.of_dense(r.random((20, 5)))\n"
         "X = X._replace(values=X.values.astype(np.float32))\n"
         "print(s.fit_svm(X, r.random(20) < 0.5, np.ones(20)).tolist())"

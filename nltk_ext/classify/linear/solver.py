@@ -38,9 +38,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nltk_ext.classify.linear.matrix import SparseRows, sized
+from nltk_ext.classify.linear.matrix import SparseRows
 from nltk_ext.core.arrays import Bools, Floats, Ints
-from nltk_ext.core.kernels.interpreting import LazyKernel
+from nltk_ext.core.kernels.jit import kernel
 from nltk_ext.core.kernels.jit import inlined
 from nltk_ext.core.parallel import parallel_map
 
@@ -77,13 +77,13 @@ def fit_svm(
     documents = active = np.flatnonzero(costs > 0)
     y, softness = np.where(positive, 1.0, -1.0), 0.5 / np.maximum(costs, 1e-300)
     alphas, curvatures, w = np.zeros(X.height), np.zeros(X.height), np.zeros(X.width + 1)
-    sweep, random = sized(_SWEEP, 5 * len(X.values)), np.random.default_rng(0)
+    random = np.random.default_rng(0)
     visits = last_full_pass = 0
     error, most_visits = math.inf, max(_MOST_PASSES * len(documents), _ALWAYS_ALLOWED)
     while visits < most_visits and not (stop and stop.is_set()):
         is_full_pass, active = len(active) == len(documents), random.permutation(active)
         visits += len(active) + 100  # a pass takes some time however short it is
-        kept, error = sweep(X, y, softness, squared_scales, active, error, alphas, curvatures, w)
+        kept, error = _sweep(X, y, softness, squared_scales, active, error, alphas, curvatures, w)
         active = active[:kept]
         if is_full_pass:
             if error <= tolerance:
@@ -94,6 +94,7 @@ def fit_svm(
     return w
 
 
+@kernel
 def _sweep(
     X: SparseRows,
     y: Floats,
@@ -147,9 +148,6 @@ def _dot(columns: NDArray[Any], values: NDArray[Any], w: Floats) -> float:
     if len(columns) % 2:
         even += w[columns[-1]] * values[-1]
     return even + odd
-
-
-_SWEEP = LazyKernel(_sweep, 0.3)
 
 
 def fit_each[Problem, Result](
