@@ -20,6 +20,7 @@ GROUPS = (
     "trained_taggers",
     "learned_constraints",
     "brill",
+    "book",
     "picture",
     "english",
     "experiments",

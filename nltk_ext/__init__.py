@@ -37,6 +37,7 @@ lazy from nltk_ext import tag as tag
 lazy from nltk_ext.classify import BernoulliNBClassifier as BernoulliNBClassifier
 lazy from nltk_ext.classify import ComplementNBClassifier as ComplementNBClassifier
 lazy from nltk_ext.classify import DecisionTreeClassifier as DecisionTreeClassifier
+lazy from nltk_ext.classify import MaxentClassifier as MaxentClassifier
 lazy from nltk_ext.classify import MultinomialNBClassifier as MultinomialNBClassifier
 lazy from nltk_ext.classify import NaiveBayesClassifier as NaiveBayesClassifier
 lazy from nltk_ext.lm import MLE as MLE

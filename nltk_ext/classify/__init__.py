@@ -3,6 +3,7 @@
 from nltk_ext.classify.categorical import NaiveBayesClassifier
 from nltk_ext.classify.explanation import Explanation
 from nltk_ext.classify.language_models import LanguageModelClassifier
+from nltk_ext.classify.maxent.classifier import MaxentClassifier
 from nltk_ext.classify.naive_bayes import (
     BernoulliNBClassifier,
     ComplementNBClassifier,
@@ -19,6 +20,7 @@ __all__ = [
     "DecisionTreeClassifier",
     "Explanation",
     "LanguageModelClassifier",
+    "MaxentClassifier",
     "MultinomialNBClassifier",
     "NBSVMClassifier",
     "NaiveBayesClassifier",

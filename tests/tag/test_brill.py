@@ -310,7 +310,7 @@ def test_bad_input_is_named():
     no_totals = BrillTagger(default, [], {"rulescores": []})
     for error, cause, call in [
         (InvalidTypeError, "list of words", lambda: racing().tag("to race")),
-        (InvalidTypeError, "list of words", lambda: racing().tag(text[0])),
+        (InvalidTypeError, "list of words", lambda: racing().tag([["a"]])),
         (InvalidTypeError, "Rule objects", lambda: BrillTagger(default, RULES[0])),
         (InvalidTypeError, "Rule objects", lambda: BrillTagger(default, ["NN->VB"])),
         (

@@ -181,6 +181,7 @@ def fit_logistic(
     variance: float = math.inf,
     repeats: Floats | None = None,
     free: Bools | None = None,
+    curvatures: Floats | None = None,
     max_iterations: int = 100,
     tolerance: float = 1e-6,
     should_stop: Callable[[Progress], bool] | None = None,
@@ -194,10 +195,12 @@ def fit_logistic(
     :param repeats: how many times each document counts.
     :param free: which weights may differ from 0, in the shape of the result. To have no bias,
         make its last row False.
+    :param curvatures: for each row of the result, roughly the loss's second derivative. With them
+        the weights of rare features are found in far fewer iterations.
     :param tolerance: stop when no weight's gradient is above this, for each document.
     :param should_stop: is called before each iteration, to show the progress or to end the search.
     """
-    documents = np.arange(X.height)
+    gold_cells = gold * X.height + np.arange(X.height)
     shares = np.ones(X.height) if repeats is None else repeats
     total = float(shares.sum())
     W = np.zeros((X.width + 1, label_count))
@@ -207,21 +210,26 @@ def fit_logistic(
     def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
         nonlocal fit
         flat[places] = weights
-        scores = X.times(W[:-1]) + W[-1]
-        scores -= scores.max(axis=1, keepdims=True)
-        P = np.exp(scores)
-        Z = P.sum(axis=1)
-        log_likelihood = float(shares @ (scores[documents, gold] - np.log(Z)))
-        fit = log_likelihood / total, float(shares @ (scores.argmax(axis=1) == gold)) / total
+        # With a row for each label, NumPy's loops run along the documents, which is much quicker.
+        scores = np.add(X.times(W[:-1]).T, W[-1, :, np.newaxis], order="C")
+        scores -= scores.max(axis=0)
+        of_gold = scores.take(gold_cells)
+        P = np.exp(scores, out=scores)
+        Z = P.sum(axis=0)
+        log_likelihood = float(shares @ (of_gold - np.log(Z)))
+        # A tie for the best score is right only in part.
+        right = (of_gold == 0) / np.count_nonzero(P == 1, axis=0)
+        fit = log_likelihood / total, float(shares @ right) / total
         # A weight's gradient is its feature's expected count, less its observed count.
-        P *= (shares / Z)[:, np.newaxis]
-        P[documents, gold] -= shares
-        gradient = np.vstack([X.transposed_times(P), P.sum(axis=0)]).reshape(-1)[places]
+        P *= shares / Z
+        P.reshape(-1)[gold_cells] -= shares
+        gradient = np.vstack([X.transposed_times(P.T), P.sum(axis=1)]).reshape(-1)[places]
         penalty = float(weights @ weights) / (2 * variance)
         return penalty - log_likelihood, gradient + weights / variance
 
     best = flat[places].copy()
-    for iteration, (weights, gradient) in enumerate(_lbfgs(loss_and_gradient, best), 1):
+    rates = 1.0 if curvatures is None else 1 / curvatures.repeat(label_count)[places]
+    for iteration, (weights, gradient) in enumerate(_lbfgs(loss_and_gradient, best, rates), 1):
         best = weights
         if iteration > max_iterations or (should_stop and should_stop(Progress(iteration, *fit))):
             break
@@ -232,12 +240,12 @@ def fit_logistic(
 
 
 def _lbfgs(
-    loss_and_gradient: Callable[[Floats], tuple[float, Floats]], x: Floats
+    loss_and_gradient: Callable[[Floats], tuple[float, Floats]], x: Floats, rates: Floats | float
 ) -> Iterator[tuple[Floats, Floats]]:
     """`x` and ever better points, each with its gradient, until no step lowers the convex loss.
 
     This is L-BFGS (Nocedal 1980): Newton's method, with the curvature estimated from how the
-    gradient changed in the last few steps.
+    gradient changed in the last few steps. The estimate starts in proportion to 1 / `rates`.
     """
     history: deque[tuple[Floats, Floats, float]] = deque(maxlen=_MEMORY)
     loss, gradient = loss_and_gradient(x)
@@ -249,9 +257,9 @@ def _lbfgs(
             direction -= amounts[-1] * change
         if history:
             _, change, product = history[-1]
-            direction *= product / (change @ change)
+            direction *= rates * (product / (change @ (rates * change)))
         else:
-            direction /= max(float(np.linalg.norm(gradient)), 1e-300)
+            direction *= rates / max(float(np.abs(rates * gradient).max(initial=0)), 1e-300)
         for step, change, product in history:
             direction += (amounts.pop() - change @ direction / product) * step
         for _ in range(50):  # halve the step until the loss falls by enough

@@ -9,8 +9,9 @@ from nltk.termsec import safe_print
 
 from nltk_ext.classify.features.documents import Labeled, check_documents
 from nltk_ext.classify.features.extractor import FEATURESET
+from nltk_ext.classify.features.featuresets import PAIRS
 from nltk_ext.classify.features.nans import with_one_nan
-from nltk_ext.classify.tree.examples import PAIRS, Examples
+from nltk_ext.classify.tree.examples import Examples
 from nltk_ext.classify.tree.growing import NO_PARENT, Cutoffs, Node, grow
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.preparation import AS_WRITTEN

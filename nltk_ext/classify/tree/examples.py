@@ -1,21 +1,13 @@
 """Training data for a decision tree, as arrays."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from nltk_ext.classify.features.documents import NO_DATA, check_labels, split_pair
-from nltk_ext.classify.features.encoder import DocumentEncoder
-from nltk_ext.classify.features.extractor import FEATURESET, FeatureExtractor
+from nltk_ext.classify.features.featuresets import encoded_featuresets
 from nltk_ext.core.arrays import Bools, Ints, int_array, row_numbers
-from nltk_ext.core.checks import check_iterable
-from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.vocabulary import Vocabulary
-
-PAIRS = FeatureExtractor(FEATURESET, binary=True, categorical=True)
-
-_BATCH = 1 << 16  # features
 
 
 class Examples(NamedTuple):
@@ -39,7 +31,7 @@ class Examples(NamedTuple):
     def read(cls, labeled: Iterable[Any]) -> Examples:
         """The (featureset, label) pairs, read once."""
         pairs, labels = Vocabulary[Any](), Vocabulary[Hashable]()
-        item_labels, items, ids = encoded(labeled, pairs, labels)
+        item_labels, (ids, _, offsets) = encoded_featuresets(labeled, pairs, labels)
         names = Vocabulary[Hashable]()
         name_of, given = int_array([names[name] for name, _ in pairs]), len(pairs)
         counts = np.bincount(ids, minlength=given)
@@ -63,7 +55,7 @@ class Examples(NamedTuple):
             new_id[usual],
             order < given,
             item_labels,
-            items[kept],
+            row_numbers(offsets)[kept],
             new_id[ids[kept]],
         )
 
@@ -73,24 +65,3 @@ class Examples(NamedTuple):
             return self.is_given
         allowed = {(name, value) for name in feature_values for value in feature_values[name]}
         return np.array([feature in allowed for feature in self.features], bool)
-
-
-def encoded(
-    labeled: Iterable[Any], pairs: Vocabulary[Any], labels: Vocabulary[Hashable]
-) -> tuple[Ints, Ints, Ints]:
-    """Each item's label, and for each (name, value) pair of the data its item and its id."""
-    check_iterable(labeled, "expected (featureset, label) pairs", but_not=str | Mapping)
-    label_ids: list[int] = []
-
-    def featuresets() -> Iterator[Any]:
-        for featureset, label in map(split_pair, labeled):
-            label_ids.append(labels[label])
-            yield featureset
-
-    batches = list(DocumentEncoder(PAIRS, pairs).batches(featuresets(), _BATCH))
-    if not label_ids:
-        raise InvalidValueError(NO_DATA)
-    check_labels(labels)
-    lengths = np.concatenate([np.diff(batch.offsets) for batch in batches])
-    items = row_numbers(np.append(0, lengths.cumsum()))
-    return int_array(label_ids), items, np.concatenate([batch.ids for batch in batches])

@@ -43,6 +43,7 @@ MODELS = {
     "LanguageModelClassifier": "nltk_ext.classify",
     "Vectorizer": "nltk_ext.classify",
     "DecisionTreeClassifier": "nltk_ext.classify",
+    "MaxentClassifier": "nltk_ext.classify",
     "Grammar": "nltk_ext.cg",
     "Lexicon": "nltk_ext.lexicon",
     "EnglishLexicon": "nltk_ext.english",
