@@ -20,6 +20,7 @@ from nltk.termsec import safe_print
 from nltk_ext.classify.calibration import RULED_OUT
 from nltk_ext.classify.counted import CountedClassifier, TrainingOptions, alpha_or_default
 from nltk_ext.classify.estimators import CheckedEstimator, EstimatorFunction, weighted_freqdist
+from nltk_ext.classify.factors import CategoricalFactors, CategoricalWordFactors
 from nltk_ext.classify.features.counts import FeatureCounts
 from nltk_ext.classify.features.documents import Document, Labeled
 from nltk_ext.classify.features.encoder import DocumentEncoder, FeatureIds
@@ -83,10 +84,11 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
             encoder = DocumentEncoder(words.extractor, words.counts.features)
             present, absent = (log2(P, LOG_OF_ZERO) for P in words.presence_probabilities())
             weights, biases[ALL_ABSENT] = present - absent, absent.sum_over_features()
+            self._factors = CategoricalWordFactors(words.counts)
         else:
             encoder = DocumentEncoder(_PAIRS, self._table.ids)
             self._is_tabulated = self._table.is_complete and can_tabulate(label_probdist)
-            weights = log2(self._table.probabilities)
+            weights, self._factors = log2(self._table.probabilities), CategoricalFactors()
         self._set_up(labels, encoder, weights, biases, log_priors)
 
     def __setattr__(self, name: str, value: Any) -> None:

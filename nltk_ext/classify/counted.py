@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from nltk_ext.classify.estimators import CheckedEstimator, EstimatorFunction
+from nltk_ext.classify.factors import MultinomialFactors
 from nltk_ext.classify.features.counts import FeatureCounts, count_features
 from nltk_ext.classify.features.documents import (
     NO_DATA,
@@ -26,11 +27,11 @@ from nltk_ext.classify.features.encoder import DocumentEncoder
 from nltk_ext.classify.features.extractor import STRING, TOKENS, FeatureExtractor, Tokenizer
 from nltk_ext.classify.features.nans import with_one_nan
 from nltk_ext.classify.features.selection import ContingencyTables, checked_score
-from nltk_ext.classify.linear.classifier import LinearClassifier
 from nltk_ext.classify.pickling import LostEstimator, are_copies, pack, unpack
 from nltk_ext.classify.priors import checked_priors, prior_probabilities
 from nltk_ext.classify.scoring import log2
 from nltk_ext.classify.semi_supervised import expectation_maximisation
+from nltk_ext.classify.working import WorkingClassifier
 from nltk_ext.core.checks import check_iterable, non_negative, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.preparation import Preparation, joint_preparation, peek_preparation
@@ -113,10 +114,11 @@ class InParts:
     summed: Callable[[Callable[..., _CountedDocuments | None], Any], _CountedDocuments | None]
 
 
-class CountedClassifier(LinearClassifier):
+class CountedClassifier(WorkingClassifier):
     """A classifier that is estimated from counts. A subclass supplies `_weights_and_biases`."""
 
     _IS_CATEGORICAL = False  # whether every value in a featureset is a category, numbers too
+    _FACTORS = MultinomialFactors  # how `explain` writes the formula out
     _counts: FeatureCounts | None = None  # of all features, selected or not
     _options = TrainingOptions()
     _estimator: CheckedEstimator | None = None
@@ -185,6 +187,7 @@ class CountedClassifier(LinearClassifier):
         model = cls()
         log_priors = log2(prior_probabilities(options.priors, counts.labels, counts.documents))
         model._options, model._estimator, model._log_priors = options, estimator, log_priors
+        model._factors = cls._FACTORS(counts)
         encoder = DocumentEncoder(extractor, counts.features)
         model._set_up(counts.labels, encoder, *model._weights_and_biases(counts), log_priors)
         return model

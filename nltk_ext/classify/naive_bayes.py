@@ -18,6 +18,7 @@ import numpy as np
 
 from nltk_ext.classify.counted import CountedClassifier, TrainingOptions, alpha_or_default
 from nltk_ext.classify.estimators import EstimatorFunction
+from nltk_ext.classify.factors import BernoulliFactors, ComplementFactors
 from nltk_ext.classify.features.counts import FeatureCounts
 from nltk_ext.classify.features.documents import Document, Labeled
 from nltk_ext.classify.features.extractor import Tokenizer
@@ -97,6 +98,7 @@ class BernoulliNBClassifier(CountedClassifier):
     """
 
     _absence_is_evidence = True
+    _FACTORS = BernoulliFactors
 
     def _weights_and_biases(self, counts: FeatureCounts) -> WeightsAndBiases:
         """score(c) = log P(c) + Σ log P(w is present or absent | c), over the whole vocabulary"""
@@ -150,6 +152,8 @@ class ComplementNBClassifier(CountedClassifier):
     >>> ComplementNBClassifier.train(reviews).classify("Dull!")
     'neg'
     """
+
+    _FACTORS = ComplementFactors
 
     def _weights_and_biases(self, counts: FeatureCounts) -> WeightsAndBiases:
         """score(c) = − Σ count(w) × log P(w | not c)"""
