@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import logging
 from functools import cache, partial
 
 import nltk
@@ -17,6 +18,8 @@ from nltk_ext.tag import HMMTagger, WeightedConstraintTagger
 
 CORPORA = ("conll2000",)
 ITERATIONS = 10
+
+logging.getLogger("hmmlearn").setLevel(logging.ERROR)  # it warns of so many parameters
 
 
 def baum_welch_races(tagset):

@@ -1,13 +1,11 @@
 """Naive Bayes, a decision tree and maximum entropy, on the same features and the same test data.
 
-An exercise of the NLTK book's chapter 6. The task is the gender of names; the last two models are
-NLTK's own.
+An exercise of the NLTK book's chapter 6. The task is the gender of names.
 """
 
-from nltk import DecisionTreeClassifier, MaxentClassifier
 from nltk.corpus import names
 
-from nltk_ext.classify import NaiveBayesClassifier
+from nltk_ext.classify import DecisionTreeClassifier, MaxentClassifier, NaiveBayesClassifier
 from nltk_ext.evaluate import calibration_curve, compare, learning_curve, split_data
 
 
@@ -19,12 +17,12 @@ def features(name):
 labeled = [
     (features(name), sex) for sex in ("male", "female") for name in names.words(f"{sex}.txt")
 ]
-train, dev, _ = split_data(labeled, dev=2000, test=3944)  # 2,000 keep NLTK's trainers quick
+train, dev, _ = split_data(labeled, dev=2000, test=0)
 
 models = {
     "Naive Bayes": NaiveBayesClassifier.train(train),
     "decision tree": DecisionTreeClassifier.train(train),
-    "maximum entropy": MaxentClassifier.train(train, "gis", trace=0, max_iter=15),
+    "maximum entropy": MaxentClassifier.train(train, trace=0),
 }
 on_seen, on_new = compare(models, train), compare(models, dev)
 print(f"On the training names\n{on_seen}\n\nOn new names\n{on_new}")
@@ -36,4 +34,4 @@ print("\nCalibration error", *(f"{name}: {error:.3f}" for name, error in errors.
 # Three features repeat the last letter. Naive Bayes counts that evidence three times, while maximum
 # entropy shares the weight among them.
 
-print(f"\n{learning_curve(NaiveBayesClassifier, train, dev, [125, 500, 2000])}")
+print(f"\n{learning_curve(NaiveBayesClassifier, train, dev, [300, 1500, 5900])}")

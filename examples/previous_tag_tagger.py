@@ -1,6 +1,7 @@
-"""A tagger that looks at the tags before a word, and never at the word.
+"""A tagger that looks at the tag before a word, and never at the word.
 
-An exercise of the NLTK book's chapter 5: build one, and find its place in a backoff chain.
+An exercise of the NLTK book's chapter 5: build one, put it just before the default tagger in a chain
+of trigram, bigram and unigram taggers, and measure what it adds.
 """
 
 import nltk
@@ -21,14 +22,18 @@ train, dev, _ = split_data(news, dev=0.2, test=0.4)  # a part, to be quick
 default = nltk.DefaultTagger("NN")
 
 
+def in_context(unigram):
+    return nltk.TrigramTagger(train, backoff=nltk.BigramTagger(train, backoff=unigram))
+
+
 def chain(end):
-    return nltk.BigramTagger(train, backoff=nltk.UnigramTagger(train, backoff=end))
+    return in_context(nltk.UnigramTagger(train, backoff=end))
 
 
 taggers = {
     "previous tag alone": PreviousTagTagger(2, train, backoff=default),
-    "bigram, unigram, default": chain(default),
-    "bigram, unigram, previous tag": chain(PreviousTagTagger(2, train, backoff=default)),
+    "n-grams, default": chain(default),
+    "n-grams, previous tag": chain(PreviousTagTagger(2, train, backoff=default)),
 }
 table = compare(taggers, dev, known=train)
 print(table)
@@ -48,6 +53,6 @@ after = nltk.ConditionalFreqDist(
 )
 of_rare_words = PreviousTagTagger(2, model={t: after[t].max() for t in after}, backoff=default)
 unigram = nltk.UnigramTagger(model={w: tags_of[w].max() for w in tags_of}, backoff=of_rare_words)
-mended = evaluate(nltk.BigramTagger(train, backoff=unigram), dev)
+mended = evaluate(in_context(unigram), dev)
 print("\nThe mended chain against the one that ends in the default tagger")
-print(paired_test(mended, table.results["bigram, unigram, default"]))
+print(paired_test(mended, table.results["n-grams, default"]))

@@ -1,6 +1,7 @@
 """Tagging as classifying: one word at a time, then with the tags already chosen, then all at once.
 
-The first step is the NLTK book's, in chapter 6. The rest is its exercise on sequence classifiers.
+The first two steps are listings of the NLTK book's chapter 6: the tagger that sees the word before,
+and the consecutive one that also sees its tag.
 """
 
 import nltk

@@ -1,7 +1,8 @@
-"""Forbidding sequences of tags. An exercise of the NLTK book's chapter 5.
+"""Forbidding sequences of tags, which the NLTK book's chapter 5 calls anti-n-grams.
 
 Find the pairs of tags that a tagger often gives and the corpus next to never has, and veto them.
-Each veto is a REMOVE rule, and the old tagger chooses among the readings that are left.
+The book's exercise puts the vetoes in a backoff tagger, so that comes first. Then each veto becomes
+a REMOVE rule, and the old tagger chooses among the readings that are left.
 """
 
 from collections import Counter
@@ -33,6 +34,30 @@ vetoed = [
 rows = [(" ".join(pair), given[pair], right[pair]) for pair in vetoed]
 print(Table(rows[:8], ("tags", "by the tagger", "in the corpus"), f"{len(vetoed)} pairs to veto"))
 
+
+class AntiBigramTagger(nltk.BigramTagger):
+    """Does not back off to a tag that would make a forbidden pair, if the word has had another."""
+
+    def __init__(self, tagged_sents, anti_bigrams, backoff):
+        super().__init__(tagged_sents, backoff=backoff)
+        self.anti_bigrams = set(anti_bigrams)
+        self.tags_of = nltk.ConditionalFreqDist(pair for sent in tagged_sents for pair in sent)
+
+    def choose_tag(self, tokens, index, history):
+        if (tag := super().choose_tag(tokens, index, history)) is not None or index == 0:
+            return tag
+        commonest_first = self.tags_of.get(tokens[index], ())
+        return next((t for t in commonest_first if (history[-1], t) not in self.anti_bigrams), None)
+
+
+with_vetoes, without = (
+    evaluate(AntiBigramTagger(train, pairs, unigram), dev) for pairs in (vetoed, [])
+)
+in_backoff = paired_test(with_vetoes, without)
+print(f"\nA bigram tagger with the vetoes against one without\n{in_backoff}")
+# That gains little. The bigram tagger already avoids most such pairs, and a veto can only change
+# the second word.
+
 # Either tag may be the wrong one. C makes a rule wait until the neighbour's tag is certain.
 rules = "".join(
     f"REMOVE ({second}) IF (-1C ({first})) ;\nREMOVE ({first}) IF (1C ({second})) ;\n"
@@ -43,7 +68,7 @@ vetoing = ConstraintTagger(Lexicon.train(train, unknown=[]), "SECTION\n" + rules
 # The lexicon also looks words up in lower case, so a fair baseline has it too.
 baseline = ConstraintTagger(vetoing.lexicon, "", backoff=unigram)
 gain = paired_test(evaluate(vetoing, dev), evaluate(baseline, dev))
-print(f"\nWith the vetoes against without\n{gain}")
+print(f"\nThe unigram tagger with the rules against without\n{gain}")
 for name, tagger in (("without", baseline), ("with", vetoing)):
     left = tag_pairs(tagger.tag_sents(map(nltk.untag, dev)))
     print(f"Vetoed pairs in the output {name} the rules: {sum(left[pair] for pair in vetoed)}")

@@ -6,6 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from conftest import unavailable
+from nltk_ext import CorpusError
+from nltk_ext.corpus import install_corpora
+
 pytestmark = pytest.mark.examples
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -88,7 +92,7 @@ def test_backoff_chains(example):
 def test_previous_tag_tagger(example):
     names, _ = example
     accuracy, unknown = column(names["table"]), column(names["table"], "unknown")
-    plain, new = "bigram, unigram, default", "bigram, unigram, previous tag"
+    plain, new = "n-grams, default", "n-grams, previous tag"
     assert accuracy["previous tag alone"] < 0.2
     assert unknown[new] > unknown[plain]
     assert accuracy[new] < accuracy[plain] < names["mended"].interval().low
@@ -103,6 +107,7 @@ def test_smoothed_tagger(example):
 def test_vetoing_tags(example):
     names, _ = example
     assert ("AT", "VB") in names["vetoed"]
+    assert 0 <= names["in_backoff"].difference < names["gain"].difference / 2
     assert names["gain"].interval.low > 0.005
 
 
@@ -116,6 +121,29 @@ def test_cross_validating_taggers(example):
     rows = example[0]["rows"]
     for by_sentence, by_document, by_genre in (rows[:3], rows[3:]):
         assert by_sentence[2] > by_document[2] > by_genre[2]
+
+
+@pytest.fixture
+def conll2000():
+    try:
+        install_corpora(["conll2000"])
+    except CorpusError as error:
+        unavailable(str(error))
+
+
+def test_chunkers(conll2000, example):
+    found = {name: 100 * report.chunks.f1 for name, report in example[0]["table"].results.items()}
+    assert [found["unigram"], found["bigram"]] == pytest.approx([83.2, 84.5], abs=0.05)
+    assert found["maximum entropy"] == pytest.approx(89.8, abs=0.7)
+    assert found["weighted constraints"] > 93.5
+
+
+def test_hmm_tables(example):
+    names, output = example
+    assert [tag for _, tag in names["janet"].tag(names["words"])] == "NNP MD VB DT NN".split()
+    assert "P(words) = 0.028562" in output
+    stays = [row[state] for state, row in names["learned"].tables().transitions.items()]
+    assert stays == pytest.approx([0.9, 0.9], abs=0.02)
 
 
 def test_pavlov(example):

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 from nltk import probability
-from nltk.classify import naivebayes
+from nltk.classify.naivebayes import NaiveBayesClassifier as NltkNaiveBayes
 from nltk.probability import DictionaryProbDist, LidstoneProbDist, ProbDistI
 from nltk.termsec import safe_print
 
@@ -48,7 +48,7 @@ _PAIRS = FeatureExtractor(FEATURESET, binary=True, categorical=True)
 _ALPHA_OF = {probability.ELEProbDist: 0.5, probability.LaplaceProbDist: 1.0}
 
 
-class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
+class NaiveBayesClassifier(CountedClassifier, NltkNaiveBayes):
     """`nltk.NaiveBayesClassifier`, with the same constructor and numbers.
 
     Every value is a category, numbers too. A token list or string is the featureset that says
@@ -69,7 +69,7 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
                 "NaiveBayesClassifier takes a ProbDistI and a dict of them, not "
                 f"{describe(label_probdist)} and {describe(feature_probdist)}; to learn, call train"
             )
-        naivebayes.NaiveBayesClassifier.__init__(self, label_probdist, feature_probdist)
+        NltkNaiveBayes.__init__(self, label_probdist, feature_probdist)
         if not (labels := self._labels):
             raise InvalidValueError("label_probdist has no labels")
         log_priors = np.array(list(map(label_probdist.logprob, labels)), float).clip(RULED_OUT)
@@ -194,7 +194,7 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         if encoder.knows_nan:  # to NLTK's method, each NaN would be a value of its own
             priors = np.array([*map(self._label_probdist.logprob, self._labels)], float)
             return sum(map(self._ask_distributions, known), priors).tolist(), len(known)
-        posterior = naivebayes.NaiveBayesClassifier.prob_classify(self, dict(known))
+        posterior = NltkNaiveBayes.prob_classify(self, dict(known))
         return list(map(posterior.logprob, self._labels)), len(known)
 
     def _batch_scores(self, documents: Iterable[Document]) -> Iterator[tuple[Floats, Ints]]:

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
-from nltk.classify import maxent
+from nltk.classify.maxent import GISEncoding
+from nltk.classify.maxent import MaxentClassifier as NltkMaxent
 
 from nltk_ext.classify.calibration import RULED_OUT
 from nltk_ext.classify.features.documents import Document, Labeled
@@ -28,7 +29,7 @@ from nltk_ext.core.vocabulary import UNKNOWN
 _BATCH_WEIGHTS = 1 << 17  # features × labels
 
 
-class MaxentClassifier(ScoringClassifier, maxent.MaxentClassifier):
+class MaxentClassifier(ScoringClassifier, NltkMaxent):
     """`nltk.MaxentClassifier`, with the same constructor, encodings and displays.
 
     >>> names = [({"last": "a"}, "female")] * 3 + [({"last": "a"}, "male")]
@@ -102,7 +103,7 @@ class MaxentClassifier(ScoringClassifier, maxent.MaxentClassifier):
 
     def _has_table(self) -> bool:
         """The table leaves out GIS's correction feature, which only NLTK's trainer gives weight."""
-        is_corrected = type(self._encoding) is maxent.GISEncoding and self._weights[-1]
+        is_corrected = type(self._encoding) is GISEncoding and self._weights[-1]
         return self._table is not None and len(self._weights) > 0 and not is_corrected
 
     def _rows(self, pairs: Any) -> Floats:
@@ -149,7 +150,7 @@ class MaxentClassifier(ScoringClassifier, maxent.MaxentClassifier):
 
     def show_most_informative_features(self, n: int = 10, show: str = "all") -> None:
         """Print those features with their weights. `show` may be "pos" or "neg"."""
-        maxent.MaxentClassifier.show_most_informative_features(self, n, show)
+        NltkMaxent.show_most_informative_features(self, n, show)
 
     def _uncalibrated_state(self) -> State:
         parts = {"encoding": plain_encoding(self._encoding), "weights": self._weights.copy()}

@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any
 
 import nltk
+from nltk.tag.brill import BrillTagger as NltkBrillTagger
 from nltk.tag.sequential import SequentialBackoffTagger
 from nltk.tbl.feature import Feature
 from nltk.tbl.rule import Rule, TagRule
@@ -36,7 +37,7 @@ from nltk_ext.tag.brill.training import (
 )
 
 
-class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
+class BrillTagger(SentenceTagger[Any], NltkBrillTagger):
     """Gives the tags of NLTK's `BrillTagger`. A word whose tag is still None goes to `backoff`.
 
     :param initial_tagger: any tagger, or a `Lexicon` to take each word's first reading from.
@@ -59,7 +60,7 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         check_iterable(rules, "rules must be a list of NLTK's Rule objects", but_not=str)
         if not isinstance(training_stats, dict | None):
             raise InvalidTypeError(f"training_stats must be a dict, not {describe(training_stats)}")
-        nltk.BrillTagger.__init__(
+        NltkBrillTagger.__init__(
             self, checked_tagger(initial_tagger), map(_checked_rule, rules), training_stats
         )
         self._effects: list[Effect] | None = None
@@ -163,7 +164,7 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         """The parts for NLTK's JSON, which reads them back as NLTK's own `BrillTagger`."""
         if self.backoff is not None:
             raise UnsavableError("NLTK's JSON has no place for a BrillTagger's backoff; use save")
-        return nltk.BrillTagger.encode_json_obj(self)
+        return NltkBrillTagger.encode_json_obj(self)
 
     def _start_afresh(self) -> None:
         super()._start_afresh()

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from numbers import Real
 from typing import Any, NamedTuple
 
-import nltk
+from nltk.tag.brill_trainer import BrillTaggerTrainer as NltkTrainer
 from nltk.tbl.rule import TagRule
 from nltk.tbl.template import Template
 from nltk.termsec import safe_print
@@ -75,7 +75,7 @@ class TracePrinter(NamedTuple):
         if self.level == 1:
             safe_print("Selecting rules...")
         elif self.level > 2:
-            nltk.BrillTaggerTrainer(None, [])._trace_header()
+            NltkTrainer(None, [])._trace_header()
 
     def found(self, rule: Any, effect: Effect) -> None:
         if self.level == 2:
@@ -116,7 +116,7 @@ def run_training(
     except NeedsNltkTrainer as cause:
         if trace.level > 0:
             safe_print(f"Handing over to NLTK's trainer, because {cause}.")
-        trainer = nltk.BrillTaggerTrainer(tagger, templates, trace.level, True, trace.ruleformat)
+        trainer = NltkTrainer(tagger, templates, trace.level, True, trace.ruleformat)
         theirs = trainer.train([sentence for sentence in gold.tagged_sents() if sentence], *limits)
         rules, scores = list(theirs.rules()), theirs.train_stats("rulescores")
         effects = effects_of(rules, rulebook(tagger, rules).log(gold.split(gold.words)), gold)
