@@ -1,7 +1,7 @@
 """A tagger that looks at the tag before a word, and never at the word.
 
-An exercise of the NLTK book's chapter 5: build one, put it just before the default tagger in a chain
-of trigram, bigram and unigram taggers, and measure what it adds.
+An exercise of the NLTK book's chapter 5: build one, put it just before the default tagger in a
+chain of trigram, bigram and unigram taggers, and measure what it adds.
 """
 
 import nltk
