@@ -21,6 +21,7 @@ GROUPS = (
     "trained_taggers",
     "learned_constraints",
     "brill",
+    "book",
     "picture",
     "english",
     "first_second",

@@ -5,6 +5,7 @@ from nltk_ext.classify.best import train_best
 from nltk_ext.classify.categorical import NaiveBayesClassifier
 from nltk_ext.classify.explanation import Explanation
 from nltk_ext.classify.language_models import LanguageModelClassifier
+from nltk_ext.classify.maxent.classifier import MaxentClassifier
 from nltk_ext.classify.multi_label import LabelProbabilities, MultiLabelClassifier
 from nltk_ext.classify.naive_bayes import (
     BernoulliNBClassifier,
@@ -25,6 +26,7 @@ __all__ = [
     "Explanation",
     "LabelProbabilities",
     "LanguageModelClassifier",
+    "MaxentClassifier",
     "MultiLabelClassifier",
     "MultinomialNBClassifier",
     "NBSVMClassifier",

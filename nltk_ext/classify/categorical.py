@@ -13,12 +13,13 @@ from typing import Any
 
 import numpy as np
 from nltk import probability
-from nltk.classify import naivebayes
+from nltk.classify.naivebayes import NaiveBayesClassifier as NltkNaiveBayes
 from nltk.probability import DictionaryProbDist, LidstoneProbDist, ProbDistI
 
 from nltk_ext.classify.calibration import RULED_OUT
 from nltk_ext.classify.counted import CountedClassifier, TrainingOptions, alpha_or_default
 from nltk_ext.classify.estimators import CheckedEstimator, EstimatorFunction, weighted_freqdist
+from nltk_ext.classify.factors import CategoricalFactors, CategoricalWordFactors
 from nltk_ext.classify.features.characters import Lengths
 from nltk_ext.classify.features.counts import FeatureCounts
 from nltk_ext.classify.features.documents import Document, Labeled
@@ -54,7 +55,7 @@ _PAIRS = FeatureExtractor(FEATURESET, binary=True, categorical=True)
 _ALPHA_OF = {probability.ELEProbDist: 0.5, probability.LaplaceProbDist: 1.0}
 
 
-class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
+class NaiveBayesClassifier(CountedClassifier, NltkNaiveBayes):
     """`nltk.NaiveBayesClassifier`, with the same constructor and numbers.
 
     Every value is a category, numbers too. A token list or string is the featureset that says
@@ -75,7 +76,7 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
                 "NaiveBayesClassifier takes a ProbDistI and a dict of them, not "
                 f"{describe(label_probdist)} and {describe(feature_probdist)}; to learn, call train"
             )
-        naivebayes.NaiveBayesClassifier.__init__(self, label_probdist, feature_probdist)
+        NltkNaiveBayes.__init__(self, label_probdist, feature_probdist)
         if not (labels := self._labels):
             raise InvalidValueError("label_probdist has no labels")
         log_priors = np.array(list(map(label_probdist.logprob, labels)), float).clip(RULED_OUT)
@@ -90,10 +91,11 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
             encoder = DocumentEncoder(words.extractor, words.counts.features)
             present, absent = (log2(P, LOG_OF_ZERO) for P in words.presence_probabilities())
             weights, biases[ALL_ABSENT] = present - absent, absent.sum_over_features()
+            self._factors = CategoricalWordFactors(words.counts)
         else:
             encoder = DocumentEncoder(_PAIRS, self._table.ids)
             self._is_tabulated = self._table.is_complete and can_tabulate(label_probdist)
-            weights = log2(self._table.probabilities)
+            weights, self._factors = log2(self._table.probabilities), CategoricalFactors()
         self._set_up(labels, encoder, weights, biases, log_priors)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -206,7 +208,7 @@ class NaiveBayesClassifier(CountedClassifier, naivebayes.NaiveBayesClassifier):
         if encoder.knows_nan:  # to NLTK's method, each NaN would be a value of its own
             priors = np.array([*map(self._label_probdist.logprob, self._labels)], float)
             return sum(map(self._ask_distributions, known), priors).tolist(), len(known)
-        posterior = naivebayes.NaiveBayesClassifier.prob_classify(self, dict(known))
+        posterior = NltkNaiveBayes.prob_classify(self, dict(known))
         return list(map(posterior.logprob, self._labels)), len(known)
 
     def _batch_scores(self, documents: Iterable[Document]) -> Iterator[tuple[Floats, Ints]]:

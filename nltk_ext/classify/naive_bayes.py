@@ -25,6 +25,7 @@ from nltk_ext.classify.counted import (
     alpha_or_default,
 )
 from nltk_ext.classify.estimators import EstimatorFunction
+from nltk_ext.classify.factors import BernoulliFactors, ComplementFactors
 from nltk_ext.classify.features.characters import Lengths
 from nltk_ext.classify.features.counts import BATCH_SIZE, FeatureCounts
 from nltk_ext.classify.features.documents import Document, Labeled, split_pair
@@ -172,6 +173,7 @@ class BernoulliNBClassifier(CountedClassifier):
     """
 
     _absence_is_evidence = True
+    _FACTORS = BernoulliFactors
 
     def _weights_and_biases(self, counts: FeatureCounts) -> WeightsAndBiases:
         """score(c) = log P(c) + Σ log P(w is present or absent | c), over the whole vocabulary"""
@@ -232,6 +234,8 @@ class ComplementNBClassifier(CountedClassifier):
     >>> ComplementNBClassifier.train(reviews).classify("Dull!")
     'neg'
     """
+
+    _FACTORS = ComplementFactors
 
     def _weights_and_biases(self, counts: FeatureCounts) -> WeightsAndBiases:
         """score(c) = − Σ count(w) × log P(w | not c)"""
