@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from nltk_ext.classify.features.encoder import DocumentBatch
 from nltk_ext.core.arrays import Bools, Floats, Ints, gather_rows, sums_by
+from nltk_ext.core.kernels.jit import kernel
 from nltk_ext.core.vocabulary import UNKNOWN
 
 _NO_ROWS = np.zeros(1, np.int64), np.zeros(0, np.uint32), np.zeros(0, np.float32)
@@ -94,7 +95,9 @@ class SparseRows(NamedTuple):
         self._multiply(_transposed_times, amounts, self.height, product)
         return product
 
-    def _multiply(self, multiply: Callable[..., None], other: Floats, height: int, product: Floats) -> None:
+    def _multiply(
+        self, multiply: Callable[..., None], other: Floats, height: int, product: Floats
+    ) -> None:
         if len(other) != height:
             raise IndexError(f"expected {height} rows, not {len(other)}")
         multiply(self, np.ascontiguousarray(other, np.float64), product)

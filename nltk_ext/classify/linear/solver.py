@@ -40,8 +40,7 @@ from numpy.typing import NDArray
 
 from nltk_ext.classify.linear.matrix import SparseRows
 from nltk_ext.core.arrays import Bools, Floats, Ints
-from nltk_ext.core.kernels.jit import kernel
-from nltk_ext.core.kernels.jit import inlined
+from nltk_ext.core.kernels.jit import inlined, kernel
 from nltk_ext.core.parallel import parallel_map
 
 # An SVM stops after so many passes' worth of documents, so that its time grows as its input does.
