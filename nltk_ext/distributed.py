@@ -21,13 +21,14 @@ from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.extras import import_extra
 from nltk_ext.core.preparation import peek_preparation
-from nltk_ext.lm.counted import CountedModel, VocabularyLike, checked_order
+from nltk_ext.lm.counted import CountedElsewhere, CountedModel, VocabularyLike, checked_order
 from nltk_ext.lm.counting.counts import NgramCounts
 from nltk_ext.lm.counting.sentences import Sentences
 from nltk_ext.lm.counting.vocabularies import (
     check_unk_label,
     padded_vocabulary,
     training_vocabulary,
+    vocabulary_of,
 )
 
 __all__ = [
@@ -71,18 +72,24 @@ def train_lm[Model: CountedModel](
     *,
     vocabulary: VocabularyLike = None,
     unk_cutoff: int = 1,
-    unk_label: str = "<UNK>",
+    unk_label: str | None = "<UNK>",
     min_counts: Sequence[int] | None = None,
     **settings: Any,
 ) -> Model:
     """`model.train(sents, ...)`, for a bag of lists of words and a class of `nltk_ext.lm`."""
     _check_class(model, CountedModel, "KatzBackoff")
-    count = partial(
-        count_ngrams, sents, vocabulary=vocabulary, unk_cutoff=unk_cutoff, unk_label=unk_label
+    _check_bag(sents)
+    preparation = peek_preparation(sents.take(1, warn=False))[1]
+    return model.train(
+        CountedElsewhere(partial(_summed_ngrams, sents), preparation),
+        order,
+        held_out,
+        vocabulary=vocabulary,
+        unk_cutoff=unk_cutoff,
+        unk_label=unk_label,
+        min_counts=min_counts,
+        **settings,
     )
-    trained = model._train(count, order, held_out, min_counts, settings)
-    trained.preparation = peek_preparation(sents.take(1, warn=False))[1]
-    return trained
 
 
 def count_ngrams(
@@ -91,18 +98,22 @@ def count_ngrams(
     *,
     vocabulary: VocabularyLike = None,
     unk_cutoff: int = 1,
-    unk_label: str = "<UNK>",
+    unk_label: str | None = "<UNK>",
 ) -> NgramCounts:
     """The `counts` that a language model's `train` would have, for a bag of lists of words.
 
     :return: an `nltk.lm.NgramCounter`, with its vocabulary as `vocab`.
     """
     _check_bag(sents)
-    count = partial(_count_ngrams, order=checked_order(order, "order"))
     vocab = training_vocabulary(vocabulary, unk_cutoff, unk_label)
+    return _summed_ngrams(sents, checked_order(order, "order"), vocab)
+
+
+def _summed_ngrams(sents: Bag, order: int, vocab: Vocabulary) -> NgramCounts:
+    count = partial(_count_ngrams, order=order)
     check_unk_label(vocab)
     # Only the sum can tell which words are rare, so `unk_cutoff` is applied after the counting.
-    counted_over = vocab or Vocabulary(unk_label=vocab.unk_label)
+    counted_over = vocab or vocabulary_of(None, 1, vocab.unk_label)
     total: NgramCounts | None = _tree_sum(sents, count, _add_ngrams, _broadcast(counted_over))
     if total is None or not total.text_size()[1]:
         raise InvalidValueError("there is no training data: the bag has no words")

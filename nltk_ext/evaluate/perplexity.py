@@ -16,8 +16,8 @@ from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.evaluate.intervals import Interval, Statistic, normal_interval, z_score
 from nltk_ext.evaluate.partition import Keys, group_ids
 from nltk_ext.evaluate.report import Report
-lazy from nltk_ext.lm.base import NgramModel
-lazy from nltk_ext.lm.counting.sentences import END, START, UNK, batches_of
+lazy from nltk_ext.lm.base import NgramModel, Predictions
+lazy from nltk_ext.lm.counting.sentences import END, START, batches_of
 
 
 class SentenceScore(NamedTuple):
@@ -105,14 +105,13 @@ def score_sentences(model: Any, sents: list[Any]) -> Floats:
         raise InvalidValueError("StupidBackoff's scores do not sum to 1, so it has no perplexity")
     if not isinstance(model, NgramModel):
         return np.array([*_by_logscore(model, sents)], float)
-    return np.vstack([_rows(model._current(), *batch) for batch in model._sentence_bits(sents)])
+    return np.vstack([_rows(batch, model.padding.right) for batch in model.predictions(sents)])
 
 
-def _rows(scorer: Any, bits: Floats, sentences: Any) -> Floats:
-    predicted, (ids, offsets) = scorer.predicted(sentences), sentences
-    for extra in range(1, scorer.padding.right):  # only the first </s> is a real prediction
-        predicted[offsets[1:] - 1 - extra] = False
-    return sum_bits(bits, predicted, ids != UNK, offsets)
+def _rows(batch: Predictions, end_pads: int) -> Floats:
+    for extra in range(1, end_pads):  # only the first </s> is a real prediction
+        batch.is_predicted[batch.offsets[1:] - 1 - extra] = False
+    return sum_bits(*batch)
 
 
 def sum_bits(bits: Floats, predicted: Bools, is_known: Bools, offsets: Ints) -> Floats:

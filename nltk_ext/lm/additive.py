@@ -9,10 +9,10 @@ from nltk.lm import NgramCounter
 from nltk_ext.core.arrays import Floats
 from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidValueError
-from nltk_ext.lm.base import Step
 from nltk_ext.lm.counted import CountedModel, VocabularyLike, settings_in_signature
 from nltk_ext.lm.counting.levels import Level
 from nltk_ext.lm.counting.trie import Trie
+from nltk_ext.lm.explanation import Counted, Figures, Step
 from nltk_ext.lm.scoring.scorer import Scorer
 from nltk_ext.lm.tuning import Events, SearchRange
 from nltk_ext.probability.formulas import lidstone
@@ -58,6 +58,7 @@ class Lidstone(AdditiveModel):
     _SETTINGS: ClassVar = {"gamma": non_negative}
     _TRAIN_DEFAULTS: ClassVar[dict[str, Any]] = {"gamma": 0.01}
     _TUNED_SETTINGS = ("gamma",)
+    _COLUMNS = "count, of, γ, V, c†"
 
     def __init__(
         self,
@@ -91,10 +92,9 @@ class Lidstone(AdditiveModel):
         self.gamma = float(parameters[0, 0])
         return parameters
 
-    def _explain_smoothing(
-        self, steps: list[Step], found: list[tuple[int, int]]
-    ) -> tuple[tuple[str, ...], list[tuple[Any, ...]]]:
-        return ("γ", "V", "c†"), [(self.gamma, self._bins(), steps[0].probability * found[0][1])]
+    def _working(self, step: Step, counted: Counted) -> Figures:
+        c, C, V = counted.count, counted.total, self._bins()
+        return {"γ": self.gamma, "V": V, "c†": C * lidstone(c, C, V, self.gamma) if C else 0.0}
 
 
 @settings_in_signature

@@ -4,14 +4,14 @@ import copy
 import math
 from collections.abc import Iterable, Iterator
 from itertools import islice, repeat, takewhile
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from nltk.lm import Vocabulary
 from nltk.lm.api import LanguageModel
 from nltk.probability import FreqDist
 
-from nltk_ext.core.arrays import Floats, Ints
+from nltk_ext.core.arrays import Bools, Floats, Ints
 from nltk_ext.core.batches import in_batches
 from nltk_ext.core.checks import check_iterable, whole_number
 from nltk_ext.core.errors import InvalidValueError
@@ -39,6 +39,7 @@ from nltk_ext.lm.counting.sentences import (
     unreadable,
     word_ids,
 )
+from nltk_ext.lm.explanation import Figures, Step, as_table, steps_of, title
 from nltk_ext.lm.scoring.generation import Seed, draw_words
 from nltk_ext.lm.scoring.lookup import ABSENT
 from nltk_ext.lm.scoring.scorer import Scorer
@@ -58,11 +59,22 @@ class Evaluation(NamedTuple):
     unknown: int  # how many of the predictions are of unknown words
 
 
+class Predictions(NamedTuple):
+    """One item for each position in padded sentences. Sentence i starts at `offsets[i]`."""
+
+    bits: Floats  # log₂ P
+    is_predicted: Bools
+    is_known: Bools
+    offsets: Ints
+
+
 class NgramModel(Savable, LanguageModel):
     """An NLTK language model whose probabilities are worked out ahead, and held by a `Scorer`.
 
     :ivar preparation: how its training text was made into words. Its files keep this.
     """
+
+    _COLUMNS: ClassVar[str]  # those of `explain` between the n-gram and P; see `as_table`
 
     preparation = AS_WRITTEN
     _counts: NgramCounts
@@ -151,12 +163,13 @@ class NgramModel(Savable, LanguageModel):
         """2 to the power of `entropy`."""
         return _perplexity(self.entropy(text_ngrams))
 
-    def _ngram_bits(self, ngrams: Ngrams) -> Iterator[tuple[Floats, Ints]]:
+    def _ngram_bits(self, ngrams: Ngrams) -> Iterator[tuple[Floats, Bools]]:
         scorer = self._current()
         check_iterable(ngrams, _NGRAM_DEMAND)
         parts = in_batches(ngrams, lambda _: 0, 4096)
         for ids, lengths in read_ngrams(parts, scorer.words, _NGRAM_DEMAND, scorer.order):
-            yield scorer.ngram_bits(ids, lengths)
+            bits, last_words = scorer.ngram_bits(ids, lengths)
+            yield bits, last_words != UNK
 
     def logscore_sents(self, sents: Sentences) -> list[float]:
         """log₂ P of each list of words, padded as in training. </s> is counted, and <s> is not."""
@@ -176,14 +189,18 @@ class NgramModel(Savable, LanguageModel):
 
     def evaluate(self, sents: Sentences) -> Evaluation:
         """The perplexity of lists of words, with and without the unknown words, and their count."""
-
-        def predictions() -> Iterator[tuple[Floats, Ints]]:
-            for bits, sentences in self._sentence_bits(sents):
-                predicted = self._current().predicted(sentences)
-                yield bits[predicted], sentences.ids[predicted]
-
-        of_all, of_known, count, unknown = _entropies(predictions())
+        of_all, of_known, count, unknown = _entropies(
+            (batch.bits[batch.is_predicted], batch.is_known[batch.is_predicted])
+            for batch in self.predictions(sents)
+        )
         return Evaluation(_perplexity(of_all), _perplexity(of_known), count, unknown)
+
+    def predictions(self, sents: Sentences) -> Iterator[Predictions]:
+        """log₂ P of every word of the padded sentences, as arrays, a batch at a time."""
+        scorer = self._current()
+        for bits, sentences in self._sentence_bits(sents):
+            ids, offsets = sentences
+            yield Predictions(bits, scorer.predicted(sentences), ids != UNK, offsets)
 
     def _sentence_bits(self, sents: Sentences) -> Iterator[tuple[Floats, Sequences]]:
         """Batches of padded sentences, each after the log₂ P at its positions."""
@@ -256,22 +273,31 @@ class NgramModel(Savable, LanguageModel):
     def explain(self, word: str, context: Context = None) -> Table[tuple[Any, ...]]:
         """How P(word | context) came about: a row for each order, the highest first."""
         scorer = self._current()
-        ids = scorer.used([*self._ids(context), *self._ids([word])])
-        starts = range(len(ids) if scorer.backoff.uses_lower else 1)
-        steps = [_step(scorer, ids[start:]) for start in starts]
-        columns, details, seen_at = self._explain(steps)
-        rows = [
-            (len(step.ids), " ".join(scorer.names[i] for i in step.ids), *own, step.probability)
-            for step, own in zip(steps, details, strict=True)
-        ]
-        *before, last = (scorer.names[i] for i in ids)
-        asked = f"{last} | {' '.join(before)}" if before else last
+        ids, ngram = self._asked(word, context)
+        if ids[-1] in scorer.impossible:
+            return self._never_predicted(ngram)
+        steps = steps_of(scorer, ids)
+        rows, seen_at = self._explain(steps)
+        for row, step in zip(rows, steps, strict=False):
+            n = len(step.ids)
+            row.update({"order": n, "n-gram": " ".join(ngram[-n:]), "P": step.probability})
         source = f"seen at order {seen_at}" if seen_at else "never seen"
-        title = f"P({asked}) = {steps[0].probability:.6g}, {source}"
-        return Table(rows, ("order", "n-gram", *columns, "P"), title)
+        heading = f"{title(ngram, steps[0].probability)}, {source}"
+        return as_table(rows, f"order, n-gram, {self._COLUMNS}, P", heading)
 
-    def _explain(self, steps: list[Step]) -> tuple[tuple[str, ...], list[tuple[Any, ...]], int]:
-        """The model's own columns, their values for each step, and the highest seen order."""
+    def _asked(self, word: str, context: Context) -> tuple[list[int], list[str]]:
+        """The ids and the names of the words that decide P(word | context)."""
+        scorer, given = self._current(), [*context_words(context), word]
+        ids = scorer.used(self._ids(given))
+        return ids, given[-len(ids) :] if scorer.is_closed else [scorer.names[i] for i in ids]
+
+    def _never_predicted(self, ngram: list[str]) -> Table[tuple[Any, ...]]:
+        why = "never predicted" if ngram[-1] == START else "outside the closed vocabulary"
+        rows = [(len(ngram), " ".join(ngram), 0.0)]
+        return Table(rows, ("order", "n-gram", "P"), f"{title(ngram, 0)}, {why}")
+
+    def _explain(self, steps: list[Step]) -> tuple[list[Figures], int]:
+        """The model's own figures for each step, and the highest order that was seen."""
         raise NotImplementedError
 
     def as_tables(self) -> Scorer | None:
@@ -295,34 +321,16 @@ class NgramModel(Savable, LanguageModel):
         return f"<{type(self).__name__} of order {self.order} with {len(self.vocab)} words>"
 
 
-class Step(NamedTuple):
-    """One order's part in a probability."""
-
-    ids: list[int]  # the words of the n-gram
-    node: int  # the n-gram's node in the trie, or ABSENT
-    context: int  # the context's node, or ABSENT if it was never seen or is empty
-    weight: float | None  # the context's backoff weight; None for a unigram
-    probability: float
-
-
-def _step(scorer: Scorer, ids: list[int]) -> Step:
-    context, weight = ABSENT, None
-    if len(ids) > 1:
-        context = scorer.trie.node(ids[:-1])
-        weight = scorer.weight(context)
-    return Step(ids, scorer.trie.node(ids), context, weight, scorer.probability(ids))
-
-
-def _entropies(batches: Iterable[tuple[Floats, Ints]]) -> tuple[float, float, int, int]:
+def _entropies(batches: Iterable[tuple[Floats, Bools]]) -> tuple[float, float, int, int]:
     """The entropy of all words and of the known ones, and how many are predicted and unknown.
 
-    Each batch has the log₂ P of some predictions, and the ids of their words.
+    Each batch has the log₂ P of some predictions, and whether their words are known.
     """
     of_all, of_known, predictions, known = [], [], 0, 0
-    for bits, ids in batches:
+    for bits, is_known in batches:
         of_all.append(bits.sum())
-        of_known.append(bits[ids != UNK].sum())
-        predictions, known = predictions + len(ids), known + int(np.count_nonzero(ids != UNK))
+        of_known.append(bits[is_known].sum())
+        predictions, known = predictions + len(bits), known + int(np.count_nonzero(is_known))
     if not predictions:
         raise InvalidValueError(
             "there is nothing to score: the text is empty, or a used-up iterator"

@@ -61,7 +61,7 @@ def adjusted_counts(
     def by_row(values: Floats | Ints, of_unseen: float) -> Floats:
         return np.append(of_unseen, sums_by(row_of, values, highest + 2)[1:-1])
 
-    possible = np.count_nonzero(totals) * (len(first.words) - (first.never_predicted >= 0))
+    possible = np.count_nonzero(totals) * first.predictable
     N = by_row(np.ones(len(counts)), float(possible - np.count_nonzero(counts)))
     columns = [by_row(*_held_out_counts(first, counts, held_out))]
     for scorer in scorers:

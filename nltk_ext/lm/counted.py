@@ -11,7 +11,7 @@ from contextlib import nullcontext
 from functools import partial, wraps
 from inspect import Parameter, Signature, signature
 from itertools import islice
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from nltk.lm import NgramCounter, Vocabulary
@@ -24,12 +24,19 @@ from nltk_ext.core.preparation import Preparation, joint_preparation, peek_prepa
 from nltk_ext.core.progress import progress_bar
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
-from nltk_ext.lm.base import NgramModel, Step
+from nltk_ext.lm.base import NgramModel
 from nltk_ext.lm.counting.counts import NgramCounts
 from nltk_ext.lm.counting.levels import Level, levels_of
-from nltk_ext.lm.counting.sentences import START, Sentences
+from nltk_ext.lm.counting.sentences import START, UNK, Sentences, prepared_alike
 from nltk_ext.lm.counting.trie import HIGHEST_ORDER, Trie
-from nltk_ext.lm.counting.vocabularies import as_vocabulary, members, training_vocabulary
+from nltk_ext.lm.counting.vocabularies import (
+    as_vocabulary,
+    is_closed,
+    members,
+    training_vocabulary,
+    vocabulary_of,
+)
+from nltk_ext.lm.explanation import Counted, Figures, Step
 from nltk_ext.lm.scoring.lookup import Backoff
 from nltk_ext.lm.scoring.scorer import Scorer, checked_backoff, checked_numbers
 from nltk_ext.lm.tuning import (
@@ -43,6 +50,13 @@ from nltk_ext.lm.tuning import (
 type VocabularyLike = Vocabulary | Iterable[str] | None
 
 _PROGRESS_BAR_FROM = 1 << 24  # n-grams that take long enough to need a progress bar
+
+
+class CountedElsewhere(NamedTuple):
+    """What `train` takes in place of sentences that other processes will count."""
+
+    count: Callable[[int, Vocabulary], NgramCounts]  # as `NgramCounts.of_text` after its sentences
+    preparation: Preparation
 
 
 def checked_order(order: Any, name: str) -> int:
@@ -71,6 +85,7 @@ class CountedModel(NgramModel):
     _SETTINGS: ClassVar[dict[str, Callable[[Any, str], Any]]] = {}  # attributes, and their checks
     _TRAIN_DEFAULTS: ClassVar[dict[str, Any]] = {}  # where they differ from the constructor's
     _TUNED_SETTINGS: ClassVar[tuple[str, ...]] = ()  # those that tuning overwrites
+    _COLUMNS = "count, of"
     _COUNTS_CONTINUATIONS = False  # whether the lower orders have Kneser-Ney's counts
     _USES_LOWER = True  # whether the model falls back on shorter contexts
     _FIRST_SMOOTHED_ORDER = 1  # any order below this has plain relative frequencies
@@ -106,13 +121,13 @@ class CountedModel(NgramModel):
     @classmethod
     def train(
         cls,
-        sents: Sentences,
+        sents: Sentences | CountedElsewhere,
         order: int = 3,
         held_out: Sentences | None = None,
         *,
         vocabulary: VocabularyLike = None,
         unk_cutoff: int = 1,
-        unk_label: str = "<UNK>",
+        unk_label: str | None = "<UNK>",
         min_counts: Sequence[int] | None = None,
         **settings: Any,
     ) -> Self:
@@ -123,31 +138,17 @@ class CountedModel(NgramModel):
         :param held_out: other sentences, to tune the model's parameters on.
         :param vocabulary: a fixed one, so that models can be compared. Other words are unknown.
         :param unk_cutoff: without a `vocabulary`, words seen fewer times than this are unknown.
+        :param unk_label: None closes the vocabulary, so that any other word has probability 0.
         :param min_counts: for each order from 1, drop the n-grams seen fewer times than this.
         """
-        sents, preparation = peek_preparation(sents)
-
-        def count(order: int) -> NgramCounts:
-            vocab = training_vocabulary(vocabulary, unk_cutoff, unk_label)
-            return NgramCounts.of_text(sents, order, vocab)
-
-        model = cls._train(count, order, held_out, min_counts, settings)
-        model.preparation = preparation
-        return model
-
-    @classmethod
-    def _train(
-        cls,
-        count: Callable[[int], NgramCounts],
-        order: int,
-        held_out: Sentences | None,
-        min_counts: Sequence[int] | None,
-        settings: dict[str, Any],
-    ) -> Self:
-        """`train` with the counting left to `count`, which may do it in other processes."""
         model = cls._for_training(order, settings)
         cutoffs = _checked_min_counts(min_counts, model.order)
-        model._counts = count(model.order)
+        vocab = training_vocabulary(vocabulary, unk_cutoff, unk_label)
+        if isinstance(sents, CountedElsewhere):
+            model._counts, model.preparation = sents.count(model.order, vocab), sents.preparation
+        else:
+            text, model.preparation = peek_preparation(sents)
+            model._counts = NgramCounts.of_text(text, model.order, vocab)
         model._estimate(held_out, cutoffs)
         return model
 
@@ -184,7 +185,7 @@ class CountedModel(NgramModel):
         counts.check_complete()
         if not counts.is_padded:
             raise InvalidValueError("update is for a model that train made; call fit again instead")
-        vocab = Vocabulary(None, 1, self.vocab.unk_label) if counts.is_open else self.vocab
+        vocab = vocabulary_of(None, 1, self.vocab.unk_label) if counts.is_open else self.vocab
         depth = counts.current()[0].depth
         sents, theirs = peek_preparation(sents)
         more = NgramCounts.of_text(sents, depth, vocab, allow_empty=True)
@@ -269,7 +270,13 @@ class CountedModel(NgramModel):
         start = words[START] if self._counts.is_padded else None
         depth = self.order if self._USES_LOWER else trie.depth
         return trie, levels_of(
-            trie, depth, start, self._COUNTS_CONTINUATIONS, min_counts, fills_in=self._USES_LOWER
+            trie,
+            depth,
+            start,
+            self._COUNTS_CONTINUATIONS,
+            min_counts,
+            fills_in=self._USES_LOWER,
+            is_closed=is_closed(self.vocab),
         )
 
     def _estimate(
@@ -284,6 +291,7 @@ class CountedModel(NgramModel):
             parameters = self._initial_parameters(levels)
         scorer = self._scorer_of(trie, levels, parameters)
         if held_out is not None:
+            held_out = prepared_alike(held_out, self.preparation, scorer.words)
             events = held_out_events(scorer, held_out)
             self._tuned = parameters = self._fit_parameters(
                 levels[: self.order], events, scorer, parameters
@@ -320,7 +328,9 @@ class CountedModel(NgramModel):
 
     def _scorer_of(self, trie: Trie, levels: list[Level], parameters: Floats) -> Scorer:
         probs, weights = self._smoothed(levels, parameters)
-        probs[-1] = weights[0] * (not self._USES_LOWER)
+        closed = is_closed(self.vocab)
+        probs[-1] = 0 if self._USES_LOWER or closed else weights[0]
+        probs[UNK] *= not closed
         weights = np.append(weights[1:], self._unseen_context(levels[0].predictable))
         return self._scorer_with(trie, Backoff(probs, weights, self._USES_LOWER))
 
@@ -328,7 +338,8 @@ class CountedModel(NgramModel):
         counts = self._counts
         # NLTK's MLE and Lidstone look a context up whole, however long it is.
         longest = self.order if self._USES_LOWER or counts.is_padded else sys.maxsize
-        return Scorer(trie, counts.words(), counts.padding(), backoff, self.order, longest)
+        words, padding = counts.words(), counts.padding()
+        return Scorer(trie, words, padding, backoff, self.order, longest, is_closed(self.vocab))
 
     def _cut_off(self, scorer: Scorer, levels: list[Level]) -> Scorer:
         """Remove the n-grams that `min_counts` drops, from both the counts and the scorer."""
@@ -355,23 +366,40 @@ class CountedModel(NgramModel):
         counts = counts.astype(np.float32 if counts.max() < 2**24 else float)  # exact either way
         return counts, np.concatenate([*totals[1:], totals[0]])
 
-    def _explain(self, steps: list[Step]) -> tuple[tuple[str, ...], list[tuple[Any, ...]], int]:
-        counts, totals = self._counts_before_cutoff or self._counts_and_totals(self._levels()[1])
-        found = []
+    def _explain(self, steps: list[Step]) -> tuple[list[Figures], int]:
+        scorer = self._current()
+        trie, levels = self._levels()
+        counts, totals = self._counts_before_cutoff or self._counts_and_totals(levels)
+        rows, seen_at = [], 0
         for step in steps:
-            has_total = step.weight is None or 0 <= step.context < len(totals) - 1
-            count = int(counts[step.node]) if step.node >= 0 else 0
-            found.append((count, int(totals[step.context]) if has_total else 0))
-        columns, details = self._explain_smoothing(steps, found)
-        seen = [len(step.ids) for step, (count, _) in zip(steps, found, strict=True) if count]
-        rows = [(*own, *more) for own, more in zip(found, details, strict=True)]
-        return ("count", "of", *columns), rows, max(seen, default=0)
+            n, count = len(step.ids), int(counts[step.node]) if step.node >= 0 else 0
+            followers, total = slice(0, 0), 0
+            if n == 1:
+                followers, total = trie.nodes(1), int(totals[-1])
+            elif 0 <= step.context < len(totals) - 1:
+                followers, total = trie.followers(step.context), int(totals[step.context])
+            # One more n-gram stands for all those that `min_counts` dropped.
+            kept = counts[followers].astype(float)
+            dropped = [total - kept.sum()] * bool(total > kept.sum())
+            # A level of this one context, so that the figures come from the code that smoothed it.
+            level = levels[0]._replace(
+                n=n,
+                counts=np.append(kept, dropped),
+                kept=np.pad(kept, (0, len(dropped))),
+                context=np.zeros(len(kept) + len(dropped), np.int64),
+                suffix=np.pad(trie.words(followers), (0, len(dropped))),
+                totals=np.array([total], float),
+            )
+            lower = scorer.distribution(step.ids[1:-1])
+            parameters = self._parameters[min(n, len(self._parameters)) - 1]
+            figures = self._working(step, Counted(count, total, level, lower, parameters))
+            rows.append({"count": count, "of": total, **figures})
+            seen_at = seen_at or (n if count else 0)
+        return rows, seen_at
 
-    def _explain_smoothing(
-        self, steps: list[Step], found: list[tuple[int, int]]
-    ) -> tuple[tuple[str, ...], list[tuple[Any, ...]]]:
-        """The model's own columns of `explain`. `found` has C(hw) and C(h) for each step."""
-        return (), [() for _ in steps]
+    def _working(self, step: Step, counted: Counted) -> Figures:
+        """The model's own figures for one row of `explain`."""
+        return {}
 
     def _settings(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("order", *self._SETTINGS)}

@@ -5,11 +5,12 @@ each word of a fold finds its probability at the place where it was counted, wit
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from nltk_ext.core.arrays import Bools, Floats, Ints, gather_rows, offsets_of
+from nltk_ext.core.arrays import Ints, gather_rows, offsets_of
+from nltk_ext.lm.base import Predictions
 from nltk_ext.lm.counted import CountedModel
 from nltk_ext.lm.counting.levels import Level, levels_of, links_of
 from nltk_ext.lm.counting.sentences import END, ONE_EACH, START, UNK, GrowingWords, read_sentences
@@ -18,17 +19,11 @@ from nltk_ext.lm.scoring.scorer import log2
 from nltk_ext.lm.stupid_backoff import StupidBackoff
 
 
-class Predictions(NamedTuple):
-    """One item for each position in padded sentences. Sentence i starts at `offsets[i]`."""
-
-    bits: Floats  # log₂ P
-    is_predicted: Bools
-    is_known: Bools
-    offsets: Ints
-
-
 def is_counted(function: Any, options: dict[str, Any]) -> bool:
-    """Whether `function` is the `train` of one of our models, with no tuning and no cut-off."""
+    """Whether `function` is the `train` of one of our models, at its plain settings.
+
+    That means no tuning, no cut-off, and no closed vocabulary.
+    """
     model: Any = getattr(function, "__self__", None)
     is_ours = isinstance(model, type) and model.__module__.startswith("nltk_ext.lm.")
     return (
@@ -38,6 +33,8 @@ def is_counted(function: Any, options: dict[str, Any]) -> bool:
         and function == model.train
         and options.get("held_out") is options.get("min_counts") is None
         and options.get("unk_cutoff", 1) == 1
+        and options.get("unk_label", "") is not None
+        and getattr(options.get("vocabulary"), "unk_label", "") is not None
     )
 
 

@@ -8,9 +8,9 @@ from nltk.lm import NgramCounter
 from nltk_ext.core.arrays import Floats
 from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidValueError
-from nltk_ext.lm.base import Step
 from nltk_ext.lm.counted import CountedModel, VocabularyLike, settings_in_signature
 from nltk_ext.lm.counting.levels import Level, counts_of_counts
+from nltk_ext.lm.explanation import Counted, Figures, Step, uniform_row
 from nltk_ext.lm.tuning import SearchRange
 from nltk_ext.probability import formulas
 
@@ -22,13 +22,16 @@ class InterpolatedModel(CountedModel):
     """
 
     _FIRST_SMOOTHED_ORDER = 2
+    _COLUMNS = (
+        "count, of, for unseen?, unseen words?, types?, K?, share?, discount?, c†, freed?, γ, λ"
+    )
 
     def _smooth(self, level: Level, lower: Floats, parameters: Floats) -> tuple[Floats, Floats]:
         if level.n < self._FIRST_SMOOTHED_ORDER:
             return level.word_frequencies(), np.zeros(1)
         h, C = level.context, np.maximum(level.totals, 1)
         c_dagger = self._discounted(level, parameters)
-        freed = level.per_context(level.counts - c_dagger)
+        freed = level.freed(c_dagger)
         gamma = np.where(level.totals > 0, freed / C, 1)  # an unseen context passes everything on
         return c_dagger / C[h] + gamma[h] * level.lower_order(lower), gamma
 
@@ -36,17 +39,30 @@ class InterpolatedModel(CountedModel):
         """c† for each n-gram. Unless a model says otherwise, its parameters are the c − c†."""
         return level.discounted(parameters)
 
-    def _explain_smoothing(
-        self, steps: list[Step], found: list[tuple[int, int]]
-    ) -> tuple[tuple[str, ...], list[tuple[Any, ...]]]:
-        rows: list[tuple[Any, ...]] = []
+    def _working(self, step: Step, counted: Counted) -> Figures:
+        level, total = counted.level, counted.total
+        if level.n < self._FIRST_SMOOTHED_ORDER:
+            return counted.word_frequency()
+        if not total:
+            return {"γ": 1.0}
+        figures, c_dagger = self._discounting(step, counted)
+        freed = level.freed(c_dagger).item()
+        return {**figures, "freed": freed, "γ": freed / total}
+
+    def _discounting(self, step: Step, counted: Counted) -> tuple[Figures, Floats]:
+        """The figures that lead to the step's own c†, and the c† of all its context's n-grams."""
+        discounts = counted.parameters
+        return counted.c_dagger(discounts), counted.level.discounted(discounts)
+
+    def _explain(self, steps: list[Step]) -> tuple[list[Figures], int]:
+        rows, seen_at = super()._explain(steps)
+        if "γ" in rows[-1]:
+            rows.append(uniform_row(self._current().predictable))
         reaching = 1.0  # the share of the probability that the higher orders pass down
-        for step, below, (c, total) in zip(steps, steps[1:], found, strict=False):
-            gamma = step.weight or 0.0
-            c_dagger = (step.probability - gamma * below.probability) * total if c else None
-            rows.append((c_dagger, gamma, reaching * (1 - gamma)))
-            reaching *= gamma
-        return ("c†", "γ", "λ"), [*rows, (None, None, reaching)]
+        for row in rows:
+            row["λ"] = reaching * (1 - row.get("γ", 0))
+            reaching *= row.get("γ", 0)
+        return rows, seen_at
 
 
 @settings_in_signature
@@ -73,6 +89,14 @@ class WittenBellInterpolated(InterpolatedModel):
         types = level.per_context(level.counts > 0)
         lambdas: Floats = formulas.witten_bell(level.totals, types, K=parameters[0])
         return level.kept * lambdas[level.context]
+
+    def _discounting(self, step: Step, counted: Counted) -> tuple[Figures, Floats]:
+        c, C, kept, K = counted.count, counted.total, counted.level.kept, counted.parameters.item()
+        types = int(np.count_nonzero(kept))
+        if 0 < kept.sum() < C:  # `min_counts` dropped some, and only γ still tells how many
+            types = round((kept.sum() / (1 - (step.weight or 0)) - C) / K)
+        share = formulas.witten_bell(C, types, K)
+        return {"types": types, "K": K, "c†": share * c} if c else {}, share * kept
 
 
 def _checked_discount(discount: Any, name: str) -> float | None:

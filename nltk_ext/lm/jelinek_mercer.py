@@ -12,6 +12,7 @@ from nltk_ext.core.checks import check_iterable, non_negative
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.lm.counted import VocabularyLike, settings_in_signature
 from nltk_ext.lm.counting.levels import Level, counts_of_counts
+from nltk_ext.lm.explanation import Counted, Figures, Step
 from nltk_ext.lm.interpolated import InterpolatedModel
 from nltk_ext.lm.scoring.lookup import ABSENT
 from nltk_ext.lm.scoring.scorer import Scorer
@@ -75,6 +76,10 @@ class JelinekMercer(InterpolatedModel):
         # This is 1 − λ, and more if h was never seen or `min_counts` dropped some of its n-grams.
         rest = 1 - lambda_ * (level.per_context(level.kept) / np.maximum(level.totals, 1))
         return formulas.interpolate([lambda_[h], rest[h]], [p_ml, p_lower]), rest
+
+    def _discounting(self, step: Step, counted: Counted) -> tuple[Figures, Floats]:
+        share, c = counted.parameters[self._bucket(counted.level.totals)].item(), counted.count
+        return {"share": share, "c†": share * c if c else None}, share * counted.level.kept
 
     def _check_lambdas(self) -> None:
         if self.lambdas is not None and len(self.lambdas) != self.order:

@@ -1,16 +1,16 @@
 """Katz backoff: discounted counts for what was seen, and a shorter context for the rest."""
 
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from nltk.lm import NgramCounter
 
 from nltk_ext.core.arrays import Floats
 from nltk_ext.core.checks import whole_number
-from nltk_ext.lm.base import Step
 from nltk_ext.lm.counted import CountedModel, VocabularyLike, settings_in_signature
 from nltk_ext.lm.counting.levels import Level, counts_of_counts
+from nltk_ext.lm.explanation import Counted, Figures, Step, uniform_row
 from nltk_ext.lm.tuning import SearchRange
 from nltk_ext.probability import formulas, safeguards
 
@@ -47,7 +47,7 @@ def _masses(
         extra = safeguards.extra_token(int(unseen_words[0]), counts_of_counts(level.counts))
     else:
         lower_left_over, extra = 1 - level.per_context(p_lower * is_seen), 1.0
-    freed = level.per_context(level.counts - c_dagger)
+    freed = level.freed(c_dagger)
     C, left_over = safeguards.left_over_mass(
         level.totals + extra_tokens, freed + extra_tokens, unseen_words > 0, extra
     )
@@ -61,7 +61,11 @@ def _flattened(probs: Floats, level: Level, flattening: float) -> Floats:
     backs off for, common ones are rarer than their counts suggest.
     """
     probs = probs ** (1 - flattening)
-    return probs / float(probs.sum() - (0 if level.start is None else probs[level.start]))
+    return probs / _sum_of_predicted(probs, level)
+
+
+def _sum_of_predicted(probs: Floats, level: Level) -> float:
+    return float(probs.sum() - probs[level.unpredicted].sum())
 
 
 @settings_in_signature
@@ -81,6 +85,7 @@ class KatzBackoff(CountedModel):
     """
 
     _SETTINGS: ClassVar = {"k": partial(whole_number, minimum=1)}
+    _COLUMNS = "count, of, extra?, discount, c†, left?, lower left?, α, power?, sum?"
 
     def __init__(
         self,
@@ -120,10 +125,25 @@ class KatzBackoff(CountedModel):
         ranges = [SearchRange((i, j), *bounds[j]) for i in range(1, len(levels)) for j in bounds]
         return [SearchRange((0, _FLATTENING), 0, 0.5), *ranges] if ranges else []
 
-    def _explain_smoothing(
-        self, steps: list[Step], found: list[tuple[int, int]]
-    ) -> tuple[tuple[str, ...], list[tuple[Any, ...]]]:
-        return ("c†", "α"), [
-            (step.probability * total, None) if c else (None, step.weight)
-            for step, (c, total) in zip(steps, found, strict=True)
-        ]
+    def _working(self, step: Step, counted: Counted) -> Figures:
+        level, discounts = counted.level, counted.parameters[:_EXTRA_TOKENS]
+        extra_tokens, flattening = counted.parameters[_EXTRA_TOKENS:].tolist()
+        c_dagger, p_lower = level.discounted(discounts), level.lower_order(counted.lower)
+        C, left, lower_left = (x.item() for x in _masses(level, c_dagger, p_lower, extra_tokens))
+        figures = counted.c_dagger(discounts)
+        if counted.count:
+            figures["extra"] = C - counted.total or None
+        else:
+            alpha = formulas.katz_alpha(left, lower_left)
+            figures |= {"left": left, "lower left": lower_left, "α": alpha}
+        if flattening:
+            probs = katz_backoff(level, c_dagger, p_lower, extra_tokens)[0] ** (1 - flattening)
+            figures |= {"power": 1 - flattening, "sum": _sum_of_predicted(probs, level)}
+        return figures
+
+    def _explain(self, steps: list[Step]) -> tuple[list[Figures], int]:
+        rows, seen_at = super()._explain(steps)
+        return rows if rows[-1]["count"] else [
+            *rows,
+            uniform_row(self._current().predictable),
+        ], seen_at

@@ -1,15 +1,15 @@
 """Stupid backoff, which backs off as Katz does, but with no discounts and one fixed α."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from nltk.lm import NgramCounter
 
 from nltk_ext.core.arrays import Floats
 from nltk_ext.core.checks import non_negative
-from nltk_ext.lm.base import Step
 from nltk_ext.lm.counted import CountedModel, VocabularyLike, settings_in_signature
 from nltk_ext.lm.counting.levels import Level
+from nltk_ext.lm.explanation import Counted, Figures, Step
 
 
 @settings_in_signature
@@ -23,6 +23,7 @@ class StupidBackoff(CountedModel):
     """
 
     _SETTINGS: ClassVar = {"alpha": non_negative}
+    _COLUMNS = "count, of, for unseen?, unseen words?, α"
     _FIRST_SMOOTHED_ORDER = 2
 
     def __init__(
@@ -49,7 +50,7 @@ class StupidBackoff(CountedModel):
     def _unseen_context(self, predictable: int) -> float:
         return self.alpha
 
-    def _explain_smoothing(
-        self, steps: list[Step], found: list[tuple[int, int]]
-    ) -> tuple[tuple[str, ...], list[tuple[Any, ...]]]:
-        return ("α",), [(None if c else s.weight,) for s, (c, _) in zip(steps, found, strict=True)]
+    def _working(self, step: Step, counted: Counted) -> Figures:
+        if counted.count:
+            return {}
+        return counted.word_frequency() if len(step.ids) == 1 else {"α": step.weight}

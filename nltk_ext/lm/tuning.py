@@ -8,7 +8,7 @@ import numpy as np
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.lm.counting.levels import Level, restricted_to_contexts
-from nltk_ext.lm.counting.sentences import Sentences, read_sentences
+from nltk_ext.lm.counting.sentences import UNK, Sentences, read_sentences
 from nltk_ext.lm.scoring.lookup import BREAK, Backoff, raise_order
 from nltk_ext.lm.scoring.scorer import Scorer, log2
 
@@ -47,6 +47,8 @@ def held_out_events(scorer: Scorer, held_out: Sentences) -> Events:
     lead = np.full(scorer.order, BREAK)
     ids = np.concatenate([lead, *(batch.ids for batch in batches)])
     predicted = np.concatenate([lead == 0, *map(scorer.predicted, batches)])
+    if scorer.is_closed:  # no parameters can give an unknown word more than 0
+        predicted &= ids != UNK
     events = Events(ids[predicted], [], [])
     at_each_place = ids
     for n in range(2, scorer.order + 1):

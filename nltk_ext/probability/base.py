@@ -132,11 +132,25 @@ class CountedProbDist(SmoothedProbDist):
         divisor, unseen_mass = self._normalisation()
         steps: Steps = [("count c", c), ("tokens N", sum(self._counts.values))]
         if c:
-            steps += [("adjusted count c†", self._c_dagger.get(c, c)), ("divisor", divisor)]
+            steps += [*self._discount_steps(c), ("adjusted count c†", self._c_dagger.get(c, c))]
+            steps += [*self._divisor_steps(), ("divisor", divisor)]
             steps += [("P = c† / divisor", self.prob(sample))]
         else:
-            steps += [("unseen mass", unseen_mass), *self._unseen_steps(sample)]
+            steps += [*self._mass_steps(), ("unseen mass", unseen_mass)]
+            steps += self._unseen_steps(sample)
         return Table(steps, ("step", "value"), f"P({sample!r})")
+
+    def _discount_steps(self, c: int) -> Steps:
+        """The figures that c† follows from."""
+        raise NotImplementedError
+
+    def _divisor_steps(self) -> Steps:
+        """The figures that the divisor follows from."""
+        raise NotImplementedError
+
+    def _mass_steps(self) -> Steps:
+        """The figures that the unseen mass follows from."""
+        raise NotImplementedError
 
     def _unseen_steps(self, sample: Hashable) -> Steps:
         spare = 1 if self._spare_bins is None else self._spare_bins

@@ -32,9 +32,9 @@ def turing_count(N: CountsOfCounts, c: int) -> float | None:
     return (c + 1) * N[c + 1] / N[c] if c + 1 in N else None
 
 
-def turing_unseen_mass(N: CountsOfCounts, tokens: int) -> float:
+def turing_unseen_mass(singletons: float, tokens: float) -> float:
     """The probability that the next sample is a new one: N[1] / N."""
-    return N[1] / tokens
+    return singletons / tokens
 
 
 def fitted_count(c: int, b: float) -> float:

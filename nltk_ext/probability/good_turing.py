@@ -9,7 +9,7 @@ from nltk_ext.core.checks import non_negative
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
 from nltk_ext.probability import formulas, safeguards
-from nltk_ext.probability.base import CountedProbDist
+from nltk_ext.probability.base import CountedProbDist, Steps
 from nltk_ext.probability.counts import seen_counts, spare_bins
 
 
@@ -59,6 +59,23 @@ class GoodTuringProbDist(CountedProbDist):
     def _normalisation(self) -> tuple[float, float]:
         return self._divisor_and_mass
 
+    def _discount_steps(self, c: int) -> Steps:
+        N = self._counts.N
+        if self._c_dagger[c] == formulas.turing_count(N, c):
+            return [("N_c", N[c]), ("N_{c+1}", N[c + 1])]
+        return [("slope b of the line", self.slope)]
+
+    def _divisor_steps(self) -> Steps:
+        seen = sum(n * self._c_dagger[c] for c, n in self._counts.N.items())
+        return [("Σ N_c c†", seen), *self._mass_steps(), ("unseen mass", self.discount())]
+
+    def _mass_steps(self) -> Steps:
+        N = self._counts.N
+        new, tokens = safeguards.new_tokens(N, self._spare_bins)
+        if (new, tokens) == (N.get(1), sum(self._counts.values)):
+            return [("N_1", new)]
+        return [("in place of N_1", new), ("in place of N", tokens)]
+
     def _state(self) -> State:
         return {"freqdist": self._counts.as_dict(), "bins": self._bins()}
 
@@ -95,7 +112,7 @@ def _estimate(
     N = dict(rows)
     b = formulas.log_log_slope(N)
     c_dagger = formulas.good_turing(N, b) if z is None else formulas.simple_good_turing(N, b, z)
-    p_unseen = safeguards.unseen_mass(N, spare)
+    p_unseen = formulas.turing_unseen_mass(*safeguards.new_tokens(N, spare))
     divisor = sum(map(mul, N.values(), c_dagger.values())) / (1 - p_unseen) if N else 1.0
     return b, c_dagger, (divisor, p_unseen)
 

@@ -96,18 +96,32 @@ class KatzProbDist(CountedProbDist):
     def _normalisation(self) -> tuple[float, float]:
         if self._divisor_and_mass is None:
             samples, values, N = self._counts
-            freed = sum([N[c] * (c - self._c_dagger[c]) for c in N if c in self._c_dagger])
             lower_left_over = float(self._spare_bins != 0)
             if lower_left_over and samples and self.backoff is not None:
                 lower_left_over = mass_outside(self.backoff, samples)
             extra = safeguards.extra_token(self._spare_bins, N) if self.backoff is None else 1.0
             divisor, left_over = safeguards.left_over_mass(
-                sum(values), freed, lower_left_over > 0, extra
+                sum(values), self._freed(), lower_left_over > 0, extra
             )
             if lower_left_over:
                 self._alpha = formulas.katz_alpha(left_over, lower_left_over)
             self._divisor_and_mass = divisor, left_over
         return self._divisor_and_mass
+
+    def _freed(self) -> float:
+        """Σ (c − c†) over the seen samples."""
+        N, c_dagger = self._counts.N, self._c_dagger
+        return sum([N[c] * (c - c_dagger[c]) for c in N if c in c_dagger])
+
+    def _discount_steps(self, c: int) -> Steps:
+        return [("discount", c - self._c_dagger.get(c, c))]
+
+    def _divisor_steps(self) -> Steps:
+        extra = self._normalisation()[0] - sum(self._counts.values)
+        return [("extra tokens", extra)] if extra else []
+
+    def _mass_steps(self) -> Steps:
+        return [("freed, Σ (c − c†)", self._freed()), *self._divisor_steps()]
 
     def samples(self) -> Collection[Any]:
         """The samples that were seen, and those of the backoff."""

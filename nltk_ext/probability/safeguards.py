@@ -13,19 +13,19 @@ _ENOUGH_TYPES = 20  # with fewer, the counts of counts say nothing about the kin
 _EXACT_FLOATS = 2**52  # as a float, a larger count cannot lose a fraction
 
 
-def unseen_mass(N: CountsOfCounts, spare_bins: int | None) -> float:
-    """Good-Turing's N[1] / N, or a substitute where that would be 0 or 1."""
+def new_tokens(N: CountsOfCounts, spare_bins: int | None) -> tuple[float, float]:
+    """The N[1] and N of Good-Turing's unseen mass, or substitutes where that would be 0 or 1."""
     tokens = sum(map(mul, N, N.values()))
     if spare_bins == 0:
-        return 0.0
+        return 0, max(tokens, 1)
     if 1 not in N:
-        return 1 / (tokens + 1)  # as if one more token had been new
+        return 1, tokens + 1  # as if one more token had been new
     if N[1] < tokens:
-        return formulas.turing_unseen_mass(N, tokens)
+        return N[1], tokens
     # Every sample is a singleton. Count as if one more token had been a repeat, but give a spare
     # bin at most half of what a seen sample gets.
     odds = tokens if spare_bins is None else min(tokens, spare_bins / (2 * tokens))
-    return odds / (odds + 1)
+    return odds, odds + 1
 
 
 def katz_counts(N: CountsOfCounts, k: int) -> DiscountedCounts:

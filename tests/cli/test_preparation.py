@@ -189,6 +189,9 @@ def test_texts_that_were_prepared_in_two_ways_are_not_merged():
         lambda: lower.update([["The"]]),
         lambda: lm.MLE.train([*read_sents("raw.txt", lower=True), *read_sents("raw.txt")]),
         lambda: cased.update(read_sents("raw.txt")),
+        lambda: lower.tune([["The"]]),
+        lambda: cased.tune(read_sents("raw.txt")),
+        lambda: lm.Lidstone.train(read_sents("raw.txt", lower=True), 2, read_sents("raw.txt")),
     ):
         with pytest.raises(InvalidValueError, match="prepared in two ways"):
             attempt()

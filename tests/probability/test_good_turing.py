@@ -111,6 +111,8 @@ def test_explain_and_table_show_the_arithmetic():
     dist = SimpleGoodTuringProbDist(SUSHI, bins=9)
     steps = dict(dist.explain("salmon"))
     assert steps["adjusted count c†"] / steps["divisor"] == dist.prob("salmon")
-    assert [value for _, value in dist.explain("eel")] == pytest.approx([0, 18, 3 / 18, 3, 1 / 18])
+    assert [value for _, value in dist.explain("eel")] == pytest.approx(
+        [0, 18, 3, 3 / 18, 3, 1 / 18]
+    )
     assert [row[:2] for row in dist.table()] == [(0, 3), (1, 3), (2, 1), (3, 1), (10, 1)]
     assert math.fsum(row[3] for row in dist.table()) == pytest.approx(1)

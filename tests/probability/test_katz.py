@@ -188,7 +188,17 @@ def test_a_history_that_no_order_can_answer_is_refused():
 
 def test_explain_shows_alpha():
     dist = KatzProbDist(FreqDist("aaa"), backoff=MLEProbDist(FreqDist("aaaabbcd")))
-    assert [value for _, value in dist.explain("b")] == [0, 3, 1 / 4, 1 / 2, 1 / 2, 1 / 4, 1 / 8]
+    assert [value for _, value in dist.explain("b")] == [
+        0,
+        3,
+        0,
+        1,
+        1 / 4,
+        1 / 2,
+        1 / 2,
+        1 / 4,
+        1 / 8,
+    ]
 
 
 def test_a_backoff_must_be_a_distribution():

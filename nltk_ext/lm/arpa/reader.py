@@ -17,12 +17,13 @@ from nltk_ext.lm.arpa import scanner
 from nltk_ext.lm.arpa.comment import from_comment
 from nltk_ext.lm.arpa.scanner import Section
 from nltk_ext.lm.arpa.writer import ARPA_UNKS
-from nltk_ext.lm.base import NgramModel, Step
+from nltk_ext.lm.base import NgramModel
 from nltk_ext.lm.counting.counts import NgramCounts
 from nltk_ext.lm.counting.sentences import END, START, UNK, Padding, Words
 from nltk_ext.lm.counting.streaming import count_ngrams
 from nltk_ext.lm.counting.trie import HIGHEST_ORDER, MAX_NODES, Trie, flattened
 from nltk_ext.lm.counting.word_table import WordTable, as_bytes
+from nltk_ext.lm.explanation import Figures, Step
 from nltk_ext.lm.scoring.lookup import Backoff
 from nltk_ext.lm.scoring.scorer import Scorer, checked_backoff
 
@@ -46,6 +47,8 @@ _PROBLEMS = {
 class ArpaModel(NgramModel):
     """What `load_arpa` returns. It scores and generates, but has no counts to add to."""
 
+    _COLUMNS = "listed, α"
+
     def __init__(self, counts: NgramCounts, probs: Floats, weights: Floats) -> None:
         trie, words = counts.current()
         self._counts, self.order = counts, trie.depth
@@ -61,16 +64,17 @@ class ArpaModel(NgramModel):
     def _current(self) -> Scorer:
         return self._fixed
 
-    def _explain(self, steps: list[Step]) -> tuple[tuple[str, ...], list[tuple[Any, ...]], int]:
+    def _explain(self, steps: list[Step]) -> tuple[list[Figures], int]:
         trie = self._fixed.trie
         listed = [
             step.node >= 0 and bool(trie.counts[n - 1][step.node - trie.starts[n - 1]])
             for n, step in zip(range(len(steps), 0, -1), steps, strict=True)
         ]
-        rows = [
-            ("yes", None) if x else ("no", s.weight) for s, x in zip(steps, listed, strict=True)
+        rows: list[Figures] = [
+            {"listed": "yes"} if is_listed else {"listed": "no", "α": step.weight}
+            for step, is_listed in zip(steps, listed, strict=True)
         ]
-        return ("listed", "α"), rows, len(steps) - [*listed, True].index(True)
+        return rows, len(steps) - [*listed, True].index(True)
 
     def _state(self) -> State:
         probs, weights, _ = self._fixed.backoff

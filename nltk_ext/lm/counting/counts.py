@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -38,8 +38,11 @@ from nltk_ext.lm.counting.trie import HIGHEST_ORDER, Trie, TrieBuilder, check_to
 from nltk_ext.lm.counting.vocabularies import (
     check_unk_label,
     counted,
+    is_closed,
     members,
     padded_vocabulary,
+    unknown_name,
+    vocabulary_of,
     with_pads,
 )
 from nltk_ext.lm.scoring.lookup import ABSENT
@@ -73,7 +76,7 @@ class NgramCounts(NgramCounter):
         self.vocab, self.is_padded, self.is_open = vocab, is_padded, is_open
         self.is_complete = True
         self.version = self.sentences = 0
-        self._trie, self._words = TrieBuilder(np.zeros(1)).trie(), Words.of([vocab.unk_label])
+        self._trie, self._words = TrieBuilder(np.zeros(1)).trie(), Words.of([unknown_name(vocab)])
         self._pending = StreamCounter(None)
         self._vocab_size = 0  # len(vocab) when the words were numbered
         self._copies: dict[Any, Any] = {}  # the cache of `table`
@@ -94,7 +97,7 @@ class NgramCounts(NgramCounter):
         An empty `vocab` gives only its cut-off and its label for the unknown word.
         """
         check_unk_label(vocab)
-        seen = GrowingWords.of([vocab.unk_label, START, END])
+        seen = GrowingWords.of([unknown_name(vocab), START, END])
         counter = StreamCounter(order)
         counter.add_sentences(training_ids(sents, seen), seen)
         trie = counter.trie(len(seen))
@@ -104,6 +107,9 @@ class NgramCounts(NgramCounter):
         is_open = not vocab and vocab.cutoff == 1
         vocab = padded_vocabulary(vocab.counts or dict(zip(seen, totals, strict=True)), vocab)
         words = Words.of(members(vocab))
+        if is_closed(vocab) and totals[UNK]:
+            raise _outside_closed("<s> or </s> inside a sentence")
+        _check_known(seen, vocab)
         trie = _sum_over(words, [(trie, seen)])
         return cls.of_trie(trie, words, vocab, is_padded=True, is_open=is_open)
 
@@ -114,11 +120,15 @@ class NgramCounts(NgramCounter):
             raise InvalidTypeError(f"counter must be an NgramCounter, not {describe(counter)}")
         if not isinstance(counter, NgramCounts):
             counts = cls(vocab, is_open=False)
-            counts._trie, counts._words = _trie_of_counter(counter, vocab.unk_label)
+            counts._trie, counts._words = _trie_of_counter(counter, unknown_name(vocab))
+            _check_known(counts._words, vocab)
             return counts
         counts = cls(with_pads(vocab) if counter.is_padded else vocab, counter.is_padded, False)
         counts.sentences, counts.is_complete = counter.sentences, counter.is_complete
         counts._trie, counts._words = counter.current()
+        if is_closed(vocab) and counts._trie.counts[0][UNK]:
+            raise _outside_closed("the unknown word")
+        _check_known(counts._words, counts.vocab)
         return counts
 
     def fit(self, text: NgramText, vocabulary_text: Any, order: int) -> None:
@@ -166,6 +176,8 @@ class NgramCounts(NgramCounter):
         for ids, lengths in read_ngrams(text, words, _FIT_DEMAND, order, seen):
             new.add(ids, lengths, len(words))
             has_unknown = has_unknown or UNK in ids
+        if has_unknown and is_closed(self.vocab):
+            raise _outside_closed("a word")
         # One sentence may be too short for any n-gram. But if a model's first text has several
         # sentences and no n-gram, they are iterators that were used up.
         if not new and (must_have_ngrams or not seen.parts or (seen.parts > 1 and not self.N())):
@@ -185,7 +197,8 @@ class NgramCounts(NgramCounter):
         """Refuse a change if the probabilities could not be estimated again from these counts."""
         if not self.is_complete:
             raise InvalidValueError(
-                "this model cannot be changed: min_counts or an ARPA file left it no full counts"
+                "this model cannot be changed: it has no full counts, as it came from min_counts, "
+                "prune, a Mixture or an ARPA file"
             )
 
     def _changed(self) -> None:
@@ -245,9 +258,9 @@ class NgramCounts(NgramCounter):
                 "the models differ in which words are unknown; give both the same vocabulary"
             )
         if is_open and vocab.cutoff == other.vocab.cutoff == 1:
-            vocab = Vocabulary(vocab.counts + other.vocab.counts, 1, vocab.unk_label)
+            vocab = vocabulary_of(vocab.counts + other.vocab.counts, 1, vocab.unk_label)
         elif not same_words:
-            vocab = Vocabulary([*our_words][1:] + [*their_words][1:], 1, vocab.unk_label)
+            vocab = vocabulary_of([*our_words][1:] + [*their_words][1:], 1, vocab.unk_label)
         if self.is_padded:  # an order that only one has counted would be of a part of the text
             depth = min(our_trie.depth, their_trie.depth)
             our_trie, their_trie = our_trie.up_to(depth), their_trie.up_to(depth)
@@ -279,6 +292,7 @@ class NgramCounts(NgramCounter):
             "trie": trie.state(),
             "sentences": self.sentences,
             "flags": (self.is_padded, self.is_open, self.is_complete),
+            **({"closed": True} if is_closed(vocab) else {}),
         }
 
     @classmethod
@@ -293,7 +307,8 @@ class NgramCounts(NgramCounter):
         word_counts = {word: count for word, count in listed if count}
         for word in counted(state["other_words"].keys()):
             word_counts[word] = whole_number(state["other_words"][word], "a word's count")
-        vocab = Vocabulary(word_counts, state["unk_cutoff"], unk_label)
+        label = None if state.get("closed") else unk_label
+        vocab = vocabulary_of(word_counts, state["unk_cutoff"], label)
         is_padded, is_open, is_complete = map(bool, state["flags"])
         if len(words) != trie.starts[1] or (is_padded and not (START in words and END in words)):
             raise ValueError("the language model's words do not agree with its n-grams")
@@ -359,6 +374,19 @@ class NgramCounts(NgramCounter):
 def _sum_over(words: Words, parts: list[tuple[Trie, Words]]) -> Trie:
     """The sum of tries that each have their own words, as one trie over the ids of `words`."""
     return combine([(trie, int_array(word_ids(words, own))) for trie, own in parts], len(words))
+
+
+def _check_known(words: Words, vocab: Vocabulary) -> None:
+    """Refuse counted `words` that a closed vocabulary lacks."""
+    if is_closed(vocab):
+        for word in filterfalse(vocab.__contains__, islice(words, 1, None)):
+            raise _outside_closed(repr(word))
+
+
+def _outside_closed(what: str) -> InvalidValueError:
+    return InvalidValueError(
+        f"the text has {what}, for which the closed vocabulary has no place; give an unk_label"
+    )
 
 
 def _vocabulary_counts(vocabulary_text: Any) -> Counter[str]:

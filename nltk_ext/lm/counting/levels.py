@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nltk_ext.core.arrays import Bools, Floats, Ints, sums_by
+from nltk_ext.lm.counting.sentences import UNK
 from nltk_ext.lm.counting.trie import BLOCK, Trie
 
 
@@ -25,11 +26,15 @@ class Level(NamedTuple):
     suffix: Ints  # the index of h'w
     totals: Floats  # C(h), with one item for each context
     predictable: int  # V, the number of words that can be predicted
-    start: int | None  # the id of <s>, if that is never predicted
+    unpredicted: list[int]  # the ids of the other words, such as <s>
 
     def per_context(self, values: Floats | Bools) -> Floats:
         """For each context h, the sum of the values of its n-grams hw."""
         return sums_by(self.context, values, len(self.totals))
+
+    def freed(self, c_dagger: Floats) -> Floats:
+        """For each context, Σ (c − c†): the counts that discounting and `min_counts` take away."""
+        return self.per_context(self.counts - c_dagger)
 
     def relative_frequencies(self) -> Floats:
         """The maximum-likelihood estimate C(hw) / C(h), or 0 where h was never seen."""
@@ -61,11 +66,15 @@ class Level(NamedTuple):
 
     def word_frequencies(self) -> Floats:
         """For the level of words: relative frequencies, with a little for each unseen word."""
+        unseen, floor = self.unseen_words()
+        tokens = self.totals[0] + floor * unseen
+        return np.where(self.counts > 0, self.counts, floor) / float(tokens)
+
+    def unseen_words(self) -> tuple[int, float]:
+        """For the level of words: how many were not seen, and the count that each is given."""
         types = int(np.count_nonzero(self.counts))
         # About 1 for a lone unseen word, and less than `types` for all of them together.
-        floor = max(types, 1) / self.predictable
-        tokens = self.totals[0] + floor * (self.predictable - types)
-        return np.where(self.counts > 0, self.counts, floor) / float(tokens)
+        return self.predictable - types, max(types, 1) / self.predictable
 
 
 def counts_of_counts(counts: Floats) -> dict[int, int]:
@@ -92,6 +101,7 @@ def levels_of(
     min_counts: Sequence[int],
     *,
     fills_in: bool,
+    is_closed: bool = False,
     links: tuple[list[Ints], list[Ints]] | None = None,
 ) -> list[Level]:
     """The levels from 1 to `order`.
@@ -101,6 +111,7 @@ def levels_of(
         once for each different word that came before it.
     :param fills_in: give an order that has no counts, as after `fit` on trigrams alone, the sums
         of the order above.
+    :param is_closed: whether the unknown word is never predicted either.
     :param links: the `links_of` a trie with the same n-grams, to save finding them again.
     """
     contexts, suffixes = links or links_of(trie, order)
@@ -115,12 +126,13 @@ def levels_of(
                 used[i] = np.where(used[i] > 0, used[i], raw[i])
     if start is not None:
         used[0][start] = 0
-    levels, predictable = [], trie.starts[1] - (start is not None)
+    unpredicted = [UNK] * is_closed + ([] if start is None else [start])
+    levels, predictable = [], trie.starts[1] - len(unpredicted)
     for i, counts in enumerate(used):
         kept = counts * (raw[i] >= min_counts[i]) if min_counts else counts
         totals = sums_by(contexts[i], counts, len(used[i - 1]) if i else 1)
         levels.append(
-            Level(i + 1, counts, kept, contexts[i], suffixes[i], totals, predictable, start)
+            Level(i + 1, counts, kept, contexts[i], suffixes[i], totals, predictable, unpredicted)
         )
     return levels
 
@@ -140,7 +152,7 @@ def restricted_to_contexts(
         context, suffix = new_context[level.context[left]], places[-1][level.suffix[left]]
         counts, kept, totals = level.counts[left], level.kept[left], level.totals[own]
         reduced.append(
-            Level(level.n, counts, kept, context, suffix, totals, level.predictable, level.start)
+            level._replace(counts=counts, kept=kept, context=context, suffix=suffix, totals=totals)
         )
         places.append(np.cumsum(left) - 1)
     return reduced, places

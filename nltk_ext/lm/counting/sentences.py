@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,13 @@ from nltk_ext.core.batches import in_batches
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, NltkExtError, describe
 from nltk_ext.core.kernels.jit import kernel
-from nltk_ext.core.preparation import Sentence, SentenceStream
+from nltk_ext.core.preparation import (
+    Preparation,
+    Sentence,
+    SentenceStream,
+    joint_preparation,
+    peek_preparation,
+)
 from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.lm.counting.word_table import EncodedWords, WordTable
 from nltk_ext.lm.scoring.lookup import ABSENT, BREAK
@@ -200,6 +206,14 @@ def batches_of(sents: Sentences) -> Iterator[list[Sequence[str]]]:
         yield from (sents[start : start + step] for start in range(0, len(sents), step))
     else:
         yield from in_batches(map(_copied, sents), len, _BATCH)
+
+
+def prepared_alike(held_out: Sentences, ours: Preparation, words: Words) -> list[Sequence[str]]:
+    """The sentences of `held_out`, unless they were prepared otherwise than a model's `words`."""
+    held_out, theirs = peek_preparation(held_out)
+    sents = [*chain.from_iterable(batches_of(held_out))]
+    joint_preparation(ours, islice(words, 1, None), theirs, chain.from_iterable(sents))
+    return sents
 
 
 def _copied(sentence: Iterable[str]) -> Sequence[str]:

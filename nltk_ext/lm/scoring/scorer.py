@@ -8,7 +8,7 @@ import numpy as np
 
 from nltk_ext.core.arrays import Bools, Floats, Ints
 from nltk_ext.core.checks import checked_array
-from nltk_ext.lm.counting.sentences import END, START, Padding, Sequences, Words, word_ids
+from nltk_ext.lm.counting.sentences import END, START, UNK, Padding, Sequences, Words, word_ids
 from nltk_ext.lm.counting.trie import Trie
 from nltk_ext.lm.scoring.lookup import (
     ABSENT,
@@ -33,10 +33,13 @@ class Scorer:
     backoff: Backoff
     order: int
     longest: int  # only so many words at the end of an n-gram are looked up
+    is_closed: bool = False  # whether the unknown word has probability 0
 
     def __post_init__(self) -> None:
         # The id of <s> if it has probability 0 everywhere, and otherwise an id that no word has.
         self.never_predicted = BREAK - 1 if self.padding.predicts_start else self.words[START]
+        self.impossible = {self.never_predicted, *(UNK, ABSENT) * self.is_closed}
+        self.predictable = len(self.words) - sum(word >= 0 for word in self.impossible)  # V
         self._index = self.trie.index
         self._parts = (*self._index, *self.backoff)
         # Words before a <s> must be ignored. A model that backs off from an unseen context at no
@@ -63,11 +66,11 @@ class Scorer:
 
     def word_probability(self, word: int) -> float:
         """P(word), with no context."""
-        return 0.0 if word == self.never_predicted else self.backoff.probs.item(word)
+        return 0.0 if word in self.impossible else self.backoff.probs.item(word)
 
     def probability(self, ids: list[int]) -> float:
         """P(the last word | the others)."""
-        if ids[-1] == self.never_predicted:
+        if ids[-1] in self.impossible:
             return 0.0
         return score_ngram(self._parts, np.array(self.used(ids), np.int64))
 
@@ -75,7 +78,7 @@ class Scorer:
         """log₂ P of one sentence, quicker than in a batch; None if it has pads of its own."""
         words, (left, right, _) = self.words, self.padding
         ids, start, end = word_ids(words, sentence), words.get(START), words.get(END)
-        if start in ids or end in ids:
+        if start in ids or end in ids or self.is_closed:
             return None
         padded = np.array([start] * left + ids + [end] * right, np.int64)
         return score_sentence(self._parts, self.order, left, padded)
@@ -84,6 +87,8 @@ class Scorer:
         """P(word | those before it, back to a BREAK) at each place."""
         scratch, probs = np.empty((3, len(ids)), np.int64), np.empty(len(ids))
         score_sequences(self._index, self.backoff, order, ids, scratch, probs)
+        if self.is_closed:
+            probs[ids == UNK] = 0
         return probs
 
     def predicted(self, sentences: Sequences) -> Bools:
@@ -146,8 +151,7 @@ class Scorer:
             if node >= 0:
                 followers = self.trie.followers(node)
                 probs[self.trie.words(followers)] = all_probs[followers]
-        if self.never_predicted >= 0:
-            probs[self.never_predicted] = 0
+        probs[[word for word in self.impossible if word >= 0]] = 0
         return probs
 
 
