@@ -3,7 +3,8 @@
 from nltk.lm import NgramCounter, Vocabulary
 
 from nltk_ext.lm.additive import MLE, Laplace, Lidstone
-from nltk_ext.lm.arpa.reader import ArpaModel, load_arpa
+from nltk_ext.lm.arpa.model import ArpaModel
+from nltk_ext.lm.arpa.reader import load_arpa
 from nltk_ext.lm.comparison import adjusted_counts
 from nltk_ext.lm.interpolated import (
     AbsoluteDiscountingInterpolated,
@@ -13,6 +14,7 @@ from nltk_ext.lm.interpolated import (
 )
 from nltk_ext.lm.jelinek_mercer import JelinekMercer
 from nltk_ext.lm.katz import KatzBackoff
+from nltk_ext.lm.mixture import Mixture
 from nltk_ext.lm.stupid_backoff import StupidBackoff
 
 __all__ = [
@@ -24,6 +26,7 @@ __all__ = [
     "KneserNeyInterpolated",
     "Laplace",
     "Lidstone",
+    "Mixture",
     "ModifiedKneserNey",
     "NgramCounter",
     "StupidBackoff",

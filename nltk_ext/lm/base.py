@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Iterable, Iterator
-from itertools import islice, repeat, takewhile
+from itertools import chain, dropwhile, islice, repeat, takewhile
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from nltk.probability import FreqDist
 
 from nltk_ext.core.arrays import Bools, Floats, Ints
 from nltk_ext.core.batches import in_batches
-from nltk_ext.core.checks import check_iterable, whole_number
+from nltk_ext.core.checks import check_iterable, non_negative, whole_number
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.files import StrPath
 from nltk_ext.core.parallel import parallel_map
@@ -35,14 +35,16 @@ from nltk_ext.lm.counting.sentences import (
     context_words,
     padded,
     read_ngrams,
-    read_sentences,
     unreadable,
     word_ids,
 )
 from nltk_ext.lm.explanation import Figures, Step, as_table, steps_of, title
+from nltk_ext.lm.pruning import pruned
+from nltk_ext.lm.scoring.base import BaseScorer
 from nltk_ext.lm.scoring.generation import Seed, draw_words
 from nltk_ext.lm.scoring.lookup import ABSENT
 from nltk_ext.lm.scoring.scorer import Scorer
+lazy from nltk_ext.lm.arpa.model import ArpaModel
 
 type Context = Iterable[str] | None
 type Ngrams = Iterable[tuple[str, ...]]
@@ -57,6 +59,15 @@ class Evaluation(NamedTuple):
     perplexity_of_known: float  # with the unknown words left out; NaN if there are no others
     predictions: int
     unknown: int  # how many of the predictions are of unknown words
+
+
+class WordScore(NamedTuple):
+    """One prediction in a sentence."""
+
+    word: str
+    logscore: float  # log₂ P
+    order: int  # that of the n-gram that answered
+    known: bool
 
 
 class Predictions(NamedTuple):
@@ -93,7 +104,7 @@ class NgramModel(Savable, LanguageModel):
             and cls.logscore is NgramModel.logscore
         )
 
-    def _current(self) -> Scorer:
+    def _current(self) -> BaseScorer:
         """The probabilities for the counts and settings as they are now."""
         raise NotImplementedError
 
@@ -171,17 +182,32 @@ class NgramModel(Savable, LanguageModel):
             bits, last_words = scorer.ngram_bits(ids, lengths)
             yield bits, last_words != UNK
 
-    def logscore_sents(self, sents: Sentences) -> list[float]:
-        """log₂ P of each list of words, padded as in training. </s> is counted, and <s> is not."""
-        is_one = type(sents) is list and len(sents) == 1 and isinstance(sents[0], list)
-        if is_one and self._scores_by_tables():
-            total = self._current().logscore_one(sents[0])  # type: ignore[index]
-            if total is not None:
-                return [total]
-        totals: list[float] = []
-        for bits, sentences in self._sentence_bits(sents):
-            totals += np.add.reduceat(bits, sentences.offsets[:-1]).tolist()
-        return totals
+    def logscore_sents(self, sents: Sentences, bos: bool = True, eos: bool = True) -> list[float]:
+        """log₂ P of each list of words, padded as in training. </s> is counted, and <s> is not.
+
+        :param bos: False adds no <s>, so that the words need not begin a sentence.
+        :param eos: False adds no </s>, so that they need not end one.
+        """
+        if not self._scores_by_tables():
+            batches = self._sentence_bits(sents, bos, eos)
+            sums = (np.add.reduceat(bits, own.offsets[:-1]).tolist() for bits, own in batches)
+            return [*chain.from_iterable(sums)]
+        totals = self._current().totals[bos, eos]
+        if type(sents) is list and len(sents) == 1 and isinstance(sents[0], list):
+            return totals(sents)
+        return [*chain.from_iterable(parallel_map(totals, batches_of(sents)))]
+
+    def word_scores(
+        self, sentence: Iterable[str], bos: bool = True, eos: bool = True
+    ) -> Table[WordScore]:
+        """A row for each prediction that `logscore_sents` adds up, with the order that answered."""
+        scorer, (words,) = self._current(), next(batches_of([sentence]))
+        ((bits, sentences),) = self._sentence_bits([words], bos, eos)
+        predicted, ids = scorer.predicted(sentences), sentences.ids
+        written = [*dropwhile(START.__eq__, words)] if scorer.padding.left else words
+        columns = bits[predicted], scorer.orders(ids)[predicted], ids[predicted] != UNK
+        rows = map(WordScore, chain(written, repeat(END)), *(own.tolist() for own in columns))
+        return Table(rows, WordScore._fields)
 
     def perplexity_sents(self, sents: Sentences) -> float:
         """The perplexity of lists of words, over the predictions that `logscore_sents` makes."""
@@ -202,18 +228,18 @@ class NgramModel(Savable, LanguageModel):
             ids, offsets = sentences
             yield Predictions(bits, scorer.predicted(sentences), ids != UNK, offsets)
 
-    def _sentence_bits(self, sents: Sentences) -> Iterator[tuple[Floats, Sequences]]:
+    def _sentence_bits(
+        self, sents: Sentences, bos: bool = True, eos: bool = True
+    ) -> Iterator[tuple[Floats, Sequences]]:
         """Batches of padded sentences, each after the log₂ P at its positions."""
-        scorer = self._current()
+        scorer, by_tables = self._current(), self._scores_by_tables()
+        bits = scorer.sentence_bits if by_tables else self._bits_by_logscore
 
         def score(batch: list[Any]) -> tuple[Floats, Sequences]:
-            sentences = padded(batch, scorer.words, scorer.padding)
-            return scorer.sentence_bits(sentences), sentences
+            sentences = padded(batch, scorer.words, scorer.padding, bos, eos)
+            return bits(sentences), sentences
 
-        if self._scores_by_tables():
-            return parallel_map(score, batches_of(sents))
-        batches = read_sentences(sents, scorer.words, scorer.padding)
-        return ((self._bits_by_logscore(sentences), sentences) for sentences in batches)
+        return (parallel_map if by_tables else map)(score, batches_of(sents))
 
     def _bits_by_logscore(self, sentences: Sequences) -> Floats:
         """As `Scorer.sentence_bits`, but with one call of `logscore` for each word."""
@@ -276,6 +302,7 @@ class NgramModel(Savable, LanguageModel):
         ids, ngram = self._asked(word, context)
         if ids[-1] in scorer.impossible:
             return self._never_predicted(ngram)
+        assert isinstance(scorer, Scorer)  # a model with another kind has its own `explain`
         steps = steps_of(scorer, ids)
         rows, seen_at = self._explain(steps)
         for row, step in zip(rows, steps, strict=False):
@@ -301,15 +328,44 @@ class NgramModel(Savable, LanguageModel):
         raise NotImplementedError
 
     def as_tables(self) -> Scorer | None:
-        """The probabilities and backoff weights as arrays; None if a subclass scores otherwise."""
-        return self._current() if self._scores_by_tables() else None
+        """The probabilities and backoff weights as arrays; None if the model scores otherwise."""
+        scorer = self._current()
+        return scorer if isinstance(scorer, Scorer) and self._scores_by_tables() else None
+
+    def _backoff_tables(self) -> Scorer:
+        """The model in the form that ARPA files and pruning need, or the reason why it has none."""
+        if (scorer := self.as_tables()) is None:
+            reason = "its scores come from a subclass's own methods"
+        elif scorer.order > 1 and not scorer.backoff.uses_lower:
+            reason = "it never backs off to a shorter context"
+        elif scorer.order > 1 and scorer.backoff.weights[-1] != 1:
+            reason = "it applies α to unseen contexts too"
+        else:
+            return scorer
+        raise InvalidValueError(
+            f"ARPA cannot express this {type(self).__name__}, and it cannot be pruned: {reason}"
+        )
 
     def save_arpa(self, path: StrPath) -> None:
         """Write the model as an ARPA file, packed if the name ends in .gz, .bz2 or .xz."""
-        if not self._scores_by_tables():
-            raise InvalidValueError("ARPA cannot express the scores of a subclass's own methods")
-        scorer = self._current()
+        scorer = self._backoff_tables()
         write_arpa(scorer, path, as_comment(self.preparation, scorer.names))
+
+    def prune(self, size: int | None = None, *, threshold: float | None = None) -> ArpaModel:
+        """A new model without the n-grams that matter least, by Stolcke's relative entropy.
+
+        :param size: keep at most so many n-grams, of all orders together. All the words stay.
+        :param threshold: or drop those whose loss would raise perplexity by less than this share.
+        """
+        if (size is None) == (threshold is None):
+            raise InvalidValueError("give prune either a size or a threshold")
+        size = None if size is None else whole_number(size, "size")
+        threshold = None if threshold is None else non_negative(threshold, "threshold")
+        scorer = self._backoff_tables()
+        trie, probs = pruned(scorer, size, threshold)
+        model = ArpaModel.of_probabilities(trie, probs, scorer, self.vocab)
+        model.preparation = self.preparation
+        return model
 
     def __copy__(self) -> Self:
         """A model that can be changed without changing this one."""

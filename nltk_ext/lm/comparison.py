@@ -14,7 +14,7 @@ from nltk_ext.lm.counted import CountedModel
 from nltk_ext.lm.counting.sentences import Sentences
 from nltk_ext.lm.scoring.lookup import BREAK
 from nltk_ext.lm.scoring.scorer import Scorer
-from nltk_ext.lm.tuning import held_out_events
+from nltk_ext.lm.tuning import Events, held_out_events
 
 
 class AdjustedCounts(Table[tuple[Any, ...]]):
@@ -63,7 +63,8 @@ def adjusted_counts(
 
     possible = np.count_nonzero(totals) * first.predictable
     N = by_row(np.ones(len(counts)), float(possible - np.count_nonzero(counts)))
-    columns = [by_row(*_held_out_counts(first, counts, held_out))]
+    events = held_out_events(first, held_out, named[0][1].preparation)
+    columns = [by_row(*_held_out_counts(counts, events))]
     for scorer in scorers:
         expected = scorer.backoff.probs[nodes] * totals[context] * (counts > 0)
         columns.append(by_row(expected, max(totals.sum() - expected.sum(), 0)))
@@ -91,9 +92,8 @@ def _comparable(models: list[CountedModel]) -> list[Scorer]:
     return scorers
 
 
-def _held_out_counts(scorer: Scorer, counts: Ints, held_out: Sentences) -> tuple[Floats, float]:
+def _held_out_counts(counts: Ints, events: Events) -> tuple[Floats, float]:
     """The scaled count of each n-gram of the highest order, and that of all the unseen ones."""
-    events = held_out_events(scorer, held_out)
     places = events.ngrams[-1] if events.ngrams else events.words
     in_seen_context = places != BREAK
     scale = counts.sum() / max(int(np.count_nonzero(in_seen_context)), 1)

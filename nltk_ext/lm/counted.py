@@ -7,7 +7,6 @@ a `Scorer`.
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import nullcontext
 from functools import partial, wraps
 from inspect import Parameter, Signature, signature
 from itertools import islice
@@ -21,13 +20,12 @@ from nltk_ext.core.checks import check_iterable, whole_number
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.core.preparation import Preparation, joint_preparation, peek_preparation
-from nltk_ext.core.progress import progress_bar
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
 from nltk_ext.lm.base import NgramModel
 from nltk_ext.lm.counting.counts import NgramCounts
 from nltk_ext.lm.counting.levels import Level, levels_of
-from nltk_ext.lm.counting.sentences import START, UNK, Sentences, prepared_alike
+from nltk_ext.lm.counting.sentences import START, UNK, Sentences
 from nltk_ext.lm.counting.trie import HIGHEST_ORDER, Trie
 from nltk_ext.lm.counting.vocabularies import (
     as_vocabulary,
@@ -37,6 +35,7 @@ from nltk_ext.lm.counting.vocabularies import (
     vocabulary_of,
 )
 from nltk_ext.lm.explanation import Counted, Figures, Step
+from nltk_ext.lm.progress import progress_if_large
 from nltk_ext.lm.scoring.lookup import Backoff
 from nltk_ext.lm.scoring.scorer import Scorer, checked_backoff, checked_numbers
 from nltk_ext.lm.tuning import (
@@ -55,7 +54,7 @@ _PROGRESS_BAR_FROM = 1 << 24  # n-grams that take long enough to need a progress
 class CountedElsewhere(NamedTuple):
     """What `train` takes in place of sentences that other processes will count."""
 
-    count: Callable[[int, Vocabulary], NgramCounts]  # as `NgramCounts.of_text` after its sentences
+    counts: Callable[[int, Vocabulary], NgramCounts]  # as `NgramCounts.of_text` after its sentences
     preparation: Preparation
 
 
@@ -145,7 +144,7 @@ class CountedModel(NgramModel):
         cutoffs = _checked_min_counts(min_counts, model.order)
         vocab = training_vocabulary(vocabulary, unk_cutoff, unk_label)
         if isinstance(sents, CountedElsewhere):
-            model._counts, model.preparation = sents.count(model.order, vocab), sents.preparation
+            model._counts, model.preparation = sents.counts(model.order, vocab), sents.preparation
         else:
             text, model.preparation = peek_preparation(sents)
             model._counts = NgramCounts.of_text(text, model.order, vocab)
@@ -291,8 +290,7 @@ class CountedModel(NgramModel):
             parameters = self._initial_parameters(levels)
         scorer = self._scorer_of(trie, levels, parameters)
         if held_out is not None:
-            held_out = prepared_alike(held_out, self.preparation, scorer.words)
-            events = held_out_events(scorer, held_out)
+            events = held_out_events(scorer, held_out, self.preparation)
             self._tuned = parameters = self._fit_parameters(
                 levels[: self.order], events, scorer, parameters
             )
@@ -311,18 +309,13 @@ class CountedModel(NgramModel):
         probs = np.empty(sum(len(level.counts) for level in levels) + 1)
         weights = np.empty(sum(len(level.totals) for level in levels))
         lower, done, contexts = probs[:0], 0, 0
-        with (
-            progress_bar("smoothing", len(probs))
-            if len(probs) > _PROGRESS_BAR_FROM
-            else nullcontext() as bar
-        ):
+        with progress_if_large("smoothing", len(probs), _PROGRESS_BAR_FROM) as advance:
             for level, row in zip(levels, parameters, strict=True):
                 first, smooth = done, partial(self._smooth, lower=lower, parameters=row)
                 for own_probs, own_weights in parallel_map(smooth, level.blocks()):
                     probs[done : (done := done + len(own_probs))] = own_probs
                     weights[contexts : (contexts := contexts + len(own_weights))] = own_weights
-                    if bar:
-                        bar.update(len(own_probs))
+                    advance(len(own_probs))
                 lower = probs[first:done]
         return probs, weights
 

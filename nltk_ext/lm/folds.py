@@ -15,7 +15,7 @@ from nltk_ext.lm.counted import CountedModel
 from nltk_ext.lm.counting.levels import Level, levels_of, links_of
 from nltk_ext.lm.counting.sentences import END, ONE_EACH, START, UNK, GrowingWords, read_sentences
 from nltk_ext.lm.counting.trie import CountArray, Trie, TrieBuilder, add_windows
-from nltk_ext.lm.scoring.scorer import log2
+from nltk_ext.lm.scoring.base import log2
 from nltk_ext.lm.stupid_backoff import StupidBackoff
 
 

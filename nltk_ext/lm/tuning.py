@@ -1,16 +1,20 @@
 """Finding the parameters under which held-out sentences are likeliest."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from nltk_ext.core.arrays import Floats, Ints
+from nltk_ext.core.arrays import Bools, Floats, Ints
+from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidValueError
+from nltk_ext.core.preparation import Preparation, joint_preparation, peek_preparation
 from nltk_ext.lm.counting.levels import Level, restricted_to_contexts
-from nltk_ext.lm.counting.sentences import UNK, Sentences, read_sentences
+from nltk_ext.lm.counting.sentences import UNK, Sentences, batches_of, read_sentences
+from nltk_ext.lm.scoring.base import BaseScorer, log2
 from nltk_ext.lm.scoring.lookup import BREAK, Backoff, raise_order
-from nltk_ext.lm.scoring.scorer import Scorer, log2
+from nltk_ext.lm.scoring.scorer import Scorer
 
 type Smoothing = Callable[[Level, Floats, Floats], tuple[Floats, Floats]]  # CountedModel._smooth
 
@@ -39,9 +43,18 @@ class SearchRange(NamedTuple):
     high: float
 
 
-def held_out_events(scorer: Scorer, held_out: Sentences) -> Events:
-    """The words to predict in the sentences of `held_out`."""
-    batches = list(read_sentences(held_out, scorer.words, scorer.padding))
+def held_out_ids(
+    scorer: BaseScorer, held_out: Sentences, preparation: Preparation
+) -> tuple[Ints, Bools]:
+    """The padded sentences of `held_out`, end to end, and the places of the words to predict.
+
+    :param preparation: that of the model's own text, with which `held_out` must agree.
+    """
+    check_iterable(held_out, "held_out must be sentences, each a list of words")
+    held_out, theirs = peek_preparation(held_out)
+    sents = [*chain.from_iterable(batches_of(held_out))]
+    joint_preparation(preparation, scorer.names[1:], theirs, chain.from_iterable(sents))
+    batches = list(read_sentences(sents, scorer.words, scorer.padding))
     if not any(scorer.predicted(batch).any() for batch in batches):
         raise InvalidValueError("held_out is empty, or is an iterator that was already used")
     lead = np.full(scorer.order, BREAK)
@@ -49,6 +62,12 @@ def held_out_events(scorer: Scorer, held_out: Sentences) -> Events:
     predicted = np.concatenate([lead == 0, *map(scorer.predicted, batches)])
     if scorer.is_closed:  # no parameters can give an unknown word more than 0
         predicted &= ids != UNK
+    return ids, predicted
+
+
+def held_out_events(scorer: Scorer, held_out: Sentences, preparation: Preparation) -> Events:
+    """The words to predict in the sentences of `held_out`."""
+    ids, predicted = held_out_ids(scorer, held_out, preparation)
     events = Events(ids[predicted], [], [])
     at_each_place = ids
     for n in range(2, scorer.order + 1):

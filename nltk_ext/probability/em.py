@@ -26,8 +26,11 @@ def em_weights(probs: Floats, counts: Floats, has_estimate: Bools) -> Floats:
     `has_estimate[t, i]` is False, the other components share the weight of component i.
     """
     weights: Floats = np.full(probs.shape[1], 1 / probs.shape[1])
-    patterns, pattern_of = np.unique(has_estimate, axis=0, return_inverse=True)
-    pattern_counts = np.bincount(pattern_of.ravel(), counts)
+    is_whole = has_estimate.all(axis=1)  # as most are; sorting them with the others would be slow
+    patterns, pattern_of = np.unique(has_estimate[~is_whole], axis=0, return_inverse=True)
+    pattern_counts = np.bincount(pattern_of.ravel(), counts[~is_whole])
+    patterns = np.vstack([patterns, np.ones(len(weights))])
+    pattern_counts = np.append(pattern_counts, counts[is_whole].sum())
     probs = probs / probs.max(axis=1, keepdims=True)  # changes no λ, and nothing can underflow
     for _ in range(_MAX_ROUNDS):
         # E: how many events each component explains, and how many it had a chance to explain.

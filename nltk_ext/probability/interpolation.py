@@ -15,7 +15,7 @@ from nltk_ext.core.checks import check_iterable, non_negative
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.saving import State
 from nltk_ext.core.table import Table
-from nltk_ext.probability import em, formulas
+from nltk_ext.probability import formulas
 from nltk_ext.probability.base import (
     NOVEL,
     SmoothedProbDist,
@@ -31,6 +31,7 @@ from nltk_ext.probability.conditions import (
     for_history,
 )
 from nltk_ext.probability.unions import UnionSizes
+from nltk_ext.probability.weights import checked_weights, fitted_weights
 
 
 class InterpolatedProbDist(SmoothedProbDist):
@@ -46,7 +47,7 @@ class InterpolatedProbDist(SmoothedProbDist):
 
     def __init__(self, dists: Iterable[ProbDistI], weights: Iterable[float]) -> None:
         components = _checked_dists(dists, conditional=False)
-        self._mix(components, _checked_weights(weights, len(components)), UnionSizes())
+        self._mix(components, checked_weights(weights, len(components)), UnionSizes())
 
     def _mix(
         self, dists: Sequence[Any], weights: Sequence[float], unions: UnionSizes
@@ -164,7 +165,7 @@ class InterpolatedConditionalProbDist(SmoothedConditionalProbDist):
 
     def __init__(self, dists: Iterable[AnyDist], weights: Iterable[float]) -> None:
         self.dists = _checked_dists(dists, conditional=True)
-        self.weights = _checked_weights(weights, len(self.dists))
+        self.weights = checked_weights(weights, len(self.dists))
         self._unions = UnionSizes()
         highest = next((dist for dist in self.dists if isinstance(dist, dict)), ())
         self.update({condition: self.__missing__(condition) for condition in highest})
@@ -209,11 +210,7 @@ def _fitted_weights(events: list[tuple[InterpolatedProbDist, Hashable, float]]) 
     probs = np.array([mixture._component_probs(sample) for mixture, sample, _ in events], float)
     has_estimate = np.array([mixture.weights for mixture, _, _ in events]) > 0
     counts = np.array([count for _, _, count in events], float)
-    is_possible = probs.any(axis=-1)  # no weights can help where every component gives 0
-    if not is_possible.any():
-        raise InvalidValueError("every distribution gives probability 0 to all of held_out")
-    weights = em.em_weights(probs[is_possible], counts[is_possible], has_estimate[is_possible])
-    return [float(weight) for weight in weights]
+    return fitted_weights(probs, counts, has_estimate)
 
 
 def _counted(held_out: Iterable[Any]) -> dict[Any, float]:
@@ -249,14 +246,3 @@ def _checked_dists(dists: Iterable[Any], *, conditional: bool) -> tuple[Any, ...
     for i, dist in enumerate(components):
         check_dist(dist, f"dists[{i}]", conditional=conditional)
     return components
-
-
-def _checked_weights(weights: Iterable[float], wanted: int) -> tuple[float, ...]:
-    check_iterable(weights, "weights must be a list of numbers")
-    values = [non_negative(weight, "a weight") for weight in weights]
-    if len(values) != wanted:
-        raise InvalidValueError(f"there are {wanted} distributions, but {len(values)} weights")
-    total = math.fsum(values)
-    if abs(total - 1) > 1e-6:
-        raise InvalidValueError(f"the weights must sum to 1, but sum to {total}")
-    return tuple(values) if abs(total - 1) < 1e-15 else tuple(v / total for v in values)

@@ -35,6 +35,16 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
         return cast(Function, compiler.compile_kernel(function, _cache_files(function)))
 
 
+def for_types_of(compiled: Any, *arguments: Any) -> Any:
+    """A kernel's code for arguments of just these types, which are then never checked.
+
+    That saves a microsecond a call, which matters only where a call is as short as that.
+    """
+    if not hasattr(compiled, "typeof_pyval"):  # NUMBA_DISABLE_JIT is set
+        return compiled
+    return compiled.compile(tuple(map(compiled.typeof_pyval, arguments)))
+
+
 def is_cached(function: Callable[..., Any]) -> bool:
     """Whether `kernel(function)` seems to have been compiled before, without asking Numba."""
     return _cache_files(function).exist()

@@ -35,6 +35,7 @@ MODELS = {
     "KneserNeyInterpolated": "nltk_ext.lm",
     "ModifiedKneserNey": "nltk_ext.lm",
     "ArpaModel": "nltk_ext.lm",
+    "Mixture": "nltk_ext.lm",
     "MultinomialNBClassifier": "nltk_ext.classify",
     "BernoulliNBClassifier": "nltk_ext.classify",
     "ComplementNBClassifier": "nltk_ext.classify",

@@ -12,20 +12,16 @@ from nltk_ext.core.checks import check_encoding
 from nltk_ext.core.errors import ArpaError, InvalidValueError
 from nltk_ext.core.files import StrPath, open_input
 from nltk_ext.core.files.opening import read_rest
-from nltk_ext.core.saving import State
 from nltk_ext.lm.arpa import scanner
 from nltk_ext.lm.arpa.comment import from_comment
+from nltk_ext.lm.arpa.model import ArpaModel
 from nltk_ext.lm.arpa.scanner import Section
 from nltk_ext.lm.arpa.writer import ARPA_UNKS
-from nltk_ext.lm.base import NgramModel
 from nltk_ext.lm.counting.counts import NgramCounts
-from nltk_ext.lm.counting.sentences import END, START, UNK, Padding, Words
+from nltk_ext.lm.counting.sentences import START, UNK, Words
 from nltk_ext.lm.counting.streaming import count_ngrams
 from nltk_ext.lm.counting.trie import HIGHEST_ORDER, MAX_NODES, Trie, flattened
 from nltk_ext.lm.counting.word_table import WordTable, as_bytes
-from nltk_ext.lm.explanation import Figures, Step
-from nltk_ext.lm.scoring.lookup import Backoff
-from nltk_ext.lm.scoring.scorer import Scorer, checked_backoff
 
 _DATA = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*\\data\\[ \t\r]*$", re.MULTILINE)
 _COUNT = re.compile(rb"\s*ngram[ \t]+(\d{1,9})[ \t]*=[ \t]*(\d{1,18})[ \t\r]*$", re.MULTILINE)
@@ -42,47 +38,6 @@ _PROBLEMS = {
     scanner.BAD_WEIGHT: "only a backoff weight can follow the words of a {n}-gram",
     scanner.TOO_LONG: "a line ends with its backoff weight",
 }
-
-
-class ArpaModel(NgramModel):
-    """What `load_arpa` returns. It scores and generates, but has no counts to add to."""
-
-    _COLUMNS = "listed, α"
-
-    def __init__(self, counts: NgramCounts, probs: Floats, weights: Floats) -> None:
-        trie, words = counts.current()
-        self._counts, self.order = counts, trie.depth
-        backoff = checked_backoff(Backoff(probs, weights, True), trie)
-        padding = Padding(1, int(END in words), predicts_start=False)
-        self._fixed = Scorer(trie, words, padding, backoff, trie.depth, trie.depth)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "order" and value != self._counts.current()[0].depth:
-            raise InvalidValueError("the order of an ARPA model is its file's, and cannot change")
-        super().__setattr__(name, value)
-
-    def _current(self) -> Scorer:
-        return self._fixed
-
-    def _explain(self, steps: list[Step]) -> tuple[list[Figures], int]:
-        trie = self._fixed.trie
-        listed = [
-            step.node >= 0 and bool(trie.counts[n - 1][step.node - trie.starts[n - 1]])
-            for n, step in zip(range(len(steps), 0, -1), steps, strict=True)
-        ]
-        rows: list[Figures] = [
-            {"listed": "yes"} if is_listed else {"listed": "no", "α": step.weight}
-            for step, is_listed in zip(steps, listed, strict=True)
-        ]
-        return rows, len(steps) - [*listed, True].index(True)
-
-    def _state(self) -> State:
-        probs, weights, _ = self._fixed.backoff
-        return {"probs": probs, "weights": weights, **self._counts.state()}
-
-    @classmethod
-    def _from_state(cls, state: State) -> ArpaModel:
-        return cls(NgramCounts.from_state(state), state["probs"], state["weights"])
 
 
 def load_arpa(path: StrPath, encoding: str = "utf-8") -> ArpaModel:

@@ -10,6 +10,7 @@ from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.files import StrPath, open_output
 from nltk_ext.core.kernels.jit import inlined, kernel
 from nltk_ext.lm.counting.word_table import Bytes, WordTable
+from nltk_ext.lm.progress import progress_if_large
 from nltk_ext.lm.scoring.scorer import Scorer
 
 ARPA_UNK = "<unk>"
@@ -25,11 +26,11 @@ _TAB, _NEWLINE, _SPACE, _MINUS, _POINT, _ZERO = b"\t\n -.0"
 
 def write_arpa(scorer: Scorer, path: StrPath, comment: bytes) -> None:
     """Replace `path` with the model, or say why ARPA cannot express it."""
-    _check_model(scorer)
+    _check_padding(scorer)
     word_table, trie = _word_table(scorer.names), scorer.trie
     order = max(scorer.order, 2)  # KenLM reads no model of order 1
     sizes = [len(trie.counts[i]) if i < scorer.order else 0 for i in range(order)]
-    with open_output(path) as file:
+    with open_output(path) as file, progress_if_large("writing", sum(sizes)) as advance:
         counts = "".join(f"ngram {n}={size}\n" for n, size in enumerate(sizes, start=1))
         file.write(comment + f"\\data\\\n{counts}".encode())
         for n, size in enumerate(sizes, start=1):
@@ -38,22 +39,16 @@ def write_arpa(scorer: Scorer, path: StrPath, comment: bytes) -> None:
                 first = trie.starts[n - 1] + done
                 nodes = slice(first, first + min(_LINES_AT_ONCE, size - done))
                 file.write(_lines(scorer, word_table, nodes, n).data)
+                advance(nodes.stop - first)
         file.write(b"\n\\end\\\n")
 
 
-def _check_model(scorer: Scorer) -> None:
-    if scorer.order > 1 and not scorer.backoff.uses_lower:
-        reason = "it never backs off to a shorter context, and an ARPA model always does"
-    elif scorer.order > 1 and scorer.backoff.weights[-1] != 1:
-        reason = "it applies α to unseen contexts too, which ARPA cannot list"
-    elif scorer.padding[:2] != (1, 1):
-        reason = (
-            f"its padding is {scorer.padding}, but readers of ARPA put one of each; "
-            "make the model with train"
+def _check_padding(scorer: Scorer) -> None:
+    if scorer.padding[:2] != (1, 1):
+        raise InvalidValueError(
+            f"ARPA cannot express this model: its padding is {scorer.padding}, but readers of ARPA "
+            "put one of each; make the model with train"
         )
-    else:
-        return
-    raise InvalidValueError(f"ARPA cannot express this model: {reason}")
 
 
 def _word_table(names: list[str]) -> WordTable:

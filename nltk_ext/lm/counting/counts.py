@@ -89,6 +89,13 @@ class NgramCounts(NgramCounter):
         return counts
 
     @classmethod
+    def of_listed(cls, trie: Trie, words: Words, vocab: Vocabulary) -> NgramCounts:
+        """As `of_trie`, for a trie that only lists the n-grams of a finished model."""
+        counts = cls.of_trie(trie, words, vocab, is_padded=START in words and END in words)
+        counts.is_complete = False
+        return counts
+
+    @classmethod
     def of_text(
         cls, sents: Sentences, order: int, vocab: Vocabulary, allow_empty: bool = False
     ) -> NgramCounts:

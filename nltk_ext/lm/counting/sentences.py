@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,13 +13,10 @@ from nltk_ext.core.arrays import Ints, int_array
 from nltk_ext.core.batches import in_batches
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, NltkExtError, describe
-from nltk_ext.core.kernels.jit import kernel
+from nltk_ext.core.kernels.jit import inlined, kernel
 from nltk_ext.core.preparation import (
-    Preparation,
     Sentence,
     SentenceStream,
-    joint_preparation,
-    peek_preparation,
 )
 from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.lm.counting.word_table import EncodedWords, WordTable
@@ -61,8 +58,12 @@ class Words(Vocabulary[str]):
 
     def of_encoded(self, encoded: EncodedWords) -> Ints:
         """The id of each word."""
+        return self.table().find(encoded, UNK)
+
+    def table(self) -> WordTable:
+        """The words as a table that kernels can search."""
         self._table = self._table or WordTable.of(self)
-        return self._table.find(encoded, UNK)
+        return self._table
 
     def __getstate__(self) -> None:
         return None  # a copy can make its own table
@@ -145,6 +146,24 @@ class Padding(NamedTuple):
 ONE_EACH = Padding(1, 1, predicts_start=False)  # as in KenLM and SRILM
 
 
+class Pads(NamedTuple):
+    """A `Padding` as a kernel needs it, with the ids of <s> and </s>, or BREAK if it has none."""
+
+    start: int
+    end: int
+    left: int
+    right: int
+    predicts_start: bool
+    bos: bool  # if not, a sentence gets its <s> only if it comes with one of its own
+    eos: bool  # the same for </s>
+
+    @classmethod
+    def of(cls, words: Words, padding: Padding, bos: bool = True, eos: bool = True) -> Pads:
+        """The pads among `words`."""
+        start, end = words[START] if padding.left else BREAK, words[END] if padding.right else BREAK
+        return cls(start, end, *padding, bool(bos), bool(eos))
+
+
 class Sequences(NamedTuple):
     """Sequence i is `ids[offsets[i]:offsets[i + 1]]`. The last id of each is BREAK."""
 
@@ -180,7 +199,7 @@ def _padded_lines(batch: list[Any], words: Words) -> Ints:
         encoded, lengths = EncodedWords.of_lines("\0".join(batch))
         if len(lengths) == len(batch) and len(encoded.starts) >= _MIN_WORDS_FOR_TABLE:
             offsets = np.append(0, lengths[lengths > 0])
-            return _with_pads(words.of_encoded(encoded), offsets, words, ONE_EACH).ids
+            return _with_pads(words.of_encoded(encoded), offsets, Pads.of(words, ONE_EACH)).ids
     sentences = (own.split() if isinstance(own, str) else own for own in batch)
     return padded([*filter(None, sentences)], words, ONE_EACH).ids
 
@@ -208,14 +227,6 @@ def batches_of(sents: Sentences) -> Iterator[list[Sequence[str]]]:
         yield from in_batches(map(_copied, sents), len, _BATCH)
 
 
-def prepared_alike(held_out: Sentences, ours: Preparation, words: Words) -> list[Sequence[str]]:
-    """The sentences of `held_out`, unless they were prepared otherwise than a model's `words`."""
-    held_out, theirs = peek_preparation(held_out)
-    sents = [*chain.from_iterable(batches_of(held_out))]
-    joint_preparation(ours, islice(words, 1, None), theirs, chain.from_iterable(sents))
-    return sents
-
-
 def _copied(sentence: Iterable[str]) -> Sequence[str]:
     if not isinstance(sentence, list):
         demand = "a sentence is a list of words, such as text.split()"
@@ -223,45 +234,51 @@ def _copied(sentence: Iterable[str]) -> Sequence[str]:
     return [*sentence]  # a generator may fill one list again and again
 
 
-def padded(batch: list[Sequence[str]], words: Words, padding: Padding) -> Sequences:
-    """The ids of a batch of sentences."""
+def padded(
+    batch: list[Sequence[str]], words: Words, padding: Padding, bos: bool = True, eos: bool = True
+) -> Sequences:
+    """The ids of a batch of sentences. `Pads` explains `bos` and `eos`."""
     offsets = np.array([0, *map(len, batch)], np.int64)
-    return _with_pads(words.of_sentences(batch, int(offsets.sum())), offsets, words, padding)
+    ids = words.of_sentences(batch, int(offsets.sum()))
+    return _with_pads(ids, offsets, Pads.of(words, padding, bos, eos))
 
 
-def _with_pads(unpadded: Ints, offsets: Ints, words: Words, padding: Padding) -> Sequences:
-    left, right, _ = padding
-    ids = np.empty(len(unpadded) + (len(offsets) - 1) * (left + right + 1), np.int64)
-    start, end = words[START] if left else BREAK, words[END] if right else BREAK
-    return Sequences(ids[: _pad(unpadded, start, end, padding, ids, offsets)], offsets)
+def _with_pads(unpadded: Ints, offsets: Ints, pads: Pads) -> Sequences:
+    ids = np.empty(len(unpadded) + (len(offsets) - 1) * (pads.left + pads.right + 1), np.int64)
+    return Sequences(ids[: _pad(unpadded, pads, ids, offsets)], offsets)
 
 
-@kernel
-def _pad(words: Ints, start: int, end: int, padding: Padding, ids: Ints, offsets: Ints) -> int:
+@inlined
+def pad(words: Ints, pads: Pads, ids: Ints, offsets: Ints) -> int:
     """Write the padded sentences to `ids`, and return how many ids that took.
 
     `offsets` comes in as a 0 and then each sentence's length, and leaves as offsets into `ids`.
-    A text's own <s> and </s> are dropped at a sentence's ends. Inside it they are unknown words,
-    unless the model treats the pads as words.
+    A text's own <s> and </s> are taken for pads at a sentence's ends. Inside it they are unknown
+    words, unless the model treats the pads as words.
     """
     following = size = 0
     for sentence in range(1, len(offsets)):
         first, last = following, following + offsets[sentence]
-        following = last
-        while first < last and words[first] == start:
-            first += 1
-        while first < last and words[last - 1] == end:
-            last -= 1
-        for i in range(first - padding.left, last + padding.right):
+        following, bos, eos = last, pads.bos, pads.eos
+        while first < last and words[first] == pads.start:
+            first, bos = first + 1, True
+        while first < last and words[last - 1] == pads.end:
+            last, eos = last - 1, True
+        for i in range(first - pads.left * bos, last + pads.right * eos):
             if first <= i < last:
-                is_literal = (words[i] == start) | (words[i] == end)
-                ids[size] = UNK if is_literal and not padding.predicts_start else words[i]
+                is_literal = (words[i] == pads.start) | (words[i] == pads.end)
+                ids[size] = UNK if is_literal and not pads.predicts_start else words[i]
             else:
-                ids[size] = start if i < first else end
+                ids[size] = pads.start if i < first else pads.end
             size += 1
         ids[size] = BREAK
         offsets[sentence] = size = size + 1
     return size
+
+
+@kernel
+def _pad(words: Ints, pads: Pads, ids: Ints, offsets: Ints) -> int:
+    return pad(words, pads, ids, offsets)
 
 
 @dataclass

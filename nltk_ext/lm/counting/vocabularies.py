@@ -26,7 +26,8 @@ class ClosedVocabulary(Vocabulary):
 
 def vocabulary_of(counts: Any, cutoff: int, unk_label: str | None) -> Vocabulary:
     """A new vocabulary, which is closed if `unk_label` is None."""
-    return (ClosedVocabulary if unk_label is None else Vocabulary)(counts, cutoff, unk_label)
+    kind: Any = ClosedVocabulary if unk_label is None else Vocabulary
+    return kind(counts, cutoff, unk_label)  # type: ignore[no-any-return]
 
 
 def is_closed(vocab: Vocabulary) -> bool:

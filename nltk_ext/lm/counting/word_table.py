@@ -16,7 +16,7 @@ from nltk_ext.lm.scoring.lookup import ABSENT, mixed, scaled
 
 type Bytes = NDArray[np.uint8]
 
-_HEAD = 16  # bytes; most words are compared as two numbers, with no loop
+HEAD = 16  # bytes; most words are compared as two numbers, with no loop
 _MASKS = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
 _SLOTS_PER_WORD = 4
 _BLOCK = 64  # words whose memory is fetched together
@@ -26,7 +26,7 @@ _OTHER_SPACES = [*filter(str.isspace, map(chr, range(0x80, 0x3001)))]
 
 def as_bytes(data: bytes | bytearray) -> Bytes:
     """`data` and then zeros, which let a kernel read the head of any word in it."""
-    return np.frombuffer(data + bytes(_HEAD), np.uint8)
+    return np.frombuffer(data + bytes(HEAD), np.uint8)
 
 
 class EncodedWords(NamedTuple):
@@ -40,7 +40,7 @@ class EncodedWords(NamedTuple):
     def split_at_nuls(cls, text: str) -> EncodedWords:
         """The words of `text`, in which a NUL separates each from the next."""
         letters = as_bytes(text.encode("utf-8", _ERRORS))
-        ends = np.flatnonzero(letters[: 1 - _HEAD] == 0)
+        ends = np.flatnonzero(letters[: 1 - HEAD] == 0)
         return cls(letters, np.append(0, ends[:-1] + 1), ends)
 
     @classmethod
@@ -53,7 +53,7 @@ class EncodedWords(NamedTuple):
         is_nul = letters == 0
         is_space = is_nul | (letters - np.uint8(9) < 5) | (letters - np.uint8(28) < 5)
         starts, ends = (np.flatnonzero(is_space[1:] != is_space[:-1]) + 1).reshape(-1, 2).T.copy()
-        totals = starts.searchsorted(np.flatnonzero(is_nul[: 1 - _HEAD]))
+        totals = starts.searchsorted(np.flatnonzero(is_nul[: 1 - HEAD]))
         return cls(letters, starts, ends), np.diff(totals, prepend=0)
 
     def words(self, places: Ints) -> list[str]:
@@ -82,14 +82,14 @@ class WordTable(NamedTuple):
     @classmethod
     def of(cls, words: Iterable[str]) -> WordTable:
         """A table of words that all differ."""
-        return cls.with_room_for(0, np.zeros(_HEAD, np.uint8)).extended(0, words)
+        return cls.with_room_for(0, np.zeros(HEAD, np.uint8)).extended(0, words)
 
     def extended(self, count: int, words: Iterable[str]) -> WordTable:
         """This table of `count` words, or a larger one, with new `words` after those."""
         encoded = [word.encode("utf-8", _ERRORS) for word in words]
         offsets = offsets_of(map(len, encoded)) + (self.spans[count - 1, 1] if count else 0)
         table, total = self, count + len(encoded)
-        if offsets[-1] + _HEAD > len(self.letters):
+        if offsets[-1] + HEAD > len(self.letters):
             table = self._replace(letters=np.pad(self.letters, (0, offsets[-1])))
         table.letters[offsets[0] : offsets[-1]] = np.frombuffer(b"".join(encoded), np.uint8)
         if total > len(self.spans):
@@ -123,7 +123,7 @@ def _eight(data: Bytes, start: int, end: int) -> Any:
 def _has_tail(table: WordTable, word: int, data: Bytes, start: int, end: int) -> bool:
     """Whether the bytes after the head are the same in `word` and in `data[start:end]`."""
     shift, differences = table.spans[word, 0] - start, 0
-    for i in range(start + _HEAD, end):
+    for i in range(start + HEAD, end):
         differences += table.letters[shift + i] != data[i]
     return differences == 0
 
@@ -131,7 +131,7 @@ def _has_tail(table: WordTable, word: int, data: Bytes, start: int, end: int) ->
 @inlined
 def _first_slot(table: WordTable, data: Bytes, start: int, end: int) -> int:
     code = mixed(_eight(data, start, end)) + _eight(data, start + 8, end)
-    for i in range(start + _HEAD, end, 8):
+    for i in range(start + HEAD, end, 8):
         code = mixed(code) + _eight(data, i, end)
     return scaled(mixed(code), len(table.slots))
 
@@ -143,7 +143,7 @@ def _slot_from(table: WordTable, slot: int, data: Bytes, start: int, end: int) -
         word = table.slots[np.uint64(slot)]
         head = table.heads[np.uint64(word)]
         differences = (head[0] ^ first) | (head[1] ^ second) | (head[2] ^ np.uint64(end - start))
-        if not differences and (end - start <= _HEAD or _has_tail(table, word, data, start, end)):
+        if not differences and (end - start <= HEAD or _has_tail(table, word, data, start, end)):
             break
         slot = slot + 1 if slot + 1 < len(table.slots) else 0
     return slot
@@ -175,6 +175,12 @@ def _enter_all(table: WordTable, first: int, offsets: Ints) -> None:
 
 @kernel
 def _find_all(table: WordTable, words: EncodedWords, unknown: int, ids: Ints) -> None:
+    find_words(table, words, unknown, ids)
+
+
+@inlined
+def find_words(table: WordTable, words: EncodedWords, unknown: int, ids: Ints) -> None:
+    """Fill `ids` with the id of each word."""
     data, starts, ends = words
     for first in range(0, len(ids), _BLOCK):
         block = range(np.uint64(first), np.uint64(min(first + _BLOCK, len(ids))))

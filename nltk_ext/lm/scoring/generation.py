@@ -7,13 +7,13 @@ import numpy as np
 
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.lm.counting.sentences import END
-from nltk_ext.lm.scoring.scorer import Scorer
+from nltk_ext.lm.scoring.base import BaseScorer
 
 type Seed = random.Random | int | float | str | bytes | None
 
 
 def draw_words(
-    scorer: Scorer, history: list[int], seed: Seed, avoided: Collection[int] = ()
+    scorer: BaseScorer, history: list[int], seed: Seed, avoided: Collection[int] = ()
 ) -> Iterator[int]:
     """An endless stream of word ids. An `avoided` one is drawn only if no other is possible."""
     seed = seed.item() if isinstance(seed, np.number) else seed
@@ -26,7 +26,9 @@ def draw_words(
         history = [scorer.never_predicted] if starts_anew else [*history, word]
 
 
-def _draw(scorer: Scorer, context: list[int], generator: random.Random, avoided: list[int]) -> int:
+def _draw(
+    scorer: BaseScorer, context: list[int], generator: random.Random, avoided: list[int]
+) -> int:
     # As in NLTK, MLE shortens a context that it never saw, and the words are taken in sorted
     # order. So a seed gives the same words as there.
     for start in range(len(context) + 1):

@@ -15,6 +15,7 @@ from nltk_ext.core.kernels.prefetch import prefetch
 
 ABSENT = -1  # in place of a node: this n-gram was not seen
 BREAK = -2  # in place of a word or a node: a new sequence starts here, so there is no n-gram
+SCRATCH = 4  # numbers of working space that scoring needs for each word
 WORD_BITS = 32
 WORD_MASK = (1 << WORD_BITS) - 1
 
@@ -94,6 +95,16 @@ def _candidate(index: NgramIndex, slot: int, fingerprint: int) -> int:
 
 
 @inlined
+def _likeliest(index: NgramIndex, key: int) -> int:
+    """The least `_candidate` of the key's four slots."""
+    one, two, fingerprint = _buckets(index, key)
+    return min(
+        min(_candidate(index, one, fingerprint), _candidate(index, one + 1, fingerprint)),
+        min(_candidate(index, two, fingerprint), _candidate(index, two + 1, fingerprint)),
+    )
+
+
+@inlined
 def _child(index: NgramIndex, parent: int, word: int) -> int:
     if parent < 0 or word < 0:
         return min(parent, word)
@@ -154,11 +165,7 @@ def _find_children(index: NgramIndex, parents: Ints, words: Ints, nodes: Ints) -
             prefetch(index.slots, one)
             prefetch(index.slots, two)
         for i in block:
-            one, two, fingerprint = _buckets(index, _key_or_zero(parents[i], words[i]))
-            nodes[i] = min(
-                min(_candidate(index, one, fingerprint), _candidate(index, one + 1, fingerprint)),
-                min(_candidate(index, two, fingerprint), _candidate(index, two + 1, fingerprint)),
-            )
+            nodes[i] = _likeliest(index, _key_or_zero(parents[i], words[i]))
             prefetch(index.keys, min(nodes[i], last))
         for i in block:
             node, is_valid = nodes[i], (parents[i] | words[i]) >= 0
@@ -175,10 +182,7 @@ def _find_children(index: NgramIndex, parents: Ints, words: Ints, nodes: Ints) -
 
 @inlined
 def _raise_order(model: Backoff, contexts: Ints, nodes: Ints, probs: Floats) -> None:
-    for i in range(len(nodes)):
-        ahead = min(i + 32, len(nodes) - 1)
-        prefetch(model.probs, nodes[ahead])
-        prefetch(model.weights, contexts[ahead])
+    for i in range(np.uint64(len(nodes))):
         probs[i] = _back_off(model, contexts[i], nodes[i], probs[i])
 
 
@@ -198,17 +202,60 @@ def raise_order(model: Backoff, contexts: Ints, nodes: Ints, probs: Floats) -> N
 def score_sequences(
     index: NgramIndex, model: Backoff, order: int, ids: Ints, scratch: Ints, probs: Floats
 ) -> None:
-    """Fill `probs` with P(word | those before it, back to a BREAK). `scratch` has 3 rows."""
-    shorter, nodes, words = scratch[0], scratch[1], scratch[2]
-    for i in range(len(ids)):
+    """Fill `probs` with P(word | those before it, back to a BREAK)."""
+    fill_probabilities(index, model, order, ids, scratch, probs)
+
+
+@inlined
+def fill_probabilities(
+    index: NgramIndex, model: Backoff, order: int, ids: Ints, scratch: Ints, probs: Floats
+) -> None:
+    """`score_sequences`, for other kernels. `scratch` has SCRATCH numbers for each id."""
+    size = len(ids)
+    shorter, nodes, asked = scratch[:size], scratch[size : 2 * size], scratch[2 * size :]
+    for i in range(size):
         shorter[i], probs[i] = ids[i], model.probs[ids[i]]
-    for n in range(2, min(order, len(ids)) + 1):
-        count = len(ids) - n + 1
-        for i in range(count):  # an n-gram is absent if its ending is
-            words[i] = ABSENT if shorter[i + 1] == ABSENT else ids[i + n - 1]
-        _find_children(index, shorter, words, nodes[:count])
+    for n in range(2, min(order, size) + 1):
+        count = size - n + 1
+        _find_longer(index, model, shorter, ids[n - 1 :], nodes[:count], asked)
         _raise_order(model, shorter, nodes[:count], probs[n - 1 :])
         shorter, nodes = nodes, shorter
+
+
+@inlined
+def _find_longer(
+    index: NgramIndex, model: Backoff, shorter: Ints, words: Ints, nodes: Ints, scratch: Ints
+) -> None:
+    """The node of each of the `shorter` n-grams followed by its word, which ends the next one.
+
+    An n-gram is absent if its ending is. So those that may be there are gathered first.
+    """
+    places, keys, count = scratch[: len(nodes)], scratch[len(nodes) :], 0
+    for i in range(np.uint64(len(nodes))):
+        parent, ending = shorter[i], shorter[i + np.uint64(1)]
+        nodes[i] = min(parent, words[i], ABSENT)
+        places[np.uint64(count)], keys[np.uint64(count)] = i, _key_of(parent, words[i])
+        count += (parent | ending) >= 0
+    last = len(index.keys) - 1
+    for start in range(0, count, _BLOCK):
+        block = range(np.uint64(start), np.uint64(min(start + _BLOCK, count)))
+        for i in block:
+            one, two, _ = _buckets(index, keys[i])
+            prefetch(index.slots, one)
+            prefetch(index.slots, two)
+        for i in block:
+            node = _likeliest(index, keys[i])
+            nodes[np.uint64(places[i])] = node
+            prefetch(index.keys, min(node, last))
+            prefetch(model.probs, min(node, last))
+            prefetch(model.weights, min(node, len(model.weights) - 1))
+        for i in block:
+            place = np.uint64(places[i])
+            node = nodes[place]
+            is_wrong = index.keys[np.uint64(min(node, last))] != keys[i]
+            nodes[place] = (node <= last) * (node + 1) - 1
+            if is_wrong & (node <= last):  # this is rare
+                nodes[place] = _child(index, shorter[place], words[place])
 
 
 @inlined
@@ -229,7 +276,7 @@ def _score_ngram(index: NgramIndex, model: Backoff, ids: Ints) -> float:
     return prob
 
 
-# The kernels below are called for one n-gram or sentence. They take the fields of an NgramIndex and
+# The kernels below are called for one n-gram. They take the fields of an NgramIndex and
 # a Backoff as one plain tuple, because Numba takes longer to unpack a NamedTuple than they run.
 
 
@@ -243,13 +290,3 @@ def find_ngram(parts: tuple[Any, ...], ids: Ints) -> int:
 def score_ngram(parts: tuple[Any, ...], ids: Ints) -> float:
     """P(the last of `ids` | the others)."""
     return _score_ngram(NgramIndex(*parts[:3]), Backoff(*parts[3:]), ids)
-
-
-@kernel
-def score_sentence(parts: tuple[Any, ...], order: int, first: int, ids: Ints) -> float:
-    """Σ log₂ P(word | those before it), over the places from `first` on."""
-    index, model, bits = NgramIndex(*parts[:3]), Backoff(*parts[3:]), 0.0
-    for i in range(first, len(ids)):
-        prob = _score_ngram(index, model, ids[max(i - order + 1, 0) : i + 1])
-        bits += np.log2(prob) if prob else -np.inf
-    return bits

@@ -1,0 +1,131 @@
+"""The kernels that go all the way from the letters of sentences to their log₂ P.
+
+Scoring a word takes less time than a pass of NumPy over it, and scoring a sentence less than a few
+calls of NumPy. So Python only joins the words, and one kernel does the rest.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from nltk_ext.core.arrays import Floats, Ints
+from nltk_ext.core.kernels.jit import for_types_of, inlined, kernel
+from nltk_ext.lm.counting.sentences import UNK, Pads, pad
+from nltk_ext.lm.counting.word_table import HEAD, EncodedWords, WordTable, find_words
+from nltk_ext.lm.scoring.base import Totals
+from nltk_ext.lm.scoring.lookup import SCRATCH, Backoff, NgramIndex, fill_probabilities
+
+_TAIL = "\0" * HEAD  # ends the last word, and lets a kernel read the head of any
+_ROWS = 2 + SCRATCH  # numbers of working space for each padded id
+_SMALLEST, _LARGEST = 1e-250, 1e250  # a product of probabilities is kept between these
+
+
+class TotalScorer:
+    """Sums log₂ P over sentences. Words that it cannot encode, such as a NUL, go to `slowly`."""
+
+    def __init__(
+        self,
+        words: WordTable,
+        index: NgramIndex,
+        model: Backoff,
+        order: int,
+        pads: Pads,
+        is_closed: bool,
+        slowly: Totals,
+    ) -> None:
+        # Numba is far quicker to take plain arrays than NamedTuples, or than many numbers.
+        numbers = np.array([index.node_mask, model.uses_lower, order, is_closed, *pads], np.int64)
+        self._parts = (numbers, *words, index.keys, index.slots, model.probs, model.weights)
+        self._pads, self._slowly = pads.left + pads.right + 1, slowly
+        self._score_one: Any = None
+
+    def totals(self, batch: list[Sequence[str]]) -> list[float]:
+        """log₂ P of each sentence."""
+        try:
+            if len(batch) > 1:
+                return self._of_many(batch)
+            (sentence,) = batch
+            letters = ("\0".join(sentence) + _TAIL).encode()
+        except TypeError, UnicodeError:
+            return self._slowly(batch)
+        work = np.empty(_ROWS * (len(sentence) + self._pads + 1) + 3)
+        if self._score_one is None:
+            self._score_one = for_types_of(_score_one, letters, 0, work, self._parts)
+        total = self._score_one(letters, len(sentence), work, self._parts)
+        return [total] if total == total else self._slowly(batch)
+
+    def _of_many(self, batch: list[Sequence[str]]) -> list[float]:
+        letters = ("\0".join(map("\0".join, filter(None, batch))) + _TAIL).encode()
+        offsets, totals = np.array([0, *map(len, batch)], np.int64), np.empty(len(batch))
+        work = np.empty(_ROWS * (int(offsets.sum()) + (self._pads + 1) * len(batch)), np.int64)
+        is_done = _score_batch(letters, offsets, work, totals, self._parts)
+        return totals.tolist() if is_done else self._slowly(batch)
+
+
+@inlined
+def _split(letters: Any, starts: Ints, ends: Ints, count: int) -> bool:
+    """Find the words between the NULs, and tell whether there are `count` of them."""
+    found = 0
+    for i in range(len(letters) - HEAD + 1):
+        ends[np.uint64(min(found, count))] = i
+        found += letters[np.uint64(i)] == 0
+    for i in range(count):
+        starts[i] = ends[i - 1] + 1 if i else 0
+    return found == count
+
+
+@inlined
+def _log2(number: float) -> float:
+    return math.log2(number) if number else -math.inf
+
+
+@inlined
+def _sum_of_logs(ids: Ints, probs: Floats, first: int, stop: int, is_closed: bool) -> float:
+    """Σ log₂ P, as the logarithm of a product for as long as that fits in a float."""
+    bits, product = 0.0, 1.0
+    for i in range(first, stop):
+        prob = probs[np.uint64(i)] * (not (is_closed & (ids[np.uint64(i)] == UNK)))
+        if _SMALLEST < product * prob < _LARGEST:
+            product *= prob
+        else:
+            bits, product = bits + _log2(product) + _log2(prob), 1.0
+    return bits + _log2(product)
+
+
+@inlined
+def _score(letters: Any, offsets: Ints, work: Ints, totals: Floats, parts: Any) -> bool:
+    """Fill `totals`. `offsets` is as for `pad`."""
+    x, words = parts[0], WordTable(parts[1], parts[2], parts[3], parts[4])
+    index, model = NgramIndex(parts[5], parts[6], x[0]), Backoff(parts[7], parts[8], x[1] != 0)
+    order, is_closed = x[2], x[3] != 0
+    pads = Pads(x[4], x[5], x[6], x[7], x[8] != 0, x[9] != 0, x[10] != 0)
+
+    count, size = 0, len(work) // _ROWS
+    for length in offsets:
+        count += length
+    starts, ends, unpadded = work[:count], work[size : 2 * size], work[2 * size : 2 * size + count]
+    if not _split(letters, starts, ends, count):
+        return False
+    find_words(words, EncodedWords(letters, starts, ends), UNK, unpadded)
+    ids, probs = work[SCRATCH * size :][:size], work[(SCRATCH + 1) * size :].view(np.float64)
+    ids = ids[: pad(unpadded, pads, ids, offsets)]
+    fill_probabilities(index, model, order, ids, work, probs)
+    for i in range(len(totals)):
+        first = offsets[i] + pads.left * (ids[offsets[i]] == pads.start)
+        totals[i] = _sum_of_logs(ids, probs, first, offsets[i + 1] - 1, is_closed)
+    return True
+
+
+@kernel
+def _score_batch(letters: bytes, offsets: Ints, work: Ints, totals: Floats, parts: Any) -> bool:
+    return _score(letters, offsets, work, totals, parts)
+
+
+@kernel
+def _score_one(letters: bytes, length: int, work: Floats, parts: Any) -> float:
+    """The sentence's log₂ P, or NaN. The first three numbers of `work` save making two arrays."""
+    total, offsets, rest = work[:1], work[1:3].view(np.int64), work[3:].view(np.int64)
+    offsets[0], offsets[1] = 0, length
+    return total[0] if _score(letters, offsets, rest, total, parts) else math.nan
