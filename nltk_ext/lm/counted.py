@@ -404,6 +404,8 @@ class CountedModel(NgramModel):
             state["parameters"] = self._parameters  # EM would take long to find them again
             if not self._counts.is_complete:
                 state["cut"] = probs, weights, self._counts_before_cutoff
+            elif self._counts.is_large():
+                state["smoothed"] = probs, weights
         return state
 
     @classmethod
@@ -421,6 +423,14 @@ class CountedModel(NgramModel):
             )
             model._parameters = model._checked_parameters(state["parameters"])
             model._scorer = model._scorer_with(trie, backoff)
+        elif "smoothed" in state:
+            (probs, weights), counts = state["smoothed"], model._counts
+            trie = counts.current()[0].deepened(model.order)
+            backoff = Backoff(probs, weights, cls._USES_LOWER)
+            checked_backoff(backoff, trie.up_to(model.order) if cls._USES_LOWER else trie)
+            model._parameters = model._checked_parameters(state["parameters"])
+            model._scorer = model._scorer_with(trie, backoff)
+            model._estimated_from = counts.version, len(counts.vocab)
         elif model.vocab:
             model._estimate(saved=model._checked_parameters(state["parameters"]))
         return model

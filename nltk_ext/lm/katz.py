@@ -136,7 +136,7 @@ class KatzBackoff(CountedModel):
         else:
             alpha = formulas.katz_alpha(left, lower_left)
             figures |= {"left": left, "lower left": lower_left, "α": alpha}
-        if flattening:
+        if flattening and level.n == 1:
             probs = katz_backoff(level, c_dagger, p_lower, extra_tokens)[0] ** (1 - flattening)
             figures |= {"power": 1 - flattening, "sum": _sum_of_predicted(probs, level)}
         return figures

@@ -46,7 +46,8 @@ def _listed(data):
             n += 1
         elif n:
             ngram = tuple(word.decode() for word in fields[1 : n + 1])
-            listed[ngram] = float(fields[0]), float((*fields, 0)[n + 1])
+            numbers = float(fields[0]), float((*fields, 0)[n + 1])
+            listed.setdefault(ngram, numbers)  # of two lines, the first counts
     return listed
 
 

@@ -3,6 +3,7 @@ import json
 import math
 import random
 import sys
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,13 @@ ngram 3=1
 """
 
 
+@pytest.fixture(params=["whole", "in small pieces"])
+def any_pieces(request, monkeypatch):
+    if request.param != "whole":
+        monkeypatch.setattr("nltk_ext.lm.arpa.reader._BLOCK", 23)
+        monkeypatch.setattr("nltk_ext.lm.arpa.listing._FIRST_ROOM", 1)
+
+
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "model.arpa"
@@ -47,7 +55,7 @@ def log10(lm, word, context):
     return math.log10(lm.score(word, context))
 
 
-def test_the_toolkits_files_give_their_scores(shared, path):
+def test_the_toolkits_files_give_their_scores(shared, path, any_pieces):
     folder = shared / "arpa"
     expected = json.loads((folder / "expected-log10.json").read_text())
     sents = [line.split() for line in (folder / "test.txt").read_text().splitlines()]
@@ -77,7 +85,7 @@ def test_the_toolkits_files_give_their_scores(shared, path):
         lambda text: text.rstrip().encode(),
     ],
 )
-def test_a_file_however_it_was_saved(path, saved):
+def test_a_file_however_it_was_saved(path, saved, any_pieces):
     path.write_bytes(saved(SMALL))
     lm, odd = load_arpa(path), "a\xa0b"
     assert sorted(lm.vocab) == ["</s>", "<UNK>", "<s>", odd, "café"]
@@ -87,6 +95,42 @@ def test_a_file_however_it_was_saved(path, saved):
     assert log10(lm, "café", [odd]) == pytest.approx(0.1 - 0.25)
     assert lm.explain("café", [odd]).title.endswith("seen at order 1")
     assert lm.generate_sentence(random_seed=1) == lm.generate_sentence(random_seed=1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_repeated_lines_in_any_order_are_taken_as_kenlm_takes_them(kenlm, path, seed, any_pieces):
+    KatzBackoff.train(SENTS).save_arpa(path)
+    rng, sections = random.Random(seed), path.read_text().split("\n\n")[1:-1]
+    header, body = ["\\data\\"], []
+    for n, (heading, *lines) in enumerate(map(str.splitlines, sections), start=1):
+        for line in [lines[0], *rng.choices(lines, k=15)]:
+            _, ngram, *weight = line.split("\t")
+            lines.append("\t".join([f"{-rng.random():.4f}", ngram, *["-0.25"] * len(weight)]))
+        rng.shuffle(lines)
+        header.append(f"ngram {n}={len(lines)}")
+        body += ["", heading, *lines]
+    path.write_text("\n".join([*header, *body, "", "\\end\\", ""]))
+    theirs, sents = kenlm.Model(str(path)), SENTS + OTHERS
+    found = [theirs.score(" ".join(sentence)) * math.log2(10) for sentence in sents]
+    assert load_arpa(path).logscore_sents(sents) == pytest.approx(found, abs=1e-4)
+
+
+def test_the_first_of_two_lines_counts_even_if_its_context_is_not_listed(path, any_pieces):
+    again = "-3\ta\xa0b a\xa0b café\n"
+    text = SMALL.replace("3=1", "3=2").replace("\n\\end", f"{again}\\end")
+    path.write_text(text, encoding="utf-8")
+    assert log10(load_arpa(path), "café", ["a\xa0b"] * 2) == pytest.approx(-0.0625)
+
+
+def test_reading_takes_less_memory_than_the_file_has_bytes(path):
+    KatzBackoff.train(SENTS).save_arpa(path)
+    load_arpa(path)  # loads the kernels
+    path.write_text(path.read_text().replace("\n", " " * 100_000 + "\n"))
+    tracemalloc.start()
+    load_arpa(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < path.stat().st_size / 3
 
 
 def test_another_encoding(path):
@@ -118,21 +162,19 @@ def test_another_encoding(path):
         ("café </s>", "café", "line 15: a 2-gram needs 2 words"),
         ("café </s>", "café tea", "line 15: a word of this 2-gram is not among the 1-grams"),
         ("café </s>", "café </s> </s>", "line 15: only a backoff weight can follow"),
-        ("café </s>", "<s> café", "line 15: this 2-gram is listed twice"),
         ("\t-2\n", "\t-2 -3\n", "line 14: a line ends with its backoff weight"),
         ("\t-2\n", "\tinf\n", "line 14: this backoff weight is too large"),
         ("\t-2\n", "\t299.95\n", "line 14: this backoff weight is too large"),  # after 0.1
         ("-0.75", "-infamous", "line 14: a line must start with a log probability"),
-        ("-1\t<unk>", "-1\t</s>", "line 9: this 1-gram is listed twice"),
     ],
 )
-def test_a_malformed_file_gives_its_line_and_the_cause(path, old, new, message):
+def test_a_malformed_file_gives_its_line_and_the_cause(path, old, new, message, any_pieces):
     path.write_text(SMALL.replace(old, new), encoding="utf-8")
     with pytest.raises(ArpaError, match=message):
         load_arpa(path)
 
 
-def test_a_file_cut_anywhere_is_refused(path):
+def test_a_file_cut_anywhere_is_refused(path, any_pieces):
     for whole, start in ((SMALL.rstrip().encode(), 6), (gzip.compress(SMALL.encode()), 2)):
         for size in range(start, len(whole)):
             path.write_bytes(whole[:size])
@@ -140,7 +182,7 @@ def test_a_file_cut_anywhere_is_refused(path):
                 load_arpa(path)
 
 
-def test_a_damaged_file_gives_its_own_numbers_or_is_refused():
+def test_a_damaged_file_gives_its_own_numbers_or_is_refused(any_pieces):
     assert {outcome(arpa.case, seed) for seed in range(500)} == {"ran", "refused"}
 
 
@@ -183,7 +225,7 @@ def test_a_file_past_a_limit_is_refused_under_a_memory_cap(tmp_path):
         "": SMALL.encode(),
         "over 100 times its size": gzip.compress(bytes(10**7)) * 1000,
         "the order can be at most 100": of_one_order(101, []),
-        "it has over 5,000,020 n-grams": of_one_order(100, long_lines),
+        "it has over 5,000,024 n-grams": of_one_order(100, long_lines),
         "expected \\1-grams:": SMALL.replace("\\1-", f"a{' ' * 10**7}").encode(),
         "there are 2": SMALL.replace("ngram 2=2", f"ngram 2={10**17}").encode(),
     }

@@ -101,18 +101,18 @@ def _first_bytes(file: Any) -> bytes:
     return start
 
 
-def read_rest(file: Any, path: StrPath, error: type[Exception]) -> bytearray:
+def read_pieces(
+    file: Any, path: StrPath, error: type[Exception], size: int = _PIECE
+) -> Iterator[bytes]:
     """All that is left of what `open_input` made of `path`, unless it unpacks without end."""
-    size = Path(path).stat().st_size  # 0 for a pipe
-    data = bytearray(size)
-    del data[file.readinto(data) :]
-    while piece := file.read(_PIECE):
-        data += piece
-        packed_size = os.lseek(file.fileno(), 0, os.SEEK_CUR) if size else len(data)  # so far
-        if len(data) > _PIECE + _MOST_UNPACKED * packed_size:
+    is_pipe, done = not Path(path).stat().st_size, 0
+    while piece := file.read(size):
+        done += len(piece)
+        packed_size = done if is_pipe else os.lseek(file.fileno(), 0, os.SEEK_CUR)  # so far
+        if done > _PIECE + _MOST_UNPACKED * packed_size:
             cause = f"it unpacks to over {_MOST_UNPACKED} times its size; unpack it first"
             raise error(f"cannot load {os.fspath(path)}: {cause}")
-    return data
+        yield piece
 
 
 @contextmanager

@@ -3,11 +3,17 @@
 import hashlib
 import os
 import struct
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+lazy import numpy as np
 
 from nltk_ext.core.errors import ModelFileError
 from nltk_ext.core.files import StrPath, open_input, open_output
-from nltk_ext.core.files.opening import read_rest
+from nltk_ext.core.files.opening import read_pieces
+lazy from nltk_ext.core.parallel import parallel_map
 
 FORMAT_VERSION = 2
 # As in PNG, a transfer that rewrites line ends or clears the high bit spoils the signature.
@@ -15,6 +21,7 @@ SIGNATURE = b"\x89nltk-ext\r\n\x1a"
 PREFIX = struct.Struct("<12sIQQ")  # signature, version, bytes of document, bytes of arrays
 CHECKSUM_SIZE = hashlib.sha256().digest_size
 ALIGNMENT = 8
+_PIECE = 1 << 24  # bytes
 
 
 def write(path: StrPath, document: bytes, arrays: Sequence[memoryview | bytes]) -> None:
@@ -34,17 +41,33 @@ def read(path: StrPath) -> tuple[int, bytes, memoryview]:
     with open_input(path, ModelFileError) as file:
         prefix = file.read(PREFIX.size)
         version, document_size, arrays_size = _unpacked_prefix(path, prefix)
-        rest = memoryview(read_rest(file, path, ModelFileError))
+        checksum = hashlib.sha256(prefix)
+        rest = _read_rest(file, path, checksum, document_size + arrays_size)
     size, whole = PREFIX.size + len(rest), PREFIX.size + document_size + arrays_size + CHECKSUM_SIZE
     if size < whole:
         raise refusal(path, f"the file is cut short (truncated after {size} of {whole} bytes)")
     if size > whole:
         raise refusal(path, f"the file is damaged: {size - whole} bytes follow its end")
-    body, checksum = rest[:-CHECKSUM_SIZE], hashlib.sha256(prefix)
-    checksum.update(body)
     if checksum.digest() != rest[-CHECKSUM_SIZE:]:
         raise refusal(path, "the file is damaged: its checksum does not match")
-    return version, bytes(body[:document_size]), body[document_size:]
+    return version, bytes(rest[:document_size]), rest[document_size:-CHECKSUM_SIZE]
+
+
+def _read_rest(file: Any, path: StrPath, checksum: Any, summed: int) -> memoryview:
+    """The rest of the file. Another thread adds its first `summed` bytes to `checksum`."""
+    # Unlike a bytearray, NumPy's memory is not first filled with zeros, and has large pages.
+    data, filled = np.empty(Path(path).stat().st_size, np.uint8).data, 0
+
+    def pieces() -> Iterator[memoryview]:
+        nonlocal filled
+        while size := file.readinto(data[filled : filled + _PIECE]):
+            yield data[:summed][filled : (filled := filled + size)]
+
+    deque(parallel_map(checksum.update, pieces(), in_turn=True), maxlen=0)
+    if not (beyond := b"".join(read_pieces(file, path, ModelFileError))):
+        return data[:filled]
+    checksum.update(memoryview(beyond)[: max(summed - filled, 0)])  # a pipe, or a packed file
+    return memoryview(bytearray().join([data[:filled], beyond]))
 
 
 def refusal(path: StrPath, cause: str) -> ModelFileError:

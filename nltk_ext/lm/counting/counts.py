@@ -54,6 +54,7 @@ _NO_DATA = (
     "needs a list of sentences, not a generator, and its result can be used only once"
 )
 _FIT_DEMAND = "fit takes sentences of n-grams, such as tuples; for lists of words, call train"
+_LARGE = 1 << 23  # n-grams that take over a second to index and smooth
 _INTEGERS = (int, np.integer)
 _LOCK = threading.RLock()  # the first use after a fit may come from several threads
 
@@ -287,6 +288,13 @@ class NgramCounts(NgramCounter):
         twin.version = self.version
         return twin
 
+    def is_large(self) -> bool:
+        """Whether a model file should also hold what could be worked out from the counts.
+
+        That more than doubles the file, but makes it several times as quick to load.
+        """
+        return len(self.current()[0].keys) >= _LARGE
+
     def state(self) -> State:
         """The vocabulary and the counts, as plain values and arrays for a model file."""
         (trie, words), vocab = self.current(), self.vocab
@@ -299,6 +307,7 @@ class NgramCounts(NgramCounter):
             "trie": trie.state(),
             "sentences": self.sentences,
             "flags": (self.is_padded, self.is_open, self.is_complete),
+            **({"slots": trie.index.slots} if self.is_large() else {}),
             **({"closed": True} if is_closed(vocab) else {}),
         }
 
@@ -306,7 +315,7 @@ class NgramCounts(NgramCounter):
     def from_state(cls, state: State) -> NgramCounts:
         """The counts that `state` described. It may come from a damaged file, so it is checked."""
         words = Words.of(counted(state["words"]))
-        trie = Trie.from_state(state["trie"], len(state["words"]))
+        trie = Trie.from_state(state["trie"], len(state["words"]), state.get("slots"))
         unk_label, *known = words
         listed = zip(
             known, state["word_counts"][1:].astype(np.int64, casting="safe").tolist(), strict=True

@@ -87,7 +87,7 @@ def links_of(trie: Trie, order: int) -> tuple[list[Ints], list[Ints]]:
     """The `context` and the `suffix` of each level from 1 to `order`."""
     contexts = [np.zeros(trie.starts[1], np.int64)]
     suffixes = [np.arange(trie.starts[1])]
-    for n, found in zip(range(2, order + 1), trie.suffixes(), strict=False):
+    for n, found in zip(range(2, order + 1), trie.whole_suffixes(), strict=False):
         contexts.append(trie.parents(trie.nodes(n), trie.starts[n - 2]))
         suffixes.append(found - trie.starts[n - 2])
     return contexts, suffixes

@@ -118,7 +118,7 @@ def count_ngrams(
     given. With those it may have up to `most` nodes.
     """
     trie = _count_with_prefixes(ids, lengths, weights, word_count)
-    while missing := [*_missing_suffixes(trie)]:
+    while missing := [*missing_suffixes(trie)]:
         check_node_count(len(trie.keys), most)
         ids, lengths = flattened(missing)
         suffixes = _count_with_prefixes(ids, lengths, np.zeros(len(lengths)), word_count)
@@ -126,7 +126,7 @@ def count_ngrams(
     return trie
 
 
-def _missing_suffixes(trie: Trie) -> Iterator[Ints]:
+def missing_suffixes(trie: Trie) -> Iterator[Ints]:
     """The suffixes that the trie lacks, as a table of word ids for each order.
 
     One that is the prefix of another is left out, since adding the longer one will add it too.

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nltk_ext.core.arrays import Bools, Ints
+from nltk_ext.core.checks import checked_array
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.lm.scoring.lookup import (
@@ -26,6 +27,9 @@ from nltk_ext.lm.scoring.lookup import (
 type CountArray = NDArray[Any]  # counts, in the smallest unsigned type that holds them
 
 BLOCK = 1 << 16  # n-grams whose arrays fit in the processor's cache
+_CHECKED = 1 << 18  # numbers from a file that are checked at once
+_SAMPLE = 10_000  # n-grams
+_DISAGREEMENT = "the language model's n-grams do not agree with one another"
 HIGHEST_ORDER = 100
 MAX_NODES = 2**31 - 1
 MAX_TOTAL = 2**53 - 1  # for each order. Smoothing sums the counts as floats.
@@ -116,6 +120,13 @@ class Trie:
             found = self.words(self.nodes(2)) if n == 2 else self._suffixes_after(found, n)
             yield found
 
+    def whole_suffixes(self) -> Iterator[Ints]:
+        """`suffixes`, none of which may be absent. Only a damaged file could lack one."""
+        for found in self.suffixes():
+            if found.min(initial=0) < 0:
+                raise InvalidValueError(_DISAGREEMENT)
+            yield found
+
     def _suffixes_after(self, shorter: Ints, n: int) -> Ints:
         first, last = self.starts[n - 1 : n + 1]
         index, found = self.index, np.empty(last - first, np.int64)
@@ -154,24 +165,57 @@ class Trie:
         return self.keys, *self.counts
 
     @classmethod
-    def from_state(cls, state: tuple[Any, ...], word_count: int) -> Trie:
-        """The trie in a model file. Kernels use its numbers as indices, so all are checked."""
+    def from_state(cls, state: tuple[Any, ...], word_count: int, slots: Any = None) -> Trie:
+        """The trie in a model file. Kernels use its numbers as indices, so all are checked.
+
+        :param slots: those of its `index`, which the file of a large model has too.
+        """
         trie = cls(state[0], state[1:])
-        keys, starts = trie.keys, trie.starts
-        sound = (
+        if not trie._is_sound(word_count):
+            raise ValueError(_DISAGREEMENT)
+        if slots is None or not trie._adopt_index(slots):
+            deque(trie.whole_suffixes(), maxlen=0)
+        return trie
+
+    def _is_sound(self, word_count: int) -> bool:
+        keys, starts = self.keys, self.starts
+
+        def is_sound(start: int) -> bool:
+            own = keys[start : start + _CHECKED + 1]
+            return bool((own[1:] > own[:-1]).all() and (own & WORD_MASK).max() < word_count)
+
+        def has_parents(n: int) -> bool:
+            """The keys are sorted, so the order's first and last n-grams tell for all."""
+            first, last = self.parents(np.array([starts[n - 1], starts[n] - 1]))
+            return bool(starts[n - 2] <= first and last < starts[n - 1])
+
+        return (
             keys.dtype == np.int64
             and keys.shape == (starts[-1],)
-            and all(c.ndim == 1 and c.dtype.kind == "u" for c in trie.counts)
+            and all(c.ndim == 1 and c.dtype.kind == "u" for c in self.counts)
             and np.array_equal(keys[: starts[1]], np.arange(word_count))
-            and (keys[1:] > keys[:-1]).all()
-            and (trie.words(slice(None)) < word_count).all()
+            and all(parallel_map(is_sound, range(0, len(keys), _CHECKED)))
+            and all(has_parents(n) for n in range(2, self.depth + 1) if len(self.counts[n - 1]))
         )
-        for n in range(2, trie.depth + 1):
-            parents = trie.parents(trie.nodes(n))
-            sound = sound and ((starts[n - 2] <= parents) & (parents < starts[n - 1])).all()
-        if not sound or any((found < 0).any() for found in trie.suffixes()):
-            raise ValueError("the language model's n-grams do not agree with one another")
-        return trie
+
+    def _adopt_index(self, slots: Any) -> bool:
+        """Use `slots` as the hash table, unless a sample shows that they were hashed otherwise."""
+        index = NgramIndex.with_slots(
+            self.keys, checked_array(slots, "the slots", (None,), np.uint32)
+        )
+
+        def highest_node(start: int) -> int:
+            return int((slots[start : start + _CHECKED] & index.node_mask).max())
+
+        nodes = parallel_map(highest_node, range(0, len(slots), _CHECKED))
+        if len(slots) < 2 or max(nodes) >= len(self.keys):
+            raise ValueError(_DISAGREEMENT)
+        sample = np.arange(self.starts[1], len(self.keys), len(self.keys) // _SAMPLE + 1)
+        found = np.empty_like(sample)
+        find_children(index, self.parents(sample), self.words(sample), found)
+        if is_usable := np.array_equal(found, sample):
+            self.index = index
+        return is_usable
 
 
 def check_node_count(count: int, most: int = MAX_NODES) -> None:

@@ -80,13 +80,13 @@ class WordTable(NamedTuple):
         return cls(letters, np.zeros((count, 2), np.int64), np.zeros((count, 3), np.uint64), slots)
 
     @classmethod
-    def of(cls, words: Iterable[str]) -> WordTable:
+    def of(cls, words: Iterable[str | bytes]) -> WordTable:
         """A table of words that all differ."""
         return cls.with_room_for(0, np.zeros(HEAD, np.uint8)).extended(0, words)
 
-    def extended(self, count: int, words: Iterable[str]) -> WordTable:
+    def extended(self, count: int, words: Iterable[str | bytes]) -> WordTable:
         """This table of `count` words, or a larger one, with new `words` after those."""
-        encoded = [word.encode("utf-8", _ERRORS) for word in words]
+        encoded = [w if isinstance(w, bytes) else w.encode("utf-8", _ERRORS) for w in words]
         offsets = offsets_of(map(len, encoded)) + (self.spans[count - 1, 1] if count else 0)
         table, total = self, count + len(encoded)
         if offsets[-1] + HEAD > len(self.letters):
@@ -111,12 +111,18 @@ class WordTable(NamedTuple):
 
 
 @inlined
-def _eight(data: Bytes, start: int, end: int) -> Any:
-    """Up to eight bytes as a number. The compiler makes one read of them."""
+def eight_bytes(data: Bytes, start: int) -> Any:
+    """Eight bytes as a number. The compiler makes one read of them."""
     value: Any = np.uint64(0)
     for i in range(8):
         value |= np.uint64(data[np.uint64(start) + np.uint64(i)]) << np.uint64(8 * i)
-    return value & _MASKS[np.uint64(min(max(end - start, 0), 8))]
+    return value
+
+
+@inlined
+def _eight(data: Bytes, start: int, end: int) -> Any:
+    """Up to eight bytes as a number."""
+    return eight_bytes(data, start) & _MASKS[np.uint64(min(max(end - start, 0), 8))]
 
 
 @inlined
@@ -156,7 +162,7 @@ def slot_of(table: WordTable, data: Bytes, start: int, end: int) -> int:
 
 
 @inlined
-def enter(table: WordTable, word: int, start: int, end: int) -> int:
+def _enter(table: WordTable, word: int, start: int, end: int) -> int:
     """Give the id `word` to `table.letters[start:end]`, unless it has one. Returns its id."""
     slot = slot_of(table, table.letters, start, end)
     if table.slots[slot] == ABSENT:
@@ -170,7 +176,7 @@ def enter(table: WordTable, word: int, start: int, end: int) -> int:
 @kernel
 def _enter_all(table: WordTable, first: int, offsets: Ints) -> None:
     for i in range(len(offsets) - 1):
-        enter(table, first + i, offsets[i], offsets[i + 1])
+        _enter(table, first + i, offsets[i], offsets[i + 1])
 
 
 @kernel

@@ -41,11 +41,16 @@ class NgramIndex(NamedTuple):
     node_mask: int
 
     @classmethod
+    def with_slots(cls, keys: Ints, slots: NDArray[np.uint32]) -> NgramIndex:
+        """The table with these `slots`, each of which has just enough bits for a node."""
+        return cls(keys, slots, (1 << len(keys).bit_length()) - 1)
+
+    @classmethod
     def of(cls, keys: Ints, first: int) -> NgramIndex:
         """The table of the nodes from `first` on. Their keys must all differ."""
         pairs = (len(keys) - first) * 3 // 4 + 1
         while True:
-            index = cls(keys, np.zeros(2 * pairs, np.uint32), (1 << len(keys).bit_length()) - 1)
+            index = cls.with_slots(keys, np.zeros(2 * pairs, np.uint32))
             if all(_fill(index, start) for start in range(first, len(keys), _NODES_PER_CALL)):
                 return index
             pairs += pairs // 16 + 1
