@@ -15,6 +15,7 @@ GROUPS = (
     "classifying",
     "accuracy",
     "language_models",
+    "mixing_and_pruning",
     "grammars",
     "tagging",
     "trained_taggers",

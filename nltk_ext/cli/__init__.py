@@ -15,6 +15,7 @@ from nltk_ext.cli.data import data
 from nltk_ext.cli.demo import demo
 from nltk_ext.cli.evaluate import evaluate
 from nltk_ext.cli.language_models import generate, score
+from nltk_ext.cli.mix_and_prune import mix, prune
 from nltk_ext.cli.outputs import warn
 from nltk_ext.cli.signals import end_on_signals
 from nltk_ext.cli.startup import WHOLE_PROCESS
@@ -62,7 +63,8 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[cg, classify, data, demo, evaluate, generate, score, tag, train]
+    cls=_Commands,
+    commands=[cg, classify, data, demo, evaluate, generate, mix, prune, score, tag, train],
 )
 @click.version_option(__version__, prog_name="nltk-ext")
 def main() -> None:

@@ -2,8 +2,8 @@
 
 import math
 import random
-from collections.abc import Sequence
-from itertools import accumulate, chain, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -28,14 +28,23 @@ _JSON_FIELDS = ("words", "logscore", "perplexity", "unknown")
 @output_option
 @click.option(
     "--to",
-    type=click.Choice(["scores", "table", "jsonl"]),
-    help="A number on each line; a header, and that number after the input's columns; or JSON with "
-    "those columns, the words, the score, the perplexity and the unknown words. [default: scores, "
-    "or by -o's name: table for a table's .csv and .tsv, jsonl for .jsonl]",
+    type=click.Choice(["scores", "table", "jsonl", "words"]),
+    help="A number on each line; a header, and that number after the input's columns; JSON with "
+    "those columns, the words, the score, the perplexity and the unknown words; or a row for each "
+    "word, with the order that answered. [default: scores, or by -o's name: table for a table's "
+    ".csv and .tsv, jsonl for .jsonl]",
 )
+@click.option("--no-bos", is_flag=True, help="Add no <s>: the words need not begin a sentence.")
+@click.option("--no-eos", is_flag=True, help="Add no </s>: the words need not end a sentence.")
 @reading_options(*TABLE, "split", "lower")
 def score(
-    data: tuple[str, ...], model_path: str, output: Path | None, to: str | None, **options: Any
+    data: tuple[str, ...],
+    model_path: str,
+    output: Path | None,
+    to: str | None,
+    no_bos: bool,
+    no_eos: bool,
+    **options: Any,
 ) -> None:
     """Give the probability of each sentence, or each row of a table, as its logarithm to base 2.
 
@@ -58,7 +67,7 @@ def score(
         writer.write(passages, sents)
 
     with writing(output) as sink:
-        writer = _ScoreWriter(model, sink, to)
+        writer = _ScoreWriter(model, sink, to, (not no_bos, not no_eos))
         passages = inputs.read(lambda source: source.passages(tokenizer))
         inputs.in_batches(with_progress(passages, "sentences", not output), passage_size, answer)
         if to == "table":
@@ -68,16 +77,24 @@ def score(
 class _ScoreWriter:
     """Scores batches, and writes the answers in one layout. A row's sentences are added up."""
 
-    def __init__(self, model: Any, output: Output, layout: str | None) -> None:
+    def __init__(
+        self, model: Any, output: Output, layout: str | None, pads: tuple[bool, bool]
+    ) -> None:
         self._model, self._output, self._layout = model, output, layout
+        self._pads, self._done = pads, 0
         self.table = TableWriter(output, ("logscore",))
+        if layout == "words":
+            output.write_rows([("text", "word", "logscore", "order", "known")])
 
     def write(self, passages: list[Any], sents: list[list[str]]) -> None:
         """Write the score of each passage. `sents` has the words of all their sentences."""
         if self._layout is None:
             is_table = self._output.is_spreadsheet and any(passage.columns for passage in passages)
             self._layout = "table" if is_table else "scores"
-        totals, own_sents = self._model.logscore_sents(sents), [*zip(sents)]
+        if self._layout == "words":
+            self._output.write_rows(self._word_rows(passages, iter(sents)))
+            return
+        totals, own_sents = self._model.logscore_sents(sents, *self._pads), [*zip(sents)]
         if any(passage.row for passage in passages):
             spans = [*pairwise(accumulate((len(passage.sents) for passage in passages), initial=0))]
             totals = [sum(totals[start:end]) for start, end in spans]
@@ -92,10 +109,27 @@ class _ScoreWriter:
         else:
             self._output.write_text(scores)
 
+    def _word_rows(self, passages: list[Any], sents: Iterator[list[str]]) -> Iterator[list[str]]:
+        for passage in passages:
+            self._done += 1
+            for sent in filter(None, islice(sents, len(passage.sents))):
+                for word, bits, order, known in self._model.word_scores(sent, *self._pads):
+                    yield [
+                        str(self._done),
+                        word,
+                        f"{bits:.6f}",
+                        str(order),
+                        "yes" if known else "no",
+                    ]
+
     def _json_line(self, passage: Any, sents: Sequence[list[str]], bits: float) -> str:
         vocab, padding = self._model.vocab, self._model.padding
-        pads = padding.right + padding.left * padding.predicts_start
-        predictions = sum(len(s) - (s[0] == "<s>") - (s[-1] == "</s>") + pads for s in sents if s)
+        predictions = 0
+        for sent in filter(None, sents):
+            has_start, has_end = sent[0] == "<s>", sent[-1] == "</s>"
+            predictions += len(sent) - has_start - has_end
+            predictions += padding.left * padding.predicts_start * (self._pads[0] or has_start)
+            predictions += padding.right * (self._pads[1] or has_end)
         entropy, words = -bits / max(predictions, 1), [*chain.from_iterable(sents)]
         answers = (  # JSON has no infinity
             words,

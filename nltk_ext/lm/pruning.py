@@ -9,20 +9,21 @@ Each n-gram's loss is worked out as if it were the only one to go.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nltk_ext.core.arrays import Bools, Floats, Ints, sums_by
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.lm.counting.levels import links_of
-from nltk_ext.lm.counting.sentences import END, START
+from nltk_ext.lm.counting.sentences import END
 from nltk_ext.lm.counting.trie import Trie
 from nltk_ext.lm.progress import progress_if_large
 from nltk_ext.lm.scoring.scorer import Scorer
 from nltk_ext.probability.formulas import katz_alpha
 
 _ROUNDING = 1e-14  # a mass that was found by subtracting from 1 is taken to be at least this
+_STEPS = 3  # words; after so many, P(h) hardly changes
 _TINY = 1e-300  # in place of a probability of 0, which has no logarithm
 
 
@@ -68,17 +69,65 @@ def _loss(order: _Order, p_history: Floats) -> Floats:
     return np.maximum(loss, 0)
 
 
-def _losses(scorer: Scorer, trie: Trie, probs: Floats) -> Floats:
-    """The loss for each node. An n-gram must stay while a longer one starts or ends with it."""
-    p_history = probs[trie.nodes(1)].copy()
-    if scorer.never_predicted >= 0:  # sentences start as often as they end
-        p_history[scorer.words[START]] = p_history[scorer.words[END]]
-    losses = [np.full(len(p_history), math.inf)]
+def _history_probabilities(
+    scorer: Scorer, trie: Trie, p_word: Floats, orders: list[_Order]
+) -> list[Floats]:
+    """P(h) for the contexts of each order: how often the model's own text would end in h.
+
+    Stolcke has P(xy) = P(x) P(y | x). But Kneser-Ney's lower orders do not tell how common a word
+    is, and with that estimate it prunes badly (Chelba et al. 2010). So that is only the start, from
+    which the model is run on for a few words.
+    """
+    start, end = scorer.never_predicted, scorer.words[END]
+    p_history = [p_word.copy()]
+    if start >= 0:  # sentences start as often as they end
+        p_history[0][start] = p_word[end]
+    for order in orders[:-1]:
+        p_history.append(p_history[-1][order.context] * order.p)
+    if start < 0 or not end or not orders:  # nothing tells how one sentence follows another
+        return p_history
+    goes_on = [trie.words(trie.nodes(n)) != end for n in range(1, trie.depth)]
+    for _ in range(_STEPS):
+        p_history = _a_word_later([*map(np.multiply, p_history, goes_on)], p_word, orders)
+        p_history[0][start] = p_history[0][end]
+    return p_history
+
+
+def _a_word_later(p_history: list[Floats], p_word: Floats, orders: list[_Order]) -> list[Floats]:
+    """The probability that the text ends in each context, once the model has added one word."""
+    later: list[Floats] = []
+    # From the order above. For each context: the mass of the histories that a longer context takes,
+    # less what backs off from there. For each n-gram: what a longer n-gram changes in its own mass.
+    taken: Any = 0
+    changed: Any = 0
+    for i, order in reversed([*enumerate(orders)]):
+        reaching = p_history[i] - taken
+        backing_off = reaching * katz_alpha(order.left, order.lower_left)
+        later.append(reaching[order.context] * order.p + changed)
+        changed = later[-1] - backing_off[order.context] * order.p_lower
+        changed, staying = sums_by(order.suffix, changed, len(reaching)), p_history[i] - backing_off
+        taken = (
+            sums_by(orders[i - 1].suffix, staying, len(p_history[i - 1])) if i else staying.sum()
+        )
+    later.append((p_history[0].sum() - taken) * p_word + changed)
+    return later[:0:-1]
+
+
+def _losses(scorer: Scorer, trie: Trie, probs: Floats, for_size: bool) -> Floats:
+    """The loss for each node. An n-gram must stay while a longer one starts or ends with it.
+
+    :param for_size: an n-gram that keeps a less useful context takes the room of two, so give it
+        the mean of their losses.
+    """
+    losses = [np.full(trie.starts[1], math.inf)]
     with progress_if_large("pruning", len(trie.keys)) as advance:
         orders = _orders(trie, probs)
-        for order in orders:
-            losses.append(_loss(order, p_history))
-            p_history = p_history[order.context] * order.p  # the chain rule
+        p_history = _history_probabilities(scorer, trie, probs[trie.nodes(1)], orders)
+        for order, own in zip(orders, p_history, strict=False):
+            loss = _loss(order, own)
+            if for_size:
+                loss = np.minimum(loss, (loss + losses[-1][order.context]) / 2)
+            losses.append(loss)
             advance(len(order.p))
     for order, own, below in zip(orders[:0:-1], losses[:1:-1], losses[-2:0:-1], strict=True):
         np.maximum.at(below, order.context, own)
@@ -107,7 +156,7 @@ def pruned(scorer: Scorer, size: int | None, threshold: float | None) -> tuple[T
     probs = scorer.backoff.probs[: len(trie.keys)]
     probs = probs * (trie.words(slice(None)) != scorer.never_predicted)
     probs[trie.nodes(1)] /= probs[trie.nodes(1)].sum()  # some toolkits give a share to <s>
-    losses = _losses(scorer, trie, probs)
+    losses = _losses(scorer, trie, probs, for_size=size is not None)
     # Perplexity is e to the power of the entropy, so a loss of D raises it by the share e^D − 1.
     kept = losses >= math.log1p(threshold or 0) if size is None else _highest(losses, size)
     return trie.only(kept), probs[kept]

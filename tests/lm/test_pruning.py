@@ -1,6 +1,8 @@
 import math
 import random
+from collections import Counter
 
+import numpy as np
 import pytest
 
 import nltk_ext
@@ -22,23 +24,42 @@ def assert_sums_to_one(lm, contexts):
         assert math.fsum(lm.score(word, context) for word in lm.vocab) == pytest.approx(1), context
 
 
-def loss(lm, ngram, ngrams):
+def history_probabilities(lm):
+    """How often the model's own text ends in each context, by running it as a Markov chain."""
+    words, states, moves = set(lm.vocab) - {"<s>"}, [("<s>",)], []
+    numbers = {states[0]: 0}
+    for state in states:
+        for word in words:
+            following = ("<s>",) if word == "</s>" else (*state, word)[1 - lm.order :]
+            if following not in numbers:
+                numbers[following] = len(states)
+                states.append(following)
+            moves.append((numbers[state], numbers[following], lm.score(word, state)))
+    before, after, probs = map(np.array, zip(*moves, strict=True))
+    mass, totals = np.full(len(states), 1 / len(states)), Counter()
+    for _ in range(200):
+        mass = np.bincount(after, mass[before] * probs)
+    for state, own in zip(states, mass, strict=True):
+        totals.update({state[i:]: own for i in range(len(state))})
+    return totals
+
+
+def loss(lm, ngram, ngrams, p_history):
     """The relative entropy between the model and the one without `ngram`, by its definition."""
     h, words = ngram[:-1], [word for word in lm.vocab if word != "<s>"]
     backed_off = [v for v in words if (*h, v) == ngram or (*h, v) not in ngrams]
     alpha = sum(lm.score(v, h) for v in backed_off) / sum(lm.score(v, h[1:]) for v in backed_off)
-    p_history = lm.score("</s>" if h[0] == "<s>" else h[0])
-    p_history *= math.prod(lm.score(h[i], h[:i]) for i in range(1, len(h)))
-    return p_history * sum(
+    return p_history[h] * sum(
         lm.score(v, h) * math.log(lm.score(v, h) / (alpha * lm.score(v, h[1:]))) for v in backed_off
     )
 
 
 @pytest.mark.parametrize("model", BACKING_OFF)
-def test_a_threshold_keeps_the_ngrams_whose_loss_reaches_it_and_their_parts(model):
-    lm = model.train(SENTS, 4)
-    ngrams = listed(lm)
-    losses = {ngram: loss(lm, ngram, ngrams) for ngram in ngrams}
+def test_a_threshold_keeps_the_ngrams_whose_loss_reaches_it_and_their_parts(model, monkeypatch):
+    monkeypatch.setattr("nltk_ext.lm.pruning._STEPS", 200)
+    lm = model.train(random_sents(1, 150, words=8), 4)
+    ngrams, p_history = listed(lm), history_probabilities(lm)
+    losses = {ngram: loss(lm, ngram, ngrams, p_history) for ngram in ngrams}
     for share in (0.5, 0.95):
         threshold = 1.001 * sorted(losses.values())[int(share * len(losses))]
         wanted = [ngram for ngram in ngrams if math.expm1(losses[ngram]) >= threshold]
