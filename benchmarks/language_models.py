@@ -182,6 +182,18 @@ def bytes_per_ngram(order):
     return (sizes[1] - sizes[0]) / sum(map(len, trie.counts[1:]))
 
 
+def arpa_memory():
+    """What reading Brown's trigrams takes at its peak, and what the model then holds."""
+    with tempfile.TemporaryDirectory() as folder:
+        lm.ModifiedKneserNey.train(brown().train).save_arpa(path := Path(folder, "model.arpa"))
+        lm.load_arpa(path)  # loads the kernels
+        tracemalloc.start()
+        model = lm.load_arpa(path)
+        held, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+    return f"`load_arpa` peaks at {peak / 1e6:.0f} MB, for a model of {held / 1e6:.0f} MB: {model}"
+
+
 def languages():
     """The first 6,000 characters of each declaration that has so many, in pieces of 60."""
     texts = {
@@ -209,6 +221,7 @@ def report():
     yield "Bytes an n-gram: " + ", ".join(
         f"{bytes_per_ngram(n):.1f} at order {n}" for n in (2, 3, 5)
     )
+    yield arpa_memory()
     for name, data in {"names": splits.gendered_names(), "udhr": languages()}.items():
         classifier = LanguageModelClassifier.train(data.train, characters=True)
         accuracy = nltk.classify.accuracy(classifier, data.test)

@@ -97,7 +97,7 @@ class Mixture(NgramModel):
         rows: list[tuple[Any, ...]] = []
         lambdas = scorer.lambdas(ids)[:, -1].tolist()
         for model, own, weight in zip(self._weighted, scorer.components, lambdas, strict=True):
-            prob = own.probabilities(ids).item(-1)
+            prob = own.probability(ids)
             order = own.scorer.orders(own.own_ids[ids]).item(-1) if prob else None
             rows.append((repr(model), order, weight, prob, weight * prob))
         rows.append(("sum", None, sum(lambdas), None, total))

@@ -22,6 +22,8 @@ class BaseScorer:
     :param is_closed: whether the unknown word has probability 0.
     """
 
+    may_lack_estimate = False  # whether `has_estimate` is ever False
+
     def __init__(
         self, words: Words, padding: Padding, order: int, longest: int, is_closed: bool
     ) -> None:

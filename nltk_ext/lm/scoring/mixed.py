@@ -36,6 +36,11 @@ class Component(NamedTuple):
         knows: Bools = (self.own_ids[ids] != UNK) | (ids == UNK)
         return knows
 
+    def probability(self, ngram: Ints) -> float:
+        """P(the last word | the others)."""
+        ids = self.own_ids[ngram[-self.scorer.order :]].tolist()
+        return self.scorer.probability(ids) if ids[-1] != UNK or ngram[-1] == UNK else 0.0
+
     def probabilities(self, ids: Ints) -> Floats:
         """P(word | those before it) at each place."""
         return self.scorer.anywhere(self.own_ids[ids], self.scorer.order) * self.knows(ids)
@@ -65,13 +70,13 @@ class MixedScorer(BaseScorer):
         super().__init__(words, padding, order, order, all(own.is_closed for own in scorers))
         self.components = [Component.of(own, words) for own in scorers]
         self._weights = np.array(weights)[:, np.newaxis]
+        self.may_lack_estimate = any(own.may_lack_estimate for own in scorers)
 
     def lambdas(self, ids: Ints) -> Floats:
         """Each model's weight at each place. Those that have an estimate share the others'."""
-        has_estimate = np.array([own.has_estimate(ids) for own in self.components])
-        if has_estimate.all():
+        if not self.may_lack_estimate:
             return self._weights
-        weights = self._weights * has_estimate
+        weights = self._weights * [own.has_estimate(ids) for own in self.components]
         lambdas: Floats = weights / np.where(weights.any(axis=0), weights.sum(axis=0), 1)
         return lambdas
 
@@ -80,7 +85,9 @@ class MixedScorer(BaseScorer):
         return interpolate(self.lambdas(ids), probs)  # type: ignore[no-any-return]
 
     def probability(self, ids: list[int]) -> float:
-        return self.probabilities(np.array(self.used(ids), np.int64), self.order).item(-1)
+        ngram = np.array(self.used(ids), np.int64)
+        probs = (own.probability(ngram) for own in self.components)
+        return float(interpolate(self.lambdas(ngram)[:, -1].tolist(), probs))
 
     def distribution(self, context: Sequence[int]) -> Floats:
         lambdas = self.lambdas(np.array(self.used([*context, UNK]), np.int64))[:, -1]

@@ -33,6 +33,7 @@ class Scorer(BaseScorer):
         # Words before a <s> must be ignored. A model that backs off from an unseen context at no
         # cost does that by itself, and for the others the context is cut there.
         self._cuts_at_start = not backoff.uses_lower or backoff.weights[-1] != 1
+        self.may_lack_estimate = order > 1 and not (backoff.uses_lower or backoff.weights[-1])
 
     def used(self, ids: list[int]) -> list[int]:
         if len(ids) > self.longest:
@@ -87,11 +88,9 @@ class Scorer(BaseScorer):
         return orders
 
     @cached_property
-    def _contexts_with_data(self) -> Backoff | None:
+    def _contexts_with_data(self) -> Backoff:
         """For MLE, tables that give 1 after a context that was seen, and 0 after any other."""
         probs, weights, uses_lower = self.backoff
-        if uses_lower or weights[-1] or self.order == 1:
-            return None
         parents = self.trie.parents(slice(None))
         has_data = np.zeros(len(weights))
         has_data[parents[probs[:-1] > 0]] = 1
@@ -99,7 +98,7 @@ class Scorer(BaseScorer):
         return Backoff(of_nodes, has_data, uses_lower)
 
     def has_estimate(self, ids: Ints) -> Bools:
-        if self._contexts_with_data is None:
+        if not self.may_lack_estimate:
             return np.ones(len(ids), bool)
         return self._looked_up(self._contexts_with_data, ids, self.order) > 0
 
