@@ -124,7 +124,7 @@ def _summed_ngrams(sents: Bag, order: int, vocab: Vocabulary) -> NgramCounts:
 
 def tag(tagger: Any, sents: Bag) -> Bag:
     """A bag with `tagger.tag` of each list of words. Any of NLTK's taggers will do as well."""
-    return _map_partitions(tagger, "tag_sents", sents)
+    return _map_partitions(tagger, "tag_sents", sents).map(list)  # a tagger may return a zip
 
 
 def classify(classifier: Any, documents: Bag) -> Bag:

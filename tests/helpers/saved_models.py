@@ -17,10 +17,14 @@ from nltk_ext import lm
 from nltk_ext.classify import (
     BernoulliNBClassifier,
     ComplementNBClassifier,
+    DecisionTreeClassifier,
     LanguageModelClassifier,
+    MaxentClassifier,
+    MultiLabelClassifier,
     MultinomialNBClassifier,
     NaiveBayesClassifier,
     NBSVMClassifier,
+    SVMClassifier,
     Vectorizer,
 )
 from nltk_ext.core.model_file.container import FORMAT_VERSION
@@ -54,6 +58,7 @@ FEATURESETS = [
     ({"a": "no", "b": True}, "y"),
     ({"size": None}, "of a featureset"),
 ]
+CHUNKED = [[((w, t), "O" if t == "V" else "I-NP") for w, t in pairs] for pairs in TAGGED]
 SPELT = list(map(list, TEXT.split()))
 WORDS = ["the", "walks", "walking", "talking", "that", "12", "Walks"]
 
@@ -126,10 +131,27 @@ MODELS = {
     "a classifier of featuresets": lambda: NaiveBayesClassifier.train(FEATURESETS),
     "a constructed classifier": constructed_classifier,
     "NBSVMClassifier": lambda: NBSVMClassifier.train(LABELED, ngrams=2).calibrate(LABELED),
+    "SVMClassifier": lambda: SVMClassifier.train(LABELED, stop_words=["d"]).calibrate(LABELED),
+    "MultiLabelClassifier": lambda: MultiLabelClassifier.train(
+        [(text, {label, text[0]}) for text, label in LABELED], tokenizer=nltk.wordpunct_tokenize
+    ),
+    "a balanced classifier": lambda: MultinomialNBClassifier.train(
+        LABELED, "auto", class_weights="balanced", char_ngrams=(2, 3)
+    ),
     "Vectorizer": lambda: Vectorizer.train(["c a b", "b"], binary=True, ngrams=2),
+    "DecisionTreeClassifier": lambda: DecisionTreeClassifier.train(FEATURESETS, 0, 9, 0, True),
+    "MaxentClassifier": lambda: MaxentClassifier.train(FEATURESETS, "megam", 0, max_iter=2),
     "Grammar": lecture_grammar,
     "HMMTagger": lambda: HMMTagger.train(TAGGED, backoff=chain(), min_confidence=0.9),
     "WeightedConstraintTagger": lambda: WeightedConstraintTagger.train(TAGGED, abstain=True),
+    "TableHMMTagger": lambda: HMMTagger.fromtables(
+        {"D": 0.7, "N": 0.3},
+        {"D": {"N": 0.9}, "N": {"D": 0.3, "N": 0.2}},
+        {"D": {"the": 0.6, "that": 0.2}, "N": {"walks": 0.1, "that": 0.3}},
+        {"N": 0.5},
+    ),
+    "an HMM from Baum-Welch": lambda: HMMTagger.train_unsupervised([WORDS[:4]], TAGGED, 2),
+    "a chunker": lambda: WeightedConstraintTagger.train(CHUNKED),
     "BrillTagger": lambda: BrillTagger.train(3 * TAGGED),
     "learned constraints": lambda: ConstraintTagger.train(
         9 * TAGGED, 1, resolver=HMMTagger.train(TAGGED)
@@ -157,7 +179,11 @@ def behaviour(model):
         return [model.prob(sample) for sample in "abkz?"]
     if isinstance(model, nltk.ConditionalProbDistI):
         return [behaviour(model[condition]) for condition in "abm?"]
-    if isinstance(model, nltk.ClassifierI):
+    if isinstance(model, DecisionTreeClassifier):
+        return model.pseudocode(), list(model.explain(FEATURESETS[2][0]))
+    if isinstance(model, WeightedConstraintTagger) and model.lexicon.word_type is tuple:
+        return model.best_tags(zip(WORDS, "DVNVDNN", strict=True))
+    if isinstance(model, nltk.ClassifierI | nltk.MultiClassifierI):
         posterior = model.prob_classify(documents_for(model)[0][0])
         return [(label, posterior.prob(label)) for label in model.labels()]
     if isinstance(model, nltk.TaggerI):

@@ -1,6 +1,7 @@
 """Scoring fragments, and scoring word by word."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
 import pytest
@@ -79,6 +80,13 @@ def test_odd_sentences_alone_and_among_others(odd):
     expected = sum(by_hand(lm, odd, True, True))
     assert lm.logscore_sents([odd]) == pytest.approx([expected])
     assert lm.logscore_sents([[], odd, []])[1] == pytest.approx(expected)
+
+
+def test_threads_score_single_sentences_side_by_side():
+    lm, sents = KatzBackoff.train(SENTS), [["w1"] * n for n in range(390, 410)] + OTHERS * 50
+    with ThreadPoolExecutor(4) as pool:
+        found = [*pool.map(lambda sentence: lm.logscore_sents([sentence])[0], sents)]
+    assert found == lm.logscore_sents(sents)
 
 
 @pytest.mark.parametrize("wrong", ["w0 w1", [3], [["w0"]]])

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.kernels.jit import inlined, kernel
-from nltk_ext.core.kernels.prefetch import prefetch
+from nltk_ext.core.kernels.primitives import prefetch
 
 ABSENT = -1  # in place of a node: this n-gram was not seen
 BREAK = -2  # in place of a word or a node: a new sequence starts here, so there is no n-gram
-SCRATCH = 4  # numbers of working space that scoring needs for each word
+SCRATCH = 7  # numbers of working space that scoring needs for each word
 WORD_BITS = 32
 WORD_MASK = (1 << WORD_BITS) - 1
 
@@ -23,7 +23,6 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / the golden ratio
 _HALF = np.uint64(32)
 _OCCUPIED = 1 << 31  # in every fingerprint, so that an empty slot has none
 _BLOCK = 128
-_FALSE_MATCH = BREAK - 1  # in place of a node: the fingerprint matched, but the key did not
 _MAX_EVICTIONS = 500
 _NODES_PER_CALL = 1 << 22  # nodes; Ctrl-C is seen only between calls
 
@@ -100,16 +99,6 @@ def _candidate(index: NgramIndex, slot: int, fingerprint: int) -> int:
 
 
 @inlined
-def _likeliest(index: NgramIndex, key: int) -> int:
-    """The least `_candidate` of the key's four slots."""
-    one, two, fingerprint = _buckets(index, key)
-    return min(
-        min(_candidate(index, one, fingerprint), _candidate(index, one + 1, fingerprint)),
-        min(_candidate(index, two, fingerprint), _candidate(index, two + 1, fingerprint)),
-    )
-
-
-@inlined
 def _child(index: NgramIndex, parent: int, word: int) -> int:
     if parent < 0 or word < 0:
         return min(parent, word)
@@ -155,34 +144,50 @@ def _fill(index: NgramIndex, first: int) -> bool:
 
 
 @inlined
-def _key_or_zero(parent: int, word: int) -> int:
-    return int(_key_of(parent, word) * ((parent | word) >= 0))  # 0 is a cheap dummy to look up
+def _find_children(
+    index: NgramIndex,
+    parents: Ints,
+    words: Ints,
+    endings: Ints,
+    nodes: Ints,
+    scratch: Ints,
+    wanted: Any,
+) -> None:
+    """As `_child` for many, in passes over a block, each of which prefetches for the next.
 
-
-@inlined
-def _find_children(index: NgramIndex, parents: Ints, words: Ints, nodes: Ints) -> None:
-    """As `_child` for many, in passes over a block, each of which prefetches for the next."""
-    last = len(index.keys) - 1
+    :param endings: negative where the n-gram without its first word is absent, and so it is too.
+    :param wanted: two arrays that the caller will read at the nodes.
+    """
+    size, last = min(len(nodes), _BLOCK), len(index.keys) - 1
+    places, keys, ones = scratch, scratch[size:], scratch[2 * size :]
+    twos, fingerprints = scratch[3 * size :], scratch[4 * size :]
     for start in range(0, len(nodes), _BLOCK):
-        block = range(np.uint64(start), np.uint64(min(start + _BLOCK, len(nodes))))
+        count = 0
+        for i in range(np.uint64(start), np.uint64(min(start + _BLOCK, len(nodes)))):
+            parent, word = parents[i], words[i]
+            nodes[i] = min(parent, word, ABSENT)
+            places[np.uint64(count)], keys[np.uint64(count)] = i, _key_of(parent, word)
+            count += (parent | word | endings[i]) >= 0  # only these need be looked up
+        block = range(np.uint64(count))
         for i in block:
-            one, two, _ = _buckets(index, _key_or_zero(parents[i], words[i]))
-            prefetch(index.slots, one)
-            prefetch(index.slots, two)
+            ones[i], twos[i], fingerprints[i] = _buckets(index, keys[i])
         for i in block:
-            nodes[i] = _likeliest(index, _key_or_zero(parents[i], words[i]))
-            prefetch(index.keys, min(nodes[i], last))
+            prefetch(index.slots, ones[i])
+            prefetch(index.slots, twos[i])
         for i in block:
-            node, is_valid = nodes[i], (parents[i] | words[i]) >= 0
-            is_right = index.keys[np.uint64(min(node, last))] == _key_of(parents[i], words[i])
-            is_candidate = is_valid & (node <= last)
-            if_none = min(parents[i], words[i], ABSENT)
-            nodes[i] = if_none + is_candidate * (
-                _FALSE_MATCH - if_none + is_right * (node - _FALSE_MATCH)
+            one, two, fingerprint = ones[i], twos[i], fingerprints[i]
+            ones[i] = node = min(
+                min(_candidate(index, one, fingerprint), _candidate(index, one + 1, fingerprint)),
+                min(_candidate(index, two, fingerprint), _candidate(index, two + 1, fingerprint)),
             )
+            prefetch(index.keys, min(node, last))
+            prefetch(wanted[0], min(node, len(wanted[0])))
+            prefetch(wanted[1], min(node, len(wanted[1])))
         for i in block:
-            if nodes[i] == _FALSE_MATCH:  # this is rare
-                nodes[i] = _child(index, parents[i], words[i])
+            node, place = ones[i], np.uint64(places[i])
+            nodes[place] = (node <= last) * (node + 1) - 1
+            if (index.keys[np.uint64(min(node, last))] != keys[i]) & (node <= last):
+                nodes[place] = _child(index, parents[place], words[place])  # this is rare
 
 
 @inlined
@@ -191,10 +196,16 @@ def _raise_order(model: Backoff, contexts: Ints, nodes: Ints, probs: Floats) -> 
         probs[i] = _back_off(model, contexts[i], nodes[i], probs[i])
 
 
-@kernel
 def find_children(index: NgramIndex, parents: Ints, words: Ints, nodes: Ints) -> None:
-    """The node of each parent followed by its word."""
-    _find_children(index, parents, words, nodes)
+    """Fill `nodes` with the node of each parent followed by its word."""
+    _find_all_children(index, parents, words, nodes, np.empty(SCRATCH * _BLOCK, np.int64))
+
+
+@kernel
+def _find_all_children(
+    index: NgramIndex, parents: Ints, words: Ints, nodes: Ints, scratch: Ints
+) -> None:
+    _find_children(index, parents, words, words, nodes, scratch, (nodes[:0], nodes[:0]))
 
 
 @kernel
@@ -217,50 +228,15 @@ def fill_probabilities(
 ) -> None:
     """`score_sequences`, for other kernels. `scratch` has SCRATCH numbers for each id."""
     size = len(ids)
-    shorter, nodes, asked = scratch[:size], scratch[size : 2 * size], scratch[2 * size :]
+    shorter, nodes, rest = scratch[:size], scratch[size : 2 * size], scratch[2 * size :]
+    numbers = model.probs, model.weights
     for i in range(size):
         shorter[i], probs[i] = ids[i], model.probs[ids[i]]
     for n in range(2, min(order, size) + 1):
         count = size - n + 1
-        _find_longer(index, model, shorter, ids[n - 1 :], nodes[:count], asked)
+        _find_children(index, shorter, ids[n - 1 :], shorter[1:], nodes[:count], rest, numbers)
         _raise_order(model, shorter, nodes[:count], probs[n - 1 :])
         shorter, nodes = nodes, shorter
-
-
-@inlined
-def _find_longer(
-    index: NgramIndex, model: Backoff, shorter: Ints, words: Ints, nodes: Ints, scratch: Ints
-) -> None:
-    """The node of each of the `shorter` n-grams followed by its word, which ends the next one.
-
-    An n-gram is absent if its ending is. So those that may be there are gathered first.
-    """
-    places, keys, count = scratch[: len(nodes)], scratch[len(nodes) :], 0
-    for i in range(np.uint64(len(nodes))):
-        parent, ending = shorter[i], shorter[i + np.uint64(1)]
-        nodes[i] = min(parent, words[i], ABSENT)
-        places[np.uint64(count)], keys[np.uint64(count)] = i, _key_of(parent, words[i])
-        count += (parent | ending) >= 0
-    last = len(index.keys) - 1
-    for start in range(0, count, _BLOCK):
-        block = range(np.uint64(start), np.uint64(min(start + _BLOCK, count)))
-        for i in block:
-            one, two, _ = _buckets(index, keys[i])
-            prefetch(index.slots, one)
-            prefetch(index.slots, two)
-        for i in block:
-            node = _likeliest(index, keys[i])
-            nodes[np.uint64(places[i])] = node
-            prefetch(index.keys, min(node, last))
-            prefetch(model.probs, min(node, last))
-            prefetch(model.weights, min(node, len(model.weights) - 1))
-        for i in block:
-            place = np.uint64(places[i])
-            node = nodes[place]
-            is_wrong = index.keys[np.uint64(min(node, last))] != keys[i]
-            nodes[place] = (node <= last) * (node + 1) - 1
-            if is_wrong & (node <= last):  # this is rare
-                nodes[place] = _child(index, shorter[place], words[place])
 
 
 @inlined

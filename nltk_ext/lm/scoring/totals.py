@@ -11,15 +11,21 @@ from typing import Any
 import numpy as np
 
 from nltk_ext.core.arrays import Floats, Ints
-from nltk_ext.core.kernels.jit import for_types_of, inlined, kernel
+from nltk_ext.core.kernels.jit import inlined, kernel
 from nltk_ext.lm.counting.sentences import UNK, Pads, pad
-from nltk_ext.lm.counting.word_table import HEAD, EncodedWords, WordTable, find_words
+from nltk_ext.lm.counting.word_table import HEAD, Bytes, EncodedWords, WordTable, find_words
 from nltk_ext.lm.scoring.base import Totals
 from nltk_ext.lm.scoring.lookup import SCRATCH, Backoff, NgramIndex, fill_probabilities
 
 _TAIL = "\0" * HEAD  # ends the last word, and lets a kernel read the head of any
 _ROWS = 2 + SCRATCH  # numbers of working space for each padded id
 _SMALLEST, _LARGEST = 1e-250, 1e250  # a product of probabilities is kept between these
+_MOST_BYTES, _MOST_IDS = 4096, 400  # of a sentence that fits in a spare space
+
+# Making the arrays for one sentence would take a fifth of its time, so they are used again. A
+# thread takes a space out of this list while it works in it.
+type _Space = tuple[memoryview, Bytes, Ints]
+_spare_spaces: list[_Space] = []
 
 
 class TotalScorer:
@@ -35,37 +41,47 @@ class TotalScorer:
         is_closed: bool,
         slowly: Totals,
     ) -> None:
-        # Numba is far quicker to take plain arrays than NamedTuples, or than many numbers.
+        # A kernel is quicker to take plain arrays than NamedTuples, or than many numbers.
         numbers = np.array([index.node_mask, model.uses_lower, order, is_closed, *pads], np.int64)
         self._parts = (numbers, *words, index.keys, index.slots, model.probs, model.weights)
         self._pads, self._slowly = pads.left + pads.right + 1, slowly
-        self._score_one: Any = None
+        self._most_words = _MOST_IDS - self._pads - 1
 
     def totals(self, batch: list[Sequence[str]]) -> list[float]:
         """log₂ P of each sentence."""
         try:
             if len(batch) > 1:
                 return self._of_many(batch)
-            (sentence,) = batch
-            letters = ("\0".join(sentence) + _TAIL).encode()
+            text, length = "\0".join(batch[0]).encode(), len(batch[0])
         except TypeError, UnicodeError:
             return self._slowly(batch)
-        work = np.empty(_ROWS * (len(sentence) + self._pads + 1) + 3)
-        if self._score_one is None:
-            self._score_one = for_types_of(_score_one, letters, 0, work, self._parts)
-        total = self._score_one(letters, len(sentence), work, self._parts)
+        if (size := len(text)) > _MOST_BYTES or length > self._most_words:
+            return self._of_many(batch)
+        try:
+            space = _spare_spaces.pop()
+        except IndexError:
+            space = _new_space()
+        view, letters, work = space
+        view[:size] = text
+        total = _score_one(letters, size, length, work, self._parts)
+        _spare_spaces.append(space)
         return [total] if total == total else self._slowly(batch)
 
     def _of_many(self, batch: list[Sequence[str]]) -> list[float]:
-        letters = ("\0".join(map("\0".join, filter(None, batch))) + _TAIL).encode()
+        text = ("\0".join(map("\0".join, filter(None, batch))) + _TAIL).encode()
         offsets, totals = np.array([0, *map(len, batch)], np.int64), np.empty(len(batch))
-        work = np.empty(_ROWS * (int(offsets.sum()) + (self._pads + 1) * len(batch)), np.int64)
-        is_done = _score_batch(letters, offsets, work, totals, self._parts)
+        work = np.empty(_ROWS * (int(offsets.sum()) + self._pads * len(batch) + 1), np.int64)
+        is_done = _score_batch(np.frombuffer(text, np.uint8), offsets, work, totals, self._parts)
         return totals.tolist() if is_done else self._slowly(batch)
 
 
+def _new_space() -> _Space:
+    letters = np.zeros(_MOST_BYTES + HEAD, np.uint8)
+    return letters.data, letters, np.empty(_ROWS * _MOST_IDS + 3, np.int64)
+
+
 @inlined
-def _split(letters: Any, starts: Ints, ends: Ints, count: int) -> bool:
+def _split(letters: Bytes, starts: Ints, ends: Ints, count: int) -> bool:
     """Find the words between the NULs, and tell whether there are `count` of them."""
     found = 0
     for i in range(len(letters) - HEAD + 1):
@@ -95,16 +111,17 @@ def _sum_of_logs(ids: Ints, probs: Floats, first: int, stop: int, is_closed: boo
 
 
 @inlined
-def _score(letters: Any, offsets: Ints, work: Ints, totals: Floats, parts: Any) -> bool:
+def _score(letters: Bytes, offsets: Ints, work: Ints, totals: Floats, parts: Any) -> bool:
     """Fill `totals`. `offsets` is as for `pad`."""
     x, words = parts[0], WordTable(parts[1], parts[2], parts[3], parts[4])
     index, model = NgramIndex(parts[5], parts[6], x[0]), Backoff(parts[7], parts[8], x[1] != 0)
     order, is_closed = x[2], x[3] != 0
     pads = Pads(x[4], x[5], x[6], x[7], x[8] != 0, x[9] != 0, x[10] != 0)
 
-    count, size = 0, len(work) // _ROWS
+    count = 0
     for length in offsets:
         count += length
+    size = count + len(totals) * (pads.left + pads.right + 1) + 1  # `work` has _ROWS times that
     starts, ends, unpadded = work[:count], work[size : 2 * size], work[2 * size : 2 * size + count]
     if not _split(letters, starts, ends, count):
         return False
@@ -119,13 +136,14 @@ def _score(letters: Any, offsets: Ints, work: Ints, totals: Floats, parts: Any) 
 
 
 @kernel
-def _score_batch(letters: bytes, offsets: Ints, work: Ints, totals: Floats, parts: Any) -> bool:
+def _score_batch(letters: Bytes, offsets: Ints, work: Ints, totals: Floats, parts: Any) -> bool:
     return _score(letters, offsets, work, totals, parts)
 
 
 @kernel
-def _score_one(letters: bytes, length: int, work: Floats, parts: Any) -> float:
-    """The sentence's log₂ P, or NaN. The first three numbers of `work` save making two arrays."""
-    total, offsets, rest = work[:1], work[1:3].view(np.int64), work[3:].view(np.int64)
-    offsets[0], offsets[1] = 0, length
-    return total[0] if _score(letters, offsets, rest, total, parts) else math.nan
+def _score_one(letters: Bytes, size: int, length: int, work: Ints, parts: Any) -> float:
+    """log₂ P of the `length` words in `letters[:size]`, or NaN. `work` starts with two arrays."""
+    total, offsets = work[:1].view(np.float64), work[1:3]
+    offsets[0], offsets[1], letters[size] = 0, length, 0
+    is_done = _score(letters[: size + HEAD], offsets, work[3:], total, parts)
+    return total[0] if is_done else math.nan

@@ -6,21 +6,22 @@ from numbers import Integral
 from typing import Any
 
 import nltk
+from nltk.tag.brill import BrillTagger as NltkBrillTagger
 from nltk.tag.sequential import SequentialBackoffTagger
 from nltk.tbl.feature import Feature
 from nltk.tbl.rule import Rule, TagRule
 from nltk.tbl.template import BrillTemplateI
-from nltk.termsec import safe_print
 
 from nltk_ext.core.arrays import offsets_of
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, UnsavableError, describe
 from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.core.saving import State
-from nltk_ext.core.table import Table
+from nltk_ext.core.table import Table, safe_print
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.tagged import TaggedSents, read_gold
-from nltk_ext.tag.base import RAW_TEXT, History, SentenceTagger, Tokens, checked_sentence
+from nltk_ext.lexicon.tokens import Token
+from nltk_ext.tag.base import RAW_TEXT, History, SentenceTagger, Tokens, checked_tokens
 from nltk_ext.tag.brill import defaults, reports, storage
 from nltk_ext.tag.brill.initial import LikeliestTagger, Tagged, checked_tagger
 from nltk_ext.tag.brill.matching import conditions_of
@@ -35,7 +36,7 @@ from nltk_ext.tag.brill.training import (
 )
 
 
-class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
+class BrillTagger(SentenceTagger[Any], NltkBrillTagger):
     """Gives the tags of NLTK's `BrillTagger`. A word whose tag is still None goes to `backoff`.
 
     :param initial_tagger: any tagger, or a `Lexicon` to take each word's first reading from.
@@ -58,7 +59,7 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         check_iterable(rules, "rules must be a list of NLTK's Rule objects", but_not=str)
         if not isinstance(training_stats, dict | None):
             raise InvalidTypeError(f"training_stats must be a dict, not {describe(training_stats)}")
-        nltk.BrillTagger.__init__(
+        NltkBrillTagger.__init__(
             self, checked_tagger(initial_tagger), map(_checked_rule, rules), training_stats
         )
         self._effects: list[Effect] | None = None
@@ -103,9 +104,9 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         stats = self._training_stats
         return stats if statistic is None or stats is None else stats.get(statistic)
 
-    def explain(self, tokens: Iterable[str], index: int | None = None) -> Table[Step]:
+    def explain(self, tokens: Iterable[Token], index: int | None = None) -> Table[Step]:
         """Each word's first tag and the rules that changed it; with `index`, only that word's."""
-        words = checked_sentence(tokens)
+        words = checked_tokens(tokens)
         log = self._ready_rules().log([words])
         settled = self._settle_all(log.final, words)
         steps = reports.steps_of(words, self._rules, log, settled)
@@ -132,11 +133,11 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         return reports.rule_table(self._rules, effects, stats)
 
     def batch_tag_incremental(
-        self, sequences: Iterable[Iterable[str]], gold: TaggedSents
+        self, sequences: Iterable[Iterable[Token]], gold: TaggedSents
     ) -> tuple[list[Tagged], Stats]:
         """The sentences as the rules leave them, and each rule's score against `gold`."""
         check_iterable(sequences, "expected a list of sentences")
-        sentences, right = list(map(checked_sentence, sequences)), read_gold(gold)
+        sentences, right = list(map(checked_tokens, sequences)), read_gold(gold)
         if offsets_of(map(len, sentences)).tolist() != right.offsets.tolist():
             raise InvalidValueError("sequences and gold must have sentences of the same lengths")
         log = self._ready_rules().log(sentences)
@@ -162,7 +163,7 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         """The parts for NLTK's JSON, which reads them back as NLTK's own `BrillTagger`."""
         if self.backoff is not None:
             raise UnsavableError("NLTK's JSON has no place for a BrillTagger's backoff; use save")
-        return nltk.BrillTagger.encode_json_obj(self)
+        return NltkBrillTagger.encode_json_obj(self)
 
     def _start_afresh(self) -> None:
         super()._start_afresh()
@@ -172,6 +173,9 @@ class BrillTagger(SentenceTagger[Any], nltk.BrillTagger):
         if self._rulebook is None:
             self._rulebook = rulebook(self._initial_tagger, self._rules)
         return self._rulebook
+
+    def _checked(self, tokens: Iterable[Token]) -> list[Token]:
+        return checked_tokens(tokens)
 
     def _decode(self, sentences: list[list[str]]) -> list[Any]:
         return (self._rulebook or self._ready_rules()).tags(sentences)

@@ -50,6 +50,7 @@ class CandidateSettings(NamedTuple):
     least: float  # a common word's tag is dropped if it has less than this share of the best's P
     least_guessed: float  # the same, for a rare or unknown word
     most_guessed: int  # the most candidates that a rare or unknown word can have
+    smooths_all: bool = False  # treat a common word as a rare one
 
 
 class LexiconArrays(NamedTuple):
@@ -63,6 +64,14 @@ class LexiconArrays(NamedTuple):
     clues: Ints  # a rare word's clue for the guesser, and NO_CLUE for a common word
     lower: Ints  # the row of a rare word's lower-case form
     priors: Floats  # P(tag)
+
+
+class CandidateModel(NamedTuple):
+    """All that is needed to find a word's candidates."""
+
+    lexicon: LexiconArrays
+    clues: Clues
+    settings: CandidateSettings
 
 
 class AllowedTags(NamedTuple):
@@ -88,15 +97,14 @@ def lower_case_row(word: Any) -> Any:
 
 
 @kernel
-def fill_lattice(model: Any, ids: Ints, allowed_parts: Any, counts: Floats, parts: Any) -> int:
-    """Write a column for each id into the arrays `parts`, and return the number of cells.
+def fill_lattice(
+    model: CandidateModel, ids: Ints, allowed: AllowedTags, counts: Floats, lattice: Lattice
+) -> int:
+    """Write a column for each id into `lattice`, and return the number of cells.
 
-    :param model: `CandidateTable.parts`.
     :param counts: scratch space, with a zero for each tag. It is left as it was found.
     """
-    lexicon, clues = LexiconArrays(*model[0]), Clues(*model[1])
-    settings = CandidateSettings(*model[2])
-    allowed, lattice = AllowedTags(*allowed_parts), Lattice(*parts)
+    lexicon, clues, settings = model
     end = 0
     for i in range(len(ids)):
         lattice.starts[i] = start = end
