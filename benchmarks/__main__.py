@@ -16,6 +16,7 @@ GROUPS = (
     "accuracy",
     "default_classifier",
     "language_models",
+    "mixing_and_pruning",
     "grammars",
     "tagging",
     "trained_taggers",

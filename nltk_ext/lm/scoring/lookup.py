@@ -15,6 +15,7 @@ from nltk_ext.core.kernels.primitives import prefetch
 
 ABSENT = -1  # in place of a node: this n-gram was not seen
 BREAK = -2  # in place of a word or a node: a new sequence starts here, so there is no n-gram
+SCRATCH = 7  # numbers of working space that scoring needs for each word
 WORD_BITS = 32
 WORD_MASK = (1 << WORD_BITS) - 1
 
@@ -22,7 +23,6 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / the golden ratio
 _HALF = np.uint64(32)
 _OCCUPIED = 1 << 31  # in every fingerprint, so that an empty slot has none
 _BLOCK = 128
-_FALSE_MATCH = BREAK - 1  # in place of a node: the fingerprint matched, but the key did not
 _MAX_EVICTIONS = 500
 _NODES_PER_CALL = 1 << 22  # nodes; Ctrl-C is seen only between calls
 
@@ -40,11 +40,16 @@ class NgramIndex(NamedTuple):
     node_mask: int
 
     @classmethod
+    def with_slots(cls, keys: Ints, slots: NDArray[np.uint32]) -> NgramIndex:
+        """The table with these `slots`, each of which has just enough bits for a node."""
+        return cls(keys, slots, (1 << len(keys).bit_length()) - 1)
+
+    @classmethod
     def of(cls, keys: Ints, first: int) -> NgramIndex:
         """The table of the nodes from `first` on. Their keys must all differ."""
         pairs = (len(keys) - first) * 3 // 4 + 1
         while True:
-            index = cls(keys, np.zeros(2 * pairs, np.uint32), (1 << len(keys).bit_length()) - 1)
+            index = cls.with_slots(keys, np.zeros(2 * pairs, np.uint32))
             if all(_fill(index, start) for start in range(first, len(keys), _NODES_PER_CALL)):
                 return index
             pairs += pairs // 16 + 1
@@ -139,53 +144,68 @@ def _fill(index: NgramIndex, first: int) -> bool:
 
 
 @inlined
-def _key_or_zero(parent: int, word: int) -> int:
-    return int(_key_of(parent, word) * ((parent | word) >= 0))  # 0 is a cheap dummy to look up
+def _find_children(
+    index: NgramIndex,
+    parents: Ints,
+    words: Ints,
+    endings: Ints,
+    nodes: Ints,
+    scratch: Ints,
+    wanted: Any,
+) -> None:
+    """As `_child` for many, in passes over a block, each of which prefetches for the next.
 
-
-@inlined
-def _find_children(index: NgramIndex, parents: Ints, words: Ints, nodes: Ints) -> None:
-    """As `_child` for many, in passes over a block, each of which prefetches for the next."""
-    last = len(index.keys) - 1
+    :param endings: negative where the n-gram without its first word is absent, and so it is too.
+    :param wanted: two arrays that the caller will read at the nodes.
+    """
+    size, last = min(len(nodes), _BLOCK), len(index.keys) - 1
+    places, keys, ones = scratch, scratch[size:], scratch[2 * size :]
+    twos, fingerprints = scratch[3 * size :], scratch[4 * size :]
     for start in range(0, len(nodes), _BLOCK):
-        block = range(np.uint64(start), np.uint64(min(start + _BLOCK, len(nodes))))
+        count = 0
+        for i in range(np.uint64(start), np.uint64(min(start + _BLOCK, len(nodes)))):
+            parent, word = parents[i], words[i]
+            nodes[i] = min(parent, word, ABSENT)
+            places[np.uint64(count)], keys[np.uint64(count)] = i, _key_of(parent, word)
+            count += (parent | word | endings[i]) >= 0  # only these need be looked up
+        block = range(np.uint64(count))
         for i in block:
-            one, two, _ = _buckets(index, _key_or_zero(parents[i], words[i]))
-            prefetch(index.slots, one)
-            prefetch(index.slots, two)
+            ones[i], twos[i], fingerprints[i] = _buckets(index, keys[i])
         for i in block:
-            one, two, fingerprint = _buckets(index, _key_or_zero(parents[i], words[i]))
-            nodes[i] = min(
+            prefetch(index.slots, ones[i])
+            prefetch(index.slots, twos[i])
+        for i in block:
+            one, two, fingerprint = ones[i], twos[i], fingerprints[i]
+            ones[i] = node = min(
                 min(_candidate(index, one, fingerprint), _candidate(index, one + 1, fingerprint)),
                 min(_candidate(index, two, fingerprint), _candidate(index, two + 1, fingerprint)),
             )
-            prefetch(index.keys, min(nodes[i], last))
+            prefetch(index.keys, min(node, last))
+            prefetch(wanted[0], min(node, len(wanted[0])))
+            prefetch(wanted[1], min(node, len(wanted[1])))
         for i in block:
-            node, is_valid = nodes[i], (parents[i] | words[i]) >= 0
-            is_right = index.keys[np.uint64(min(node, last))] == _key_of(parents[i], words[i])
-            is_candidate = is_valid & (node <= last)
-            if_none = min(parents[i], words[i], ABSENT)
-            nodes[i] = if_none + is_candidate * (
-                _FALSE_MATCH - if_none + is_right * (node - _FALSE_MATCH)
-            )
-        for i in block:
-            if nodes[i] == _FALSE_MATCH:  # this is rare
-                nodes[i] = _child(index, parents[i], words[i])
+            node, place = ones[i], np.uint64(places[i])
+            nodes[place] = (node <= last) * (node + 1) - 1
+            if (index.keys[np.uint64(min(node, last))] != keys[i]) & (node <= last):
+                nodes[place] = _child(index, parents[place], words[place])  # this is rare
 
 
 @inlined
 def _raise_order(model: Backoff, contexts: Ints, nodes: Ints, probs: Floats) -> None:
-    for i in range(len(nodes)):
-        ahead = min(i + 32, len(nodes) - 1)
-        prefetch(model.probs, nodes[ahead])
-        prefetch(model.weights, contexts[ahead])
+    for i in range(np.uint64(len(nodes))):
         probs[i] = _back_off(model, contexts[i], nodes[i], probs[i])
 
 
-@kernel
 def find_children(index: NgramIndex, parents: Ints, words: Ints, nodes: Ints) -> None:
-    """The node of each parent followed by its word."""
-    _find_children(index, parents, words, nodes)
+    """Fill `nodes` with the node of each parent followed by its word."""
+    _find_all_children(index, parents, words, nodes, np.empty(SCRATCH * _BLOCK, np.int64))
+
+
+@kernel
+def _find_all_children(
+    index: NgramIndex, parents: Ints, words: Ints, nodes: Ints, scratch: Ints
+) -> None:
+    _find_children(index, parents, words, words, nodes, scratch, (nodes[:0], nodes[:0]))
 
 
 @kernel
@@ -198,15 +218,23 @@ def raise_order(model: Backoff, contexts: Ints, nodes: Ints, probs: Floats) -> N
 def score_sequences(
     index: NgramIndex, model: Backoff, order: int, ids: Ints, scratch: Ints, probs: Floats
 ) -> None:
-    """Fill `probs` with P(word | those before it, back to a BREAK). `scratch` has 3 rows."""
-    shorter, nodes, words = scratch[0], scratch[1], scratch[2]
-    for i in range(len(ids)):
+    """Fill `probs` with P(word | those before it, back to a BREAK)."""
+    fill_probabilities(index, model, order, ids, scratch, probs)
+
+
+@inlined
+def fill_probabilities(
+    index: NgramIndex, model: Backoff, order: int, ids: Ints, scratch: Ints, probs: Floats
+) -> None:
+    """`score_sequences`, for other kernels. `scratch` has SCRATCH numbers for each id."""
+    size = len(ids)
+    shorter, nodes, rest = scratch[:size], scratch[size : 2 * size], scratch[2 * size :]
+    numbers = model.probs, model.weights
+    for i in range(size):
         shorter[i], probs[i] = ids[i], model.probs[ids[i]]
-    for n in range(2, min(order, len(ids)) + 1):
-        count = len(ids) - n + 1
-        for i in range(count):  # an n-gram is absent if its ending is
-            words[i] = ABSENT if shorter[i + 1] == ABSENT else ids[i + n - 1]
-        _find_children(index, shorter, words, nodes[:count])
+    for n in range(2, min(order, size) + 1):
+        count = size - n + 1
+        _find_children(index, shorter, ids[n - 1 :], shorter[1:], nodes[:count], rest, numbers)
         _raise_order(model, shorter, nodes[:count], probs[n - 1 :])
         shorter, nodes = nodes, shorter
 
@@ -229,7 +257,7 @@ def _score_ngram(index: NgramIndex, model: Backoff, ids: Ints) -> float:
     return prob
 
 
-# The kernels below are called for one n-gram or sentence. They take the fields of an NgramIndex and
+# The kernels below are called for one n-gram. They take the fields of an NgramIndex and
 # a Backoff as one plain tuple, because Numba takes longer to unpack a NamedTuple than they run.
 
 
@@ -243,13 +271,3 @@ def find_ngram(parts: tuple[Any, ...], ids: Ints) -> int:
 def score_ngram(parts: tuple[Any, ...], ids: Ints) -> float:
     """P(the last of `ids` | the others)."""
     return _score_ngram(NgramIndex(*parts[:3]), Backoff(*parts[3:]), ids)
-
-
-@kernel
-def score_sentence(parts: tuple[Any, ...], order: int, first: int, ids: Ints) -> float:
-    """Σ log₂ P(word | those before it), over the places from `first` on."""
-    index, model, bits = NgramIndex(*parts[:3]), Backoff(*parts[3:]), 0.0
-    for i in range(first, len(ids)):
-        prob = _score_ngram(index, model, ids[max(i - order + 1, 0) : i + 1])
-        bits += np.log2(prob) if prob else -np.inf
-    return bits
