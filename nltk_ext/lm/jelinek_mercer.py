@@ -34,7 +34,7 @@ def _checked_lambdas(lambdas: Any, name: str) -> tuple[float, ...] | None:
 
 @settings_in_signature
 class JelinekMercer(InterpolatedModel):
-    """P(z | x, y) = λ₁ P(z | x, y) + λ₂ P(z | y) + λ₃ P(z), over relative frequencies.
+    """P(z | x, y) = λ₁ f(z | x, y) + λ₂ f(z | y) + λ₃ f(z), where f is a relative frequency.
 
     The orders whose context was seen share the λ of those whose context was not. The λs are those
     that make held-out data likeliest. With none, each training n-gram is held out in turn, which
@@ -87,7 +87,7 @@ class JelinekMercer(InterpolatedModel):
 
     def _parameter_names(self) -> list[str]:
         if not self.bucketed:
-            return ["1 − γ"]
+            return ["1 − γ"]  # the λ of `_smooth`, as `explain` calls the lower order's weight γ
         return [f"C(h) ≥ {2**bucket}" for bucket in range(_BUCKETS)]
 
     def _bucket(self, totals: Floats) -> Ints:

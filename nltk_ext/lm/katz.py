@@ -39,7 +39,10 @@ def katz_backoff(
 def _masses(
     level: Level, c_dagger: Floats, p_lower: Floats, extra_tokens: float
 ) -> tuple[Floats, Floats, Floats]:
-    """For each context: C(h), 1 − Σ c† / C(h) and 1 − Σ P(w | h'), summed over its seen words."""
+    """For each context: C(h), 1 − Σ c† / C(h) and 1 − Σ P(w | h'), summed over its seen words.
+
+    C(h) is the context's count, unless `safeguards.left_over_mass` has to adjust it.
+    """
     is_seen = level.kept > 0
     unseen_words = level.predictable - level.per_context(is_seen)
     if level.n == 1:  # below the words is the uniform distribution
@@ -107,6 +110,7 @@ class KatzBackoff(CountedModel):
     def _initial_parameters(self, levels: list[Level]) -> Floats:
         """Katz's discounts c − c† for each order, with no extra tokens and no flattening."""
         k = min(self.k, _HIGHEST_K)
+        # A row has the discounts of the counts 1 to k, that of all higher counts, and two more.
         parameters = np.zeros((len(levels), k + 3))
         for row, level in zip(parameters, levels, strict=True):
             discount = safeguards.katz_counts if level.n == 1 else safeguards.katz_backoff_counts

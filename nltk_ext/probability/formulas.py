@@ -33,7 +33,7 @@ def turing_count(N: CountsOfCounts, c: int) -> float | None:
 
 
 def turing_unseen_mass(singletons: float, tokens: float) -> float:
-    """The probability that the next sample is a new one: N[1] / N."""
+    """The probability that the next sample is a new one: N[1] / the number of tokens."""
     return singletons / tokens
 
 
@@ -89,7 +89,11 @@ def averaged_counts(N: CountsOfCounts) -> dict[int, float]:
 
 
 def katz_count(N: CountsOfCounts, c: int, k: int) -> Fraction:
-    """c† for 1 ≤ c ≤ k. It is an exact fraction, so rounding cannot decide whether c† ≤ c."""
+    """c† for 1 ≤ c ≤ k. It is an exact fraction, so rounding cannot decide whether c† ≤ c.
+
+    Counts above k are not discounted. The term A deepens the discounts of the others to make up
+    for that, so the unseen samples still get N[1] counts in all.
+    """
     A = Fraction((k + 1) * N[k + 1], N[1])
     return ((c + 1) * Fraction(N[c + 1], N[c]) - c * A) / (1 - A)
 

@@ -82,7 +82,7 @@ def left_over_mass(
     :param extra: a context that frees nothing counts as so many tokens longer, and leaves those.
     """
     for_unseen = (freed + extra * (freed == 0)) * has_unseen
-    divisor = total + (for_unseen - freed)
+    divisor = total + (for_unseen - freed)  # Σ c†, and what is left for the unseen words
     return divisor, for_unseen / divisor
 
 

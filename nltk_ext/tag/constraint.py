@@ -2,6 +2,8 @@
 
 Stage 1: the lexicon offers every reading of each word.
 Stage 2: the grammar's constraints remove the readings that the context rules out.
+
+The English tagger runs the same two stages on arrays, in `_decode` of `tag.english.tagger`.
 """
 
 from collections.abc import Iterable, Mapping

@@ -66,7 +66,8 @@ class LinearClassifier(ScoringClassifier):
             ignored = ids.count(UNKNOWN)
         else:
             ignored = int(np.count_nonzero(_is_ignored(np.asarray(ids), counts)))
-        if not (size := len(ids) - ignored + self._absence_is_evidence):
+        size = len(ids) - ignored + self._absence_is_evidence
+        if not size:  # nothing is known of the document, so the priors decide
             return self._log_priors.tolist(), 0
         scores = self._weights.sum(ids, counts, self._bias)
         ranked = sorted(scores)

@@ -37,6 +37,7 @@ def viterbi(lattice: Lattice, transitions: WeightTable, trellis: Trellis) -> Non
             continue
         for c in cells(lattice, i):
             emission = lattice.scores[c]
+            # log P(c | a, b) is kept as three terms, which `hmm.transitions` explains.
             unigram = ngram_weight(transitions, NO_TAG, NO_TAG, tags[c])
             for b in cells(lattice, i - 1):
                 bigram = unigram + ngram_weight(transitions, NO_TAG, tags[b], tags[c])

@@ -1,7 +1,7 @@
 """The HMM's transition probabilities, as weights that Viterbi's algorithm can look up.
 
-A table of P(c | a, b) for all triples would be too large for a big tagset. But for a trigram that
-training never saw, a smoothed model backs off, with the weights α:
+A table of P(c | a, b) for all triples would be too large for a big tagset. But if training saw
+neither (a, b, c) nor (b, c), a smoothed model backs off twice, with the weights α:
 
     log P(c | a, b) = log P(c) + log α(b) + log α(a, b)
 
@@ -45,17 +45,18 @@ def transition_weights(model: NgramModel, tags: Sequence[str]) -> tuple[Ints, Fl
 
     # A model such as Laplace does not back off. Its α is itself the P of an unseen n-gram.
     keys = [ngram_key(NO_TAG, NO_TAG, np.arange(len(words)))]
-    values = [log_probs[words] * backs_off + log_alphas[words] * (backs_off or order == 2)]
+    log_lower_probs = log_probs if backs_off else np.zeros(len(log_probs))
+    values = [log_lower_probs[words] + (log_alphas[words] if backs_off or order == 2 else 0)]
+    log_alpha_of_unseen_context = log_alphas[-1]
     for n, suffixes in zip(range(2, order + 1), trie.suffixes(), strict=False):
         nodes = trie.nodes(n)
         ngrams = tag_of[trie.rows(nodes, n)]
-        weights = log_probs[nodes] - log_alphas[trie.parents(nodes)]
-        weights -= log_probs[suffixes] * backs_off
+        weights = log_probs[nodes] - log_alphas[trie.parents(nodes)] - log_lower_probs[suffixes]
         if n < order:
-            # Without backing off, only a sentence's first tag has so short a context.
-            weights *= backs_off | (ngrams[:, 0] == boundary)
-            # The n-gram is the next tag's context. The last α is that of an unseen context.
-            weights += (log_alphas[nodes] - log_alphas[-1]) * (ngrams[:, -1] != boundary)
+            if not backs_off:  # then only a sentence's first tag has so short a context
+                weights[ngrams[:, 0] != boundary] = 0
+            is_context = ngrams[:, -1] != boundary  # of the next tag
+            weights[is_context] += log_alphas[nodes][is_context] - log_alpha_of_unseen_context
         kept = (ngrams != _NOT_IN_LEXICON).all(axis=1)
         keys.append(ngram_key(*[NO_TAG] * (3 - n), *ngrams[kept].T))
         values.append(weights[kept])
