@@ -50,7 +50,7 @@ class CandidateRules:
         self._table = _empty_table(_FIRST_CAPACITY, VALUES + columns.shape[1])
 
         # The wrong tags give the rules and their mends, and the right tags give the breaks.
-        # A rule that reads a word has its breaks counted later, once it mends enough to be the best.
+        # A rule that reads a word has its breaks counted later, if it may be the best.
         is_wrong = text.arrays.tokens[:, TAG] != text.arrays.gold
         self._count(self._all_variants, np.flatnonzero(is_wrong), +1)
         self.initial_count = int(self._table.size[0])
