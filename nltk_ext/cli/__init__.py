@@ -1,5 +1,6 @@
 """The `nltk-ext` command: argument handling and printing. Each command imports what it runs."""
 
+import errno
 import sys
 import warnings
 from collections.abc import Iterator
@@ -44,6 +45,8 @@ def _one_line_messages() -> Iterator[None]:
     except NltkExtError as error:
         raise click.ClickException(str(error)) from error
     except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
+            raise BrokenPipeError(errno.EPIPE, "") from error  # Windows's word for a closed pipe
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
         raise click.ClickException(message or str(error)) from error
     except MemoryError as error:

@@ -16,6 +16,7 @@ import pytest
 from nltk_ext import NltkExtError
 from nltk_ext.cg import Cohort, Grammar, Reading, Settings
 from nltk_ext.cg.syntax import patterns
+from tests.helpers.processes import on_posix
 
 MEMORY_CAP = 1500 << 20  # of which the libraries take about half
 WORDS = [Cohort("w", [Reading("w", "a"), Reading("w", "b")])] * 40
@@ -175,7 +176,7 @@ def test_input_at_the_limits_is_run():
     assert Grammar("SELECT (t0) ;").apply([Cohort("w", readings)]) == [Cohort("w", readings[:1])]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
+@on_posix
 @pytest.mark.parametrize("way", ["objects", "threads", "callbacks"])
 def test_ctrl_c_stops_a_long_run(way, ctrl_c, monkeypatch):
     monkeypatch.setenv("NLTK_EXT_THREADS", "2")

@@ -14,10 +14,10 @@ import pytest
 import nltk_ext
 from nltk_ext.lm import load_arpa
 from tests.helpers.commands import invoke, run
+from tests.helpers.processes import on_posix
 
 STREAM = '"<w>"\n\t"w" a\n\t"w" b\n'
 PACKINGS = {"gz": gzip, "bz2": bz2, "xz": lzma}
-on_posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs a shell and /dev")
 
 
 @pytest.fixture(autouse=True)

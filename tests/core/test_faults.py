@@ -16,6 +16,8 @@ from tests.helpers.processes import (
     command,
     disk_full_after,
     finished,
+    killed,
+    on_posix,
     start,
     stopped,
 )
@@ -64,11 +66,12 @@ def test_a_full_disk_under_standard_output_is_an_error():
     assert done == (1, None, "Error: File too large\n")
 
 
+@on_posix
 def test_what_kills_leave_does_not_pile_up():
     for _ in range(3):
         with start(HALF_A_SAVE) as writer:
             writer.stdout.readline()
-            stopped(writer, signal.SIGKILL)
+            killed(writer)
         assert (Path("out").read_text(), len(hidden())) == ("old", 1)
     save_a_model("out")
     assert (nltk_ext.load("out").classify("good"), hidden()) == ("pos", [])
@@ -94,6 +97,7 @@ def test_without_locks_only_old_drafts_are_removed(monkeypatch):
     assert sorted(hidden()) == [new, users]
 
 
+@on_posix
 def test_rival_writers_leave_one_whole_file():
     def write(number):
         with replacing("out") as file:
@@ -143,6 +147,22 @@ main(["wait"])
     with start(code) as process:
         assert process.stdout.readline() == "waiting\n"
         assert stopped(process, number) == ""
+    assert_nothing_changed()
+
+
+def test_ctrl_c_from_within_leaves_no_draft_on_any_system():
+    code = """
+from pathlib import Path
+from nltk_ext.cli import main, outputs
+@main.command()
+def wait():
+    with outputs.writing(Path("out")) as output:
+        output.write_lines(["new"])
+        signal.raise_signal(signal.SIGINT)
+main(["wait"])
+"""
+    status, _, errors = finished(code)
+    assert (status != 0, errors) == (True, "")
     assert_nothing_changed()
 
 

@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import shutil
-import signal
 import socket
 import stat
 import subprocess
@@ -20,7 +19,7 @@ from click.testing import CliRunner
 from nltk_ext import CorpusError
 from nltk_ext.cli import main
 from nltk_ext.corpus import install_corpora, is_installed
-from tests.helpers.processes import disk_full_after, start, stopped
+from tests.helpers.processes import disk_full_after, killed, on_posix, start, stopped
 
 ROOT = Path(__file__).parents[2]
 FILES = {"one.txt": "first words", "more/two.txt": "second words"}
@@ -73,7 +72,8 @@ def assert_installed(root):
     corpus = nltk.corpus.PlaintextCorpusReader(nltk.data.find("corpora/toy"), r".*\.txt")
     assert {name: corpus.raw(name) for name in corpus.fileids()} == FILES
     assert [path.name for path in root.iterdir()] == ["corpora"]
-    assert not any(path.stat().st_mode & stat.S_IWGRP for path in root.rglob("*"))
+    if sys.platform != "win32":
+        assert not any(path.stat().st_mode & stat.S_IWGRP for path in root.rglob("*"))
 
 
 def test_from_nltks_downloader_and_only_once(root):
@@ -100,6 +100,7 @@ def test_a_zipped_corpus_counts_as_installed_and_an_empty_folder_does_not(root):
 
 @pytest.mark.parametrize("program", ["micromamba", "conda"])
 @pytest.mark.parametrize("index", [None, "<html>log in"])
+@on_posix
 def test_conda_forge_is_tried_when_the_downloader_fails(root, program, index):
     (root.parent / "mirror" / "index.xml").unlink()
     if index:
@@ -127,6 +128,7 @@ def test_the_script_installs_into_a_chosen_folder(root):
     assert "add it to the NLTK_DATA environment variable" in done.stderr
 
 
+@on_posix
 def test_a_failure_gives_each_sources_reason_and_what_to_do(root):
     put_on_path(root, "micromamba", "#!/bin/sh\necho no route >&2\nexit 1\n")
     reasons = "nltk: .*not found in index.*conda-forge: micromamba failed: no route.*nltk-ext data"
@@ -158,13 +160,14 @@ main(["data", "toy", "--source", "nltk"])
 """)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [stopped, killed])
+@on_posix
 def test_a_stopped_run_leaves_no_half_corpus(root, stop):
     with installer() as run:
         assert run.stdout.readline() == "copying\n"
-        assert "Traceback" not in stopped(run, stop)
+        assert "Traceback" not in stop(run)
     assert not is_installed("toy")
-    assert bool(list(root.iterdir())) == (stop == signal.SIGKILL)
+    assert bool(list(root.iterdir())) == (stop is killed)
     assert install_corpora(["toy"]) == ["toy"]
     assert_installed(root)
 
@@ -185,6 +188,7 @@ def test_a_full_disk_installs_nothing(root):
 
 
 @pytest.mark.filterwarnings("ignore:NLTK will not read")
+@on_posix
 def test_a_copy_that_nltk_refuses_is_left_for_its_owner(root):
     install_corpora(["toy"])
     (root / "corpora" / "toy" / "one.txt").chmod(0o666)
@@ -213,6 +217,7 @@ def spoil(root, how):
 @pytest.mark.parametrize(
     "how", ["hard", "hard write", "symbolic", "symbolic folder", "write", "write root"]
 )
+@on_posix
 def test_a_refused_copy_gets_its_cause_and_a_remedy_that_works(root, how):
     toy = spoil(root, how)
     refused = CliRunner().invoke(main, ["data", "toy"])
@@ -228,6 +233,7 @@ def test_a_refused_copy_gets_its_cause_and_a_remedy_that_works(root, how):
     assert_installed(root)
 
 
+@on_posix
 def test_a_linked_copy_hides_a_later_folder_but_not_an_earlier_one(root, monkeypatch):
     spoil(root, "hard")
     new = root.parent / "new"
@@ -241,6 +247,7 @@ def test_a_linked_copy_hides_a_later_folder_but_not_an_earlier_one(root, monkeyp
     assert_installed(new)
 
 
+@on_posix
 def test_a_mirror_on_an_intranet_gets_its_cause_and_a_remedy_that_works(root):
     with socket.create_server(("127.0.0.1", 0)) as server:
         url = f"http://127.0.0.1:{server.getsockname()[1]}/index.xml"
@@ -254,6 +261,7 @@ def test_a_mirror_on_an_intranet_gets_its_cause_and_a_remedy_that_works(root):
     assert_installed(root)
 
 
+@on_posix
 def test_a_mirror_outside_the_data_folders_gets_a_remedy_that_works(root, monkeypatch):
     listed = os.environ["NLTK_DATA"]
     nltk.data.path[:] = [str(root)]

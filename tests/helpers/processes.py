@@ -2,10 +2,15 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 
 import pytest
+
+on_posix = pytest.mark.skipif(
+    sys.platform == "win32", reason="it needs the shell, signals, locks or permissions of POSIX"
+)
 
 # A test run in the background would hand on SIGINT as ignored.
 _START = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
@@ -31,10 +36,19 @@ def command(line):
     return f"from nltk_ext.cli import main\nmain({line.split()!r})"
 
 
-def stopped(process, number):
+def killed(process):
+    """The errors of a process that gets no chance to tidy up."""
+    process.kill()
+    process.wait(10)
+    return process.stderr.read()
+
+
+def stopped(process, number=signal.SIGINT):
     """The errors of a process that the signal must end."""
-    process.send_signal(number)
     try:
+        if sys.platform == "win32":
+            pytest.skip("Windows cannot send a signal to one process")
+        process.send_signal(number)
         assert process.wait(10) in (-number, 128 + number)
     finally:
         process.kill()

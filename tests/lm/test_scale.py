@@ -19,7 +19,7 @@ from nltk_ext.lm.counting import levels, streaming, summing, trie
 from nltk_ext.lm.counting import sentences as reading
 from nltk_ext.lm.scoring import lookup
 from tests.helpers.language_models import ALL, fitted, random_sents
-from tests.helpers.processes import start
+from tests.helpers.processes import on_posix, start
 
 SPACES = [*filter(str.isspace, map(chr, range(sys.maxunicode + 1)))]
 
@@ -186,7 +186,7 @@ except KeyboardInterrupt:
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send SIGINT to one process")
+@on_posix
 def test_ctrl_c_stops_training_on_an_endless_text():
     with start(ENDLESS_TRAINING) as process:
         try:
