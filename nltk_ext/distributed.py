@@ -79,6 +79,7 @@ def train_lm[Model: CountedModel](
     """`model.train(sents, ...)`, for a bag of lists of words and a class of `nltk_ext.lm`."""
     _check_class(model, CountedModel, "KatzBackoff")
     _check_bag(sents)
+    _allow_unguarded_script()
     preparation = peek_preparation(sents.take(1, warn=False))[1]
     return model.train(
         CountedElsewhere(partial(_summed_ngrams, sents), preparation),

@@ -25,6 +25,7 @@ from nltk_ext.classify import (
     NaiveBayesClassifier,
     NBSVMClassifier,
 )
+from nltk_ext.corpus import read_sents
 from nltk_ext.probability import KatzProbDist
 from nltk_ext.tag import HMMTagger
 
@@ -268,3 +269,14 @@ def test_a_worker_that_is_killed_while_it_counts_changes_nothing(client, tmp_pat
 
     model = distributed.train_lm(lm.KatzBackoff, bag_of(SENTS), unk_cutoff=2)
     assert saved(model, tmp_path) == saved(lm.KatzBackoff.train(SENTS, unk_cutoff=2), tmp_path)
+
+
+def test_a_closed_vocabulary_and_held_out_text_are_treated_as_in_one_process(tmp_path):
+    (path := tmp_path / "text").write_text("The cat sat\nThe dog sat\n")
+    sents = list(read_sents(path, split="spaces", lower=True))
+    with dask.config.set(scheduler="sync"):
+        bag = dask.bag.from_sequence(sents, npartitions=2)
+        closed = distributed.train_lm(lm.Laplace, bag, 2, unk_label=None)
+        assert closed.score("cat", ["the"]) == (1 + 1) / (2 + 5)
+        with pytest.raises(ValueError, match="prepared in two ways"):
+            distributed.train_lm(lm.Lidstone, bag, 2, read_sents(path, split="spaces"))

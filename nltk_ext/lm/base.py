@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, dropwhile, islice, repeat, takewhile
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -192,9 +193,9 @@ class NgramModel(Savable, LanguageModel):
             batches = self._sentence_bits(sents, bos, eos)
             sums = (np.add.reduceat(bits, own.offsets[:-1]).tolist() for bits, own in batches)
             return [*chain.from_iterable(sums)]
-        totals = self._current().totals[bos, eos]
         if type(sents) is list and len(sents) == 1 and isinstance(sents[0], list):
-            return totals(sents)
+            return self._current().totals(sents, bos, eos)
+        totals = partial(self._current().totals, bos=bos, eos=eos)
         return [*chain.from_iterable(parallel_map(totals, batches_of(sents)))]
 
     def word_scores(

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from nltk_ext.core.progress import progress_bar
 
-_FEWEST = 1 << 21  # n-grams that take long enough to need one
+_FEWEST = 1 << 19  # n-grams that take long enough to need one
 
 
 @contextmanager

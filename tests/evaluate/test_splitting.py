@@ -199,7 +199,7 @@ def test_a_subclass_is_trained_and_asked_in_its_own_way():
 
 @pytest.mark.parametrize(
     "name",
-    [name for name in lm.__all__ if hasattr(getattr(lm, name), "train") and "Stupid" not in name],
+    [name for name in lm.__all__ if hasattr(getattr(lm, name), "tune") and "Stupid" not in name],
 )
 @pytest.mark.parametrize(
     "options",

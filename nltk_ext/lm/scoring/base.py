@@ -1,16 +1,13 @@
 """What follows from P(word | context), whether one model's tables or a mixture gives that."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from nltk_ext.core.arrays import Bools, Floats, Ints
-from nltk_ext.core.memo import Memo
 from nltk_ext.lm.counting.sentences import START, UNK, Padding, Sequences, Words, padded
 from nltk_ext.lm.scoring.lookup import ABSENT, BREAK
-
-type Totals = Callable[[list[Sequence[str]]], list[float]]
 
 
 class BaseScorer:
@@ -33,7 +30,6 @@ class BaseScorer:
         self.never_predicted = BREAK - 1 if padding.predicts_start else words[START]
         self.impossible = {self.never_predicted, *(UNK, ABSENT) * is_closed}
         self.predictable = len(words) - sum(word >= 0 for word in self.impossible)  # V
-        self.totals = Memo(self._totals_for)
 
     def probability(self, ids: list[int]) -> float:
         """P(the last word | the others)."""
@@ -95,11 +91,8 @@ class BaseScorer:
         probs[self._unpredicted(sentences)] = 1
         return log2(probs)
 
-    def _totals_for(self, pads: tuple[bool, bool]) -> Totals:
-        """A function that gives log₂ P of each sentence in a batch, for `bos` and `eos`."""
-        return partial(self._totals, *pads)
-
-    def _totals(self, bos: bool, eos: bool, batch: list[Sequence[str]]) -> list[float]:
+    def totals(self, batch: list[Sequence[str]], bos: bool, eos: bool) -> list[float]:
+        """log₂ P of each sentence."""
         sentences = padded(batch, self.words, self.padding, bos, eos)
         sums: Floats = np.add.reduceat(self.sentence_bits(sentences), sentences.offsets[:-1])
         return sums.tolist()  # type: ignore[no-any-return]

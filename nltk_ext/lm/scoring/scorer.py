@@ -9,7 +9,7 @@ from nltk_ext.core.arrays import Bools, Floats, Ints
 from nltk_ext.core.checks import checked_array
 from nltk_ext.lm.counting.sentences import UNK, Padding, Pads, Words
 from nltk_ext.lm.counting.trie import Trie
-from nltk_ext.lm.scoring.base import BaseScorer, Totals
+from nltk_ext.lm.scoring.base import BaseScorer
 from nltk_ext.lm.scoring.lookup import ABSENT, BREAK, SCRATCH, Backoff, score_ngram, score_sequences
 from nltk_ext.lm.scoring.totals import TotalScorer
 
@@ -34,6 +34,7 @@ class Scorer(BaseScorer):
         # cost does that by itself, and for the others the context is cut there.
         self._cuts_at_start = not backoff.uses_lower or backoff.weights[-1] != 1
         self.may_lack_estimate = order > 1 and not (backoff.uses_lower or backoff.weights[-1])
+        self._total_scorers: dict[tuple[bool, bool], TotalScorer] = {}  # by `bos` and `eos`
 
     def used(self, ids: list[int]) -> list[int]:
         if len(ids) > self.longest:
@@ -71,10 +72,14 @@ class Scorer(BaseScorer):
         probs[starts] = 0
         return probs
 
-    def _totals_for(self, pads: tuple[bool, bool]) -> Totals:
-        tables = self.words.table(), self._index, self.backoff
-        own_pads, slowly = Pads.of(self.words, self.padding, *pads), super()._totals_for(pads)
-        return TotalScorer(*tables, self.order, own_pads, self.is_closed, slowly).totals
+    def totals(self, batch: list[Sequence[str]], bos: bool, eos: bool) -> list[float]:
+        quick = self._total_scorers.get((bos, eos)) or self._new_total_scorer(bos, eos)
+        return quick.totals(batch) or super().totals(batch, bos, eos)
+
+    def _new_total_scorer(self, bos: bool, eos: bool) -> TotalScorer:
+        pads, table = Pads.of(self.words, self.padding, bos, eos), self.words.table()
+        scorer = TotalScorer(table, self._index, self.backoff, self.order, pads, self.is_closed)
+        return self._total_scorers.setdefault((bos, eos), scorer)
 
     def orders(self, ids: Ints) -> Ints:
         orders, nodes = np.ones(len(ids), np.int64), ids

@@ -14,7 +14,6 @@ from nltk_ext.core.arrays import Floats, Ints
 from nltk_ext.core.kernels.jit import inlined, kernel
 from nltk_ext.lm.counting.sentences import UNK, Pads, pad
 from nltk_ext.lm.counting.word_table import HEAD, Bytes, EncodedWords, WordTable, find_words
-from nltk_ext.lm.scoring.base import Totals
 from nltk_ext.lm.scoring.lookup import SCRATCH, Backoff, NgramIndex, fill_probabilities
 
 _TAIL = "\0" * HEAD  # ends the last word, and lets a kernel read the head of any
@@ -29,7 +28,7 @@ _spare_spaces: list[_Space] = []
 
 
 class TotalScorer:
-    """Sums log₂ P over sentences. Words that it cannot encode, such as a NUL, go to `slowly`."""
+    """Sums log₂ P over sentences. It gives None for words that it cannot encode, such as a NUL."""
 
     def __init__(
         self,
@@ -39,22 +38,21 @@ class TotalScorer:
         order: int,
         pads: Pads,
         is_closed: bool,
-        slowly: Totals,
     ) -> None:
         # A kernel is quicker to take plain arrays than NamedTuples, or than many numbers.
         numbers = np.array([index.node_mask, model.uses_lower, order, is_closed, *pads], np.int64)
         self._parts = (numbers, *words, index.keys, index.slots, model.probs, model.weights)
-        self._pads, self._slowly = pads.left + pads.right + 1, slowly
+        self._pads = pads.left + pads.right + 1
         self._most_words = _MOST_IDS - self._pads - 1
 
-    def totals(self, batch: list[Sequence[str]]) -> list[float]:
+    def totals(self, batch: list[Sequence[str]]) -> list[float] | None:
         """log₂ P of each sentence."""
         try:
             if len(batch) > 1:
                 return self._of_many(batch)
             text, length = "\0".join(batch[0]).encode(), len(batch[0])
         except TypeError, UnicodeError:
-            return self._slowly(batch)
+            return None
         if (size := len(text)) > _MOST_BYTES or length > self._most_words:
             return self._of_many(batch)
         try:
@@ -65,14 +63,14 @@ class TotalScorer:
         view[:size] = text
         total = _score_one(letters, size, length, work, self._parts)
         _spare_spaces.append(space)
-        return [total] if total == total else self._slowly(batch)
+        return [total] if total == total else None
 
-    def _of_many(self, batch: list[Sequence[str]]) -> list[float]:
+    def _of_many(self, batch: list[Sequence[str]]) -> list[float] | None:
         text = ("\0".join(map("\0".join, filter(None, batch))) + _TAIL).encode()
         offsets, totals = np.array([0, *map(len, batch)], np.int64), np.empty(len(batch))
         work = np.empty(_ROWS * (int(offsets.sum()) + self._pads * len(batch) + 1), np.int64)
         is_done = _score_batch(np.frombuffer(text, np.uint8), offsets, work, totals, self._parts)
-        return totals.tolist() if is_done else self._slowly(batch)
+        return totals.tolist() if is_done else None
 
 
 def _new_space() -> _Space:
