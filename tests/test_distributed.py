@@ -278,5 +278,6 @@ def test_a_closed_vocabulary_and_held_out_text_are_treated_as_in_one_process(tmp
         bag = dask.bag.from_sequence(sents, npartitions=2)
         closed = distributed.train_lm(lm.Laplace, bag, 2, unk_label=None)
         assert closed.score("cat", ["the"]) == (1 + 1) / (2 + 5)
+        read = dask.bag.from_sequence([path]).map(read_sents, split="spaces", lower=True).flatten()
         with pytest.raises(ValueError, match="prepared in two ways"):
-            distributed.train_lm(lm.Lidstone, bag, 2, read_sents(path, split="spaces"))
+            distributed.train_lm(lm.Lidstone, read, 2, read_sents(path, split="spaces"))

@@ -110,7 +110,8 @@ def peek_preparation(data: Any, default: Preparation = AS_WRITTEN) -> tuple[Any,
 def _mark_of(item: Any) -> Preparation | None:
     if type(item) in (tuple, list) and item:
         item = item[0]
-    return item.preparation if isinstance(item, Sentence) else None
+    # Dask copies the lists in a task by their class, which leaves a Sentence without its mark.
+    return getattr(item, "preparation", None) if isinstance(item, Sentence) else None
 
 
 def _all_prepared_as(preparation: Preparation, items: Iterable[Any]) -> Iterator[Any]:
