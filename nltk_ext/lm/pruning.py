@@ -113,11 +113,22 @@ def _a_word_later(p_history: list[Floats], p_word: Floats, orders: list[_Order])
     return later[:0:-1]
 
 
+def _worth(order: _Order, loss: Floats, worth_below: Floats) -> Floats:
+    """The loss with two corrections, which lower perplexity on new text at a given size.
+
+    An n-gram that is less likely than backing off would make it has mostly been discounted too far,
+    as by Katz, so its loss is halved. One that keeps a less useful context takes the room of two,
+    so it gets the mean of the two.
+    """
+    backed_off = katz_alpha(order.left, order.lower_left)[order.context] * order.p_lower
+    loss = np.where(order.p < backed_off, loss / 2, loss)
+    return np.minimum(loss, (loss + worth_below[order.context]) / 2)
+
+
 def _losses(scorer: Scorer, trie: Trie, probs: Floats, for_size: bool) -> Floats:
     """The loss for each node. An n-gram must stay while a longer one starts or ends with it.
 
-    :param for_size: an n-gram that keeps a less useful context takes the room of two, so give it
-        the mean of their losses.
+    :param for_size: rank the n-grams by `_worth` instead.
     """
     losses = [np.full(trie.starts[1], math.inf)]
     with progress_if_large("pruning", len(trie.keys)) as advance:
@@ -125,9 +136,7 @@ def _losses(scorer: Scorer, trie: Trie, probs: Floats, for_size: bool) -> Floats
         p_history = _history_probabilities(scorer, trie, probs[trie.nodes(1)], orders)
         for order, own in zip(orders, p_history, strict=False):
             loss = _loss(order, own)
-            if for_size:
-                loss = np.minimum(loss, (loss + losses[-1][order.context]) / 2)
-            losses.append(loss)
+            losses.append(_worth(order, loss, losses[-1]) if for_size else loss)
             advance(len(order.p))
     for order, own, below in zip(orders[:0:-1], losses[:1:-1], losses[-2:0:-1], strict=True):
         np.maximum.at(below, order.context, own)
