@@ -1,7 +1,8 @@
 """NLTK's own doctests, with our classes in place of NLTK's.
 
 An example that then gives another result must be listed in docs/coming-from-nltk.md. Where an
-example lacks one of NLTK's data packages, the rest of its section cannot be judged.
+example lacks one of NLTK's data packages, the rest of its section cannot be judged. Nor does an
+example count that fails in just the same way with NLTK's own classes.
 """
 
 import doctest
@@ -40,10 +41,10 @@ class Failures(doctest.DocTestRunner):
 
     def report_failure(self, out, test, example, got):
         if self.section(example) not in self.sections_without_data:
-            self.found[example.lineno, example.source.splitlines()[0]] = got
+            self.found[example.lineno, example.source.splitlines()[0].split("  #")[0]] = got
 
     def report_unexpected_exception(self, out, test, example, exc_info):
-        if exc_info[0] is LookupError and "nltk.download" in str(exc_info[1]):
+        if "nltk.download" in f"{exc_info[1]} {exc_info[1].__context__}":
             self.sections_without_data.add(self.section(example))
         self.report_failure(out, test, example, repr(exc_info[1]))
 
@@ -53,7 +54,7 @@ def failures(name):
     runner = Failures(text)
     result = runner.run(doctest.DocTestParser().get_doctest(text, {}, name, name, 0))
     assert result.attempted > 20
-    assert len(runner.sections_without_data) <= 1  # the perceptron's, or Reuters' sentences
+    assert len(runner.sections_without_data) <= 2  # those that use the perceptron, or Reuters
     return runner.found
 
 
@@ -75,10 +76,13 @@ def listed(name):
     return re.findall(rf"^\| `{re.escape(name)}` \| `(.+?)` \| \w", PAGE.read_text("utf-8"), re.M)
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # NLTK's HMM overflows on log 0
 @pytest.mark.parametrize("name", NAMES)
 def test_only_the_listed_examples_differ(name, corpora, monkeypatch):
     monkeypatch.setattr(nltk.tbl.Template, "ALLTEMPLATES", [])  # tag.doctest clears them
-    put_ours_in_place(monkeypatch)
-    assert nltk.classify.MaxentClassifier is nltk_ext.MaxentClassifier
-    differences = failures(name)
+    with monkeypatch.context() as patch:
+        put_ours_in_place(patch)
+        assert nltk.classify.MaxentClassifier is nltk_ext.MaxentClassifier
+        ours = failures(name)
+    differences = dict(ours.items() - failures(name).items()) if ours else {}
     assert sorted(source for _, source in differences) == sorted(listed(name)), differences

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from html import escape
 from typing import Any
 
@@ -30,7 +31,7 @@ class WorkedExplanation(Explanation):
     :ivar working: a row for each factor, with its power and a column for each of the best labels.
         The last row is their product. It has no rows if the model forms no product.
     :ivar log_products: log₂ of the product, for every label.
-    :ivar ignored: the document's features that the model does not know.
+    :ivar ignored: the document's features that the model does not know, and its stop words.
     """
 
     working: Table[tuple[Any, ...]]
@@ -131,9 +132,15 @@ class WorkingClassifier(LinearClassifier):
         return Table(rows, ("factor", "power", *labels), title)
 
     def _ignored(self, document: Document) -> list[str]:
-        encoder, known = self._encoder.with_empty_vocabulary(), self._encoder.vocabulary
+        extractor, known = self._extractor, self._encoder.vocabulary
+        stopped: list[Hashable] = []
+        if extractor.stop_words:
+            tokens = replace(extractor, stop_words=None).tokens(document)
+            stopped += filter(set(extractor.stop_words).__contains__, dict.fromkeys(tokens))
+        encoder = self._encoder.with_empty_vocabulary()
         encoder.encode(document)
-        return [self._extractor.feature_text(f) for f in encoder.vocabulary if known[f] == UNKNOWN]
+        unknown = (f for f in [*encoder.vocabulary, *stopped] if known[f] == UNKNOWN)
+        return [extractor.feature_text(f) for f in unknown if not extractor.is_character_ngram(f)]
 
 
 def _log_products(lines: list[Line], label_count: int) -> Floats:

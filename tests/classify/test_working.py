@@ -70,6 +70,7 @@ def random_documents(kind, vocabulary, count):
     [
         {},
         {"alpha": 0.25, "priors": "uniform"},
+        {"class_weights": "balanced"},
         {"min_count": 2, "weights": [0.5, 1, 2] * 10},
         {"estimator": lambda counts, bins: nltk.LidstoneProbDist(counts, 0.3, bins)},
     ],
@@ -129,6 +130,13 @@ def test_featuresets_have_nltks_probabilities():
         assert shown.ignored == ["first = 'q'"]
     counts = MultinomialNBClassifier.train(names)
     assert counts.word_probability(("last", "a"), "f") == pytest.approx(3 / 6)
+
+
+def test_stop_words_are_among_the_ignored():
+    classifier = MultinomialNBClassifier.train(REVIEWS, stop_words=["no"], char_ngrams=(3, 3))
+    shown = classifier.explain(QUESTION)
+    assert shown.ignored == ["with", "no"]
+    assert math.log2(shown.products["-"] / shown.products["+"]) == pytest.approx(shown.log_odds)
 
 
 def test_normalised_weights_have_no_working():
