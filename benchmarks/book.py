@@ -13,7 +13,8 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.timing import Race, seconds
 from nltk_ext.classify import DecisionTreeClassifier, MaxentClassifier
-from nltk_ext.evaluate import TaggerReport, evaluate
+from nltk_ext.evaluate import TaggerReport, evaluate, splits
+from nltk_ext.lexicon import Lexicon
 from nltk_ext.tag import HMMTagger, WeightedConstraintTagger
 
 CORPORA = ("conll2000",)
@@ -130,6 +131,28 @@ def races():
 
 
 def report():
+    yield from baum_welch_accuracy()
+    yield ""
+    yield from chunking_accuracy()
+
+
+def baum_welch_accuracy():
+    """The Penn sample's training part as untagged text, with a lexicon or a few sentences' tags."""
+    train, _, test = splits.tagged_penn()
+    raw, counted = list(map(nltk.untag, train)), Lexicon.train(train)
+    starts = {
+        "A lexicon, without counts": ({w: {r.tags for r in counted.lookup(w)} for w in counted}, 0)
+    }
+    starts |= {f"{n} tagged sentences": (train[:n], n) for n in (10, 100, 500)}
+    yield "| Accuracy, %, starting from | `HMMTagger.train` | 1 iteration | 10 |\n|---|--:|--:|--:|"
+    for name, (initial, n) in starts.items():
+        taggers = [HMMTagger.train_unsupervised(raw[n:], initial, times) for times in (1, 10)]
+        cells = [f"{100 * tagger.accuracy(test):.1f}" for tagger in taggers]
+        supervised = f"{100 * HMMTagger.train(initial).accuracy(test):.1f}" if n else ""
+        yield f"| {name} | {' | '.join([supervised, *cells])} |"
+
+
+def chunking_accuracy():
     yield "| CoNLL-2000's test part | Chunks | Tag accuracy, % | Chunk F1, % |\n|---|---|--:|--:|"
     train, test = (chunked(part, ("NP",)) for part in ("train", "test"))
     labeled, featuresets = list(chunk_featuresets(train)), [f for f, _ in chunk_featuresets(test)]

@@ -11,6 +11,7 @@ from nltk.tbl import Template
 
 import nltk_ext
 from nltk_ext import NltkExtError
+from nltk_ext.corpus.readers.data_source import tokenizer_for
 from nltk_ext.evaluate import TaggerReport, compare, cross_validate, evaluate, paired_test
 from nltk_ext.tag import (
     BrillTagger,
@@ -105,6 +106,16 @@ def test_slips_are_named(kind):
             call([["a", "list"]])
     with pytest.raises(NltkExtError, match=r"\(\(word, tag\), chunk tag\)"):
         kind.train([[("the", "DT", "B-NP")]])
+
+
+def test_a_chunker_is_not_given_raw_text():
+    with pytest.raises(NltkExtError, match="tokens are not words"):
+        tokenizer_for(HMMTagger.train(corpus(AS_TOKEN["tuples"])))
+    assert tokenizer_for(HMMTagger.train(corpus(AS_TOKEN["a mixture"]))).words("1, 2") == [
+        "1",
+        ",",
+        "2",
+    ]
 
 
 def random_iob(rng, lengths, others=()):

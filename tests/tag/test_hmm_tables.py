@@ -268,6 +268,12 @@ def test_on_real_text_a_lexicon_alone_makes_a_tagger(penn):
     assert evaluate(after, penn.dev).accuracy > evaluate(before, penn.dev).accuracy + 0.02
 
 
+def test_untagged_text_improves_on_a_few_tagged_sentences(penn):
+    few, raw = penn.train[:20], list(map(nltk.untag, penn.train[20:]))
+    before = HMMTagger.train(few).accuracy(penn.dev)
+    assert HMMTagger.train_unsupervised(raw, few).accuracy(penn.dev) > before + 0.01
+
+
 def test_the_kernels_also_run_as_plain_python():
     initial = f"HMMTagger.fromtables(*{ICE_CREAM})"
     call = f"HMMTagger.train_unsupervised([[3, 1, 3]], {initial}, 2).posteriors([3, 1])"

@@ -14,6 +14,7 @@ from unicodedata import normalize
 import regex
 from nltk import UnigramTagger
 
+from nltk_ext.core.errors import InvalidValueError, describe
 from nltk_ext.core.preparation import Preparation
 from nltk_ext.corpus.readers.items import RawSentence
 from nltk_ext.corpus.readers.tokenizers import (
@@ -48,7 +49,13 @@ class TaggerTokenizer(Tokenizer):
 
     def __init__(self, preparation: Preparation, tagger: Any) -> None:
         super().__init__(preparation)
-        self._counts = _training_words(tagger)
+        counts = _training_words(tagger)
+        self._counts = Counter({word: n for word, n in counts.items() if isinstance(word, str)})
+        if counts and not self._counts:
+            raise InvalidValueError(
+                f"this tagger's tokens are not words, but such as {describe(next(iter(counts)))}, "
+                "so it cannot read text; use it from Python"
+            )
         self._with_marks = [(w, n) for w, n in self._counts.items() if not w.isalnum()]
         self._attached = cache(self._count_attached)
         self._tokens_of = lru_cache(1 << 15)(self._split_piece)

@@ -25,7 +25,7 @@ from nltk_ext.tag.hmm.table_tagger import Guessing, TableHMMTagger, as_matrix
 from nltk_ext.tag.hmm.tables import BOUNDARY, Matrices, bigram_probabilities, empty_matrices
 from nltk_ext.tag.hmm.tagger import SMOOTHED, HMMTagger, as_lexicon
 
-_TAGGED_SHARE = 1.0  # tagged sentences count as at least this multiple of the untagged text
+_PRIOR_WEIGHT = 3.0  # chosen on the development parts of Brown and the Penn sample
 _BATCH_CELLS = 1 << 16  # words × tags; the αs of a batch stay in the processor's cache
 
 
@@ -52,16 +52,19 @@ def train(
     words = Vocabulary[Token]()
     sentences = _read(sents, words)
     model, lexicon, tagged = _start(initial, words)
-    size = sum(map(len, sentences))
-    if tagged:  # left alone, EM on a large text drifts away from what the tags mean
-        weight = max(_TAGGED_SHARE * size / tagged.emissions.sum(), 1)
-        tagged = Counts(*(weight * counts for counts in tagged))
     batches = [
         int_array([BOUNDARY, *(word for sentence in batch for word in (*sentence, BOUNDARY))])
         for batch in in_batches(sentences, len, max(_BATCH_CELLS // len(model.tags), 1000))
     ]
+    if tagged:
+        # Left alone, EM gives the tags new meanings that fit the text better. So what the tagged
+        # sentences say about the text is kept, as prior counts for every iteration.
+        first = _expected_counts(model, batches, None)[0]
+        tagged = Counts(
+            *(own + _PRIOR_WEIGHT * new for own, new in zip(tagged, first, strict=True))
+        )
     history: list[float] = []
-    tag_counts = np.full(len(model.tags), size / len(model.tags))
+    tag_counts = np.full(len(model.tags), sum(map(len, sentences)) / len(model.tags))
     with progress_bar("Baum-Welch", total=iterations) as bar:
         for _ in range(iterations):
             counts, log_probability = _expected_counts(model, batches, tagged)
