@@ -1,6 +1,5 @@
 """The SVM, `train_best` and the multi-label classifier beside scikit-learn, on six sets."""
 
-import copy
 from functools import cache, partial
 from statistics import fmean
 
@@ -95,9 +94,8 @@ def races_on(name):
     fit = seconds(partial(fitted, lambda: peer, train))  # it is slow, so it is run once
     yield Race(f"SVM, {name}: train", "scikit-learn", partial(SVMClassifier.train, train), fit, 2)
     yield Race(f"`train_best`, {name}", "one such fit", partial(train_best, train), fit, 1)
-    # A model remembers each word's character n-grams, so each run gets a copy that has not.
-    model = SVMClassifier.train(train)
-    copies = [copy.deepcopy(model) for _ in range(4)]
+    # A model remembers the words that it meets, so each run gets one that is fresh from training.
+    copies = [SVMClassifier.train(train) for _ in range(4)]
     yield Race(
         f"SVM, {name}: `classify_many`",
         "scikit-learn",
@@ -158,7 +156,8 @@ def other_figures():
     ours = evaluate(MultiLabelClassifier.train(train), test)
     theirs = MultiLabelReport(gold, topics_by_scikit_learn(train, "balanced")(texts))
     for name, report in (("ours", ours), ("scikit-learn, balanced", theirs)):
-        yield f"- Reuters' 90 topics, {name}: micro-F1 {report.micro.f1:.2%}, macro {report.macro.f1:.2%}"
+        figures = f"micro-F1 {report.micro.f1:.2%}, macro-F1 {report.macro.f1:.2%}"
+        yield f"- Reuters' 90 topics, {name}: {figures}"
     reviews = splits.reviews()
     labeled, folds = [(r.text, r.label) for r in reviews], [r.fold for r in reviews]
     accuracy = cross_validate(train_best, labeled, folds).report.accuracy

@@ -37,15 +37,17 @@ from nltk_ext.classify.sparse_table import MAX_WEIGHTS
 from nltk_ext.classify.svm import MANY_FEATURES, SVMClassifier
 from nltk_ext.core.arrays import Bools, Floats, Ints
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError
+from nltk_ext.core.parallel import parallel_map
 from nltk_ext.core.progress import progress_bar
 from nltk_ext.core.table import Figures
 
 MOST_CHARACTERS = 60_000_000  # that an SVM is trained on
 # An SVM's work is the values in its matrix, times the labels that need an SVM of their own.
 _MOST_WORK = 20_000_000_000
-_WORK_TO_CHOOSE = 60_000_000  # for more, the choice is made on a sample
-_WORK_FOR_FIVE_FOLDS = 10_000_000
+_WORK_TO_CHOOSE = 15_000_000  # for more, the choice is made on a sample
+_WORK_FOR_FIVE_FOLDS = 500_000
 _SMALLEST_SAMPLE, _LARGEST_SAMPLE = 1500, 20_000  # documents
+_SMALL = 200  # documents, which are not worth threads
 _FEW_LABELS = 4
 _ENOUGH = 50  # documents, to calibrate by or to prefer another model to the first
 _COLUMNS = ("model", "accuracy", "macro_f1")
@@ -211,13 +213,15 @@ def _best_of(candidates: list[Candidate], data: TrainingSet) -> ScoringClassifie
     rows = _in_stratified_order(sample)
     folds = [np.isin(np.arange(sample.X.height), rows[fold::k]) for fold in range(k)]
 
+    # With more labels than two, their SVMs already keep the threads busy.
+    each: Any = parallel_map if len(data.labels) == 2 and size > _SMALL else map
     results = []
     with progress_bar("choosing a model", total=len(candidates) * k + 1) as bar:
         for candidate in candidates:
             candidate.prepare(sample)
             parts = []
-            for fold in folds:
-                parts.append((*candidate.scores(fold), sample.gold[fold]))
+            for fold, part in zip(folds, each(candidate.scores, folds), strict=True):
+                parts.append((*part, sample.gold[fold]))
                 bar.update()
             results.append(_HeldOut(*map(np.concatenate, zip(*parts, strict=True))))
         best = _winner(results)

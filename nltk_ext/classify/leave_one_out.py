@@ -73,18 +73,18 @@ def tune_alpha(
     label_count, rows = len(counts.labels), np.random.default_rng(0).permutation(X.height)
     rows = rows[repeats[rows] > 0][: min(_MOST_DOCUMENTS, _MOST_CELLS // label_count)]
     X, gold, repeats = X.take(rows), gold[rows], repeats[rows]
-    while len(used := np.unique(X.columns)) * label_count > _MOST_CELLS and X.height > 1:
+    while (used := X.columns_in_use()).sum() * label_count > _MOST_CELLS and X.height > 1:
         rows = np.arange(X.height // 2)
         X, gold, repeats = X.take(rows), gold[rows], repeats[rows]
-    X = X.of_columns(np.isin(np.arange(X.width), used))
+    X = X.of_columns(used)
     scale = label_weights(class_weights, counts.labels, counts.documents)
-    C = _rows_of(counts.cells, used.astype(np.int64), len(counts.features), label_count) * scale
+    C = _rows_of(counts.cells, np.flatnonzero(used), len(counts.features), label_count) * scale
     tokens = counts.table().sum_over_features() * scale
 
     # What each document added to the counts of its label.
-    document, own_label = row_numbers(X.offsets), gold[row_numbers(X.offsets)]
+    document = row_numbers(X.offsets)
     added = X.values * (repeats * scale[gold])[document]
-    own_C = np.maximum(C[X.columns, own_label] - added, 0)
+    own_C = np.maximum(C[X.columns, gold[document]] - added, 0)
     own_tokens = np.maximum(tokens[gold] - sums_by(document, added, X.height), 0)
     # A word that no other document has would be unknown.
     is_known = C.sum(axis=1)[X.columns] > added * (1 + 1e-9)

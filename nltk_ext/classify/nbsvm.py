@@ -34,6 +34,7 @@ class _NBSVMLearner:
     stop_words: Iterable[Hashable] | None
     char_ngrams: Lengths | None
     class_weights: Any
+    tolerance: float = 0.01
 
     def __post_init__(self) -> None:
         for name, value in (("alpha", self.alpha), ("C", self.C)):
@@ -60,7 +61,7 @@ class _NBSVMLearner:
             The model uses β w + (1 − β) × the mean of |w|.
             """
             r, costs = ratios(problem.positive), self.C * problem.costs(data.repeats)
-            rw, (b,) = np.split(fit_svm(X, problem.positive, costs, r, stop=stop), [-1])
+            rw, (b,) = np.split(fit_svm(X, problem.positive, costs, r, self.tolerance, stop), [-1])
             mean = np.abs(rw / np.where(r, r, 1)).sum() / V
             weights: Floats = np.append(beta * rw + (1 - beta) * mean * r, beta * b)
             return weights * _BITS_PER_MARGIN

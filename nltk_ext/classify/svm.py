@@ -28,7 +28,6 @@ BITS_PER_MARGIN = 5.0
 # The lengths of the blocks of words, of n-grams and of characters, in proportion.
 _BLOCK_LENGTHS = {"tf-idf": (0.6, 0.5, 0.6), "presence": (0.5, 0.75, 0.4)}
 MANY_FEATURES = 300_000  # with more, the n-grams that only one document has are left out
-_TOLERANCE = 0.1  # a closer solution changes hardly any label
 
 
 @dataclass
@@ -41,6 +40,7 @@ class _SVMLearner:
     ratios: float
     tokenizer: Tokenizer | None
     stop_words: Iterable[Hashable] | None
+    tolerance: float = 0.1  # a closer solution changes hardly any label
 
     def __post_init__(self) -> None:
         if not non_negative(self.C, "C"):
@@ -82,7 +82,7 @@ class _SVMLearner:
                 mean = (squares * ratios.totals).sum() / max(ratios.totals.sum(), 1e-300)
                 scales = np.sqrt(1 - self.ratios + self.ratios * squares / max(mean, 1e-300))
             costs = self.C * problem.costs(data.repeats)
-            w = fit_svm(data.X, problem.positive, costs, scales, _TOLERANCE, stop)
+            w = fit_svm(data.X, problem.positive, costs, scales, self.tolerance, stop)
             return w * BITS_PER_MARGIN
 
         return solve

@@ -1,5 +1,6 @@
 """The models that `train_best` tries, each cross-validated on documents that were read once."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from inspect import signature
@@ -17,6 +18,8 @@ from nltk_ext.classify.naive_bayes import MultinomialNBClassifier
 from nltk_ext.classify.scoring import ScoringClassifier
 from nltk_ext.core.arrays import Bools, Floats, Ints, row_numbers, sums_by
 from nltk_ext.core.vocabulary import UNKNOWN, FixedVocabulary
+
+_ROUGH = 0.3  # the solver's tolerance in a fold, which is close enough to compare models by
 
 
 def takes(model: Any, options: dict[str, Any]) -> bool:
@@ -68,8 +71,9 @@ class MarginCandidate(Candidate):
         self._data, self._tfidf = self._learner.weighted(own)
 
     def scores(self, held_out: Bools) -> tuple[Floats, Ints]:
-        data = self._data
-        table = one_against_rest(self._learner, replace(data, repeats=data.repeats * ~held_out))
+        data, rough = self._data, copy(self._learner)
+        rough.tolerance = _ROUGH
+        table = one_against_rest(rough, replace(data, repeats=data.repeats * ~held_out))
         X = data.X.take(np.flatnonzero(held_out))
         is_known = table[:-1].any(axis=1, keepdims=True).astype(np.float64)
         return X.times(table[:-1]) + table[-1], X.ones().times(is_known)[:, 0].astype(np.int64)
@@ -103,10 +107,15 @@ class NaiveBayesCandidate(Candidate):
     def scores(self, held_out: Bools) -> tuple[Floats, Ints]:
         data = self._data
         counts = replace(data, repeats=data.repeats * ~held_out).counts()
-        counts = counts.subset(counts.feature_totals() > 0)
+        seen = np.flatnonzero(is_seen := counts.feature_totals() > 0)
+        cells = counts.cells._replace(features=(is_seen.cumsum() - 1)[counts.cells.features])
+        numbers: Any = range(len(seen))  # a vocabulary would take most of the time
+        counts = replace(counts, features=numbers, cells=cells)
         model = MultinomialNBClassifier._from_counts(counts, data.extractor, self._options)
         ids = np.full(data.X.width, UNKNOWN)  # the model's own id for each column
-        ids[np.fromiter(model.known_features(), np.int64)] = range(len(model.known_features()))
+        if (selected := model._encoder.vocabulary) is not numbers:
+            seen = seen[np.fromiter(selected, np.int64)]
+        ids[seen] = np.arange(len(seen))
         batch = data.X.take(np.flatnonzero(held_out)).batch()
         scores, sizes = model._score_batch(batch := batch._replace(ids=ids[batch.ids]))
         if data.extractor.kind != FEATURESET:  # each occurrence of a word counts

@@ -1,14 +1,17 @@
 """Character n-grams within words, which let a model know "superbly" from having seen "superb"."""
 
+import struct
 from collections.abc import Hashable, Iterable
+from functools import cache
+from itertools import accumulate, pairwise, starmap
 from typing import Any
 
 import numpy as np
 
-from nltk_ext.core.arrays import Ints, int_array
+from nltk_ext.core.arrays import Ints
 from nltk_ext.core.checks import whole_number
 from nltk_ext.core.errors import InvalidValueError, describe
-from nltk_ext.core.vocabulary import UNKNOWN, Vocabulary
+from nltk_ext.core.vocabulary import Vocabulary
 
 type Lengths = tuple[int, int]  # the shortest n-grams and the longest
 
@@ -39,12 +42,16 @@ def character_ngrams(word: Hashable, lengths: Lengths) -> list[str]:
     """
     if not isinstance(word, str):
         return []
-    padded, (shortest, longest) = f" {word} ", lengths
-    return [
-        _MARK + padded[start : start + n]
-        for n in range(shortest, longest + 1)
-        for start in range(len(padded) - n + 1)
-    ]
+    padded = f" {word} "
+    places = (_short_places if len(word) <= _LONGEST_WORD else _places)(len(padded), *lengths)
+    return [_MARK + padded[place] for place in places]
+
+
+def _places(size: int, shortest: int, longest: int) -> list[slice]:
+    return [slice(i, i + n) for n in range(shortest, longest + 1) for i in range(size - n + 1)]
+
+
+_short_places = cache(_places)
 
 
 def is_character_ngram(feature: Any) -> bool:
@@ -70,14 +77,20 @@ class CharacterIds(dict[Hashable, bytes]):
         self._vocabulary, self._lengths = vocabulary, lengths
 
     def __missing__(self, word: Hashable) -> bytes:
-        ids = self._vocabulary.ids(character_ngrams(word, self._lengths))
-        known = int_array([i for i in ids if i != UNKNOWN]).tobytes()
+        features = character_ngrams(word, self._lengths)
+        ids = struct.pack(f"{len(features)}q", *self._vocabulary.ids(features))
         if len(self) >= _MOST_WORDS:
             self.clear()
         if isinstance(word, str) and len(word) <= _LONGEST_WORD:
-            self[word] = known
-        return known
+            self[word] = ids
+        return ids
+
+    def take_over(self, other: CharacterIds, new_ids: Ints) -> None:
+        """Remember what training found. `new_ids` has our id for each one of the other's."""
+        joined = new_ids[np.frombuffer(b"".join(other.values()), np.int64)].tobytes()
+        spans = starmap(slice, pairwise(accumulate(map(len, other.values()), initial=0)))
+        self.update(zip(other, map(joined.__getitem__, spans), strict=True))
 
     def of_words(self, words: Iterable[Hashable]) -> Ints:
-        """The ids of the known n-grams of all the words."""
+        """The ids of the n-grams of all the words."""
         return np.frombuffer(b"".join(map(self.__getitem__, words)), np.int64)

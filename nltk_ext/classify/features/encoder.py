@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nltk_ext.classify.features.characters import CharacterIds
+from nltk_ext.classify.features.characters import CharacterIds, is_character_ngram
 from nltk_ext.classify.features.extractor import FEATURESET, FeatureExtractor
 from nltk_ext.classify.features.nans import nans_in, with_one_nan
 from nltk_ext.classify.features.ngram_index import NgramIndex
@@ -21,6 +21,7 @@ type FeatureIds = tuple[int, ...] | Ints  # a tuple if there are only a few
 type Encoded = tuple[FeatureIds, Floats | None]  # the ids and their counts; None if each count is 1
 
 _FEW = 32  # features; up to here, plain Python is quicker than NumPy
+_INDEX_COST = 2  # to index a feature takes as long as the index saves on so many tokens
 _NOT_LOOKED_UP = UNKNOWN - 1
 
 
@@ -69,11 +70,15 @@ class DocumentEncoder:
         self.vocabulary = vocabulary
         self._is_fixed = isinstance(vocabulary, FixedVocabulary)
         self._name_cache = _NameCache([], None)
-        self._character_ids = CharacterIds(vocabulary, extractor.char_ngrams or (1, 0))
+        self._tokens_seen = 0  # in long documents
+        self.character_ids = CharacterIds(vocabulary, extractor.char_ngrams or (1, 0))
 
     @cached_property
     def _ngram_index(self) -> NgramIndex:
-        return NgramIndex(self.vocabulary, self.extractor.ngrams)
+        words: dict[Hashable, int] = self.vocabulary
+        if self.extractor.char_ngrams:
+            words = {f: i for f, i in words.items() if not is_character_ngram(f)}
+        return NgramIndex(words, self.extractor.ngrams)
 
     @cached_property
     def knows_nan(self) -> bool:
@@ -96,8 +101,8 @@ class DocumentEncoder:
                 return self._word_ids(tokens), None
             words = list(tokens)
             word_ids = np.asarray(self._word_ids(words), np.int64)
-            parts = self._character_ids.of_words(words)
-            return np.concatenate([word_ids, np.unique(parts) if extractor.binary else parts]), None
+            parts = self.character_ids.of_words(words)
+            return np.concatenate([word_ids, _distinct(parts) if extractor.binary else parts]), None
         if type(document) is not dict:
             document = extractor.featureset(document)
         if len(document) > _FEW and (wide := self._encode_wide(document)):
@@ -136,7 +141,7 @@ class DocumentEncoder:
         ids, is_new = batch.ids.copy(), batch.ids >= known
         ids[is_new] = new_ids[ids[is_new] - known]
         self._name_cache, batch = _NameCache([], None), batch._replace(ids=ids)
-        self._character_ids.clear()
+        self.character_ids.clear()
         return batch.without_repeats() if self.extractor.binary and batch.counts is None else batch
 
     def _ids(self, features: Iterable[Hashable], distinct: bool = False) -> FeatureIds:
@@ -176,12 +181,14 @@ class DocumentEncoder:
         return value
 
     def _encode_ngrams(self, tokens: list[Hashable]) -> Ints:
-        """The sorted ids of all the n-grams of a long document, found through the index."""
+        """The sorted ids of all the n-grams of a long document, by the index once that pays."""
         ids = None
-        with suppress(TypeError):  # a token cannot be hashed; `_ids` will raise a clearer error
-            ids = self._ngram_index.ids(tokens)
-        ids = np.sort(self._ids(self.extractor.of_tokens(tokens)) if ids is None else ids)
-        return ids[np.append(True, ids[1:] != ids[:-1])] if self.extractor.binary else ids
+        self._tokens_seen += len(tokens)
+        if self._tokens_seen > _INDEX_COST * len(self.vocabulary):
+            with suppress(TypeError):  # a token cannot be hashed; `_ids` will raise a clearer error
+                ids = self._ngram_index.ids(tokens)
+        found = self._ids(self.extractor.of_tokens(tokens)) if ids is None else ids
+        return _distinct(found) if self.extractor.binary else np.sort(found)
 
     def _encode_wide(self, featureset: Mapping[Any, Any]) -> Encoded | None:
         """Encode a featureset with many names, if its values are booleans or counts up to 255.
@@ -241,3 +248,9 @@ class DocumentEncoder:
                 break
         ids, counts = self._encode_items(names, values)
         return DocumentBatch(np.asarray(ids, np.int64), counts, int_array(offsets))
+
+
+def _distinct(ids: FeatureIds) -> Ints:
+    """As `np.unique`, which hashes, and so takes several times as long as this."""
+    ordered = np.sort(ids)
+    return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])

@@ -17,7 +17,7 @@ class NgramIndex:
     never get the same number.
     """
 
-    def __init__(self, vocabulary: Vocabulary[Hashable], longest: int) -> None:
+    def __init__(self, vocabulary: dict[Hashable, int], longest: int) -> None:
         grams = [gram if type(gram) is tuple else (gram,) for gram in vocabulary]
         words: Vocabulary[Hashable] = Vocabulary()
         digits = int_array(list(words.ids(chain.from_iterable(grams)))) + 2
@@ -32,8 +32,8 @@ class NgramIndex:
         keys, starts = np.zeros(len(grams), np.int64), lengths.cumsum() - lengths
         for i in range(self._longest if self._is_usable else 0):
             keys[lengths > i] = keys[lengths > i] * self._base + digits[starts[lengths > i] + i]
-        self._ids = keys.argsort()
-        self._keys = keys[self._ids]
+        order = keys.argsort()
+        self._ids, self._keys = int_array([*vocabulary.values()])[order], keys[order]
 
     def ids(self, tokens: Sequence[Hashable]) -> Ints | None:
         """The ids of all the n-grams of `tokens`, in no order, or None if they are not strings."""

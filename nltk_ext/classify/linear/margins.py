@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from inspect import signature
+from itertools import count
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -49,6 +50,7 @@ class Learner(Protocol):
     """The checked options of a model's `train`, and the steps that they stand for."""
 
     class_weights: Any
+    tolerance: float  # of the solver
 
     def extractor(self, kind: str) -> FeatureExtractor:
         """How to find the features of this kind of document."""
@@ -131,6 +133,7 @@ class MarginClassifier(LinearClassifier):
             )
         table = one_against_rest(learner, data)
         model = cls._of(data.extractor, data.features, tfidf, labels, documents, table)
+        data.pass_on_words(model._encoder)
         return model._record_preparation(data.preparation)
 
     @classmethod
@@ -146,7 +149,7 @@ class MarginClassifier(LinearClassifier):
         """The model with the weights in `table`: a row for each feature, and then the bias."""
         model = cls()
         model._documents, model._tfidf = documents, tfidf
-        encoder = DocumentEncoder(extractor, FixedVocabulary.of(features).compacted())
+        encoder = DocumentEncoder(extractor, FixedVocabulary(zip(features, count())).compacted())
         log_priors = log2(prior_probabilities(None, labels, documents))
         weights = SparseTable.of_rows(table[:-1].astype(np.float64, copy=False))
         model._set_up(

@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from nltk_ext.classify.features.encoder import DocumentBatch
 from nltk_ext.core.arrays import Bools, Floats, Ints, gather_rows, sums_by
 from nltk_ext.core.kernels.interpreting import LazyKernel
+from nltk_ext.core.kernels.jit import inlined
 from nltk_ext.core.vocabulary import UNKNOWN
 
 _SMALL = 20_000  # steps of a loop; so few take less time in plain Python than Numba takes to start
+_FEW_LABELS = 3  # for so few, a pass for each label is quicker than an inner loop over them
 _NO_ROWS = np.zeros(1, np.int64), np.zeros(0, np.uint32), np.zeros(0, np.float32)
 
 
@@ -66,10 +68,19 @@ class SparseRows(NamedTuple):
 
     def of_columns(self, kept: Bools) -> SparseRows:
         """The matrix of the columns that are `kept`."""
-        places = np.flatnonzero(kept[self.columns])
-        columns = (kept.cumsum() - 1).astype(np.uint32)[self.columns[places]]
-        offsets = places.searchsorted(self.offsets)
-        return SparseRows(offsets, columns, self.values[places], int(kept.sum()))
+        if len(kept) != self.width:
+            raise IndexError(f"expected {self.width} columns, not {len(kept)}")
+        parts = (np.empty_like(part) for part in (self.offsets, self.columns, self.values))
+        offsets, columns, values = parts
+        sized(_KEEP, len(values))(self, kept.cumsum() - 1, kept, offsets, columns, values)
+        size = offsets[-1]
+        return SparseRows(offsets, columns[:size].copy(), values[:size].copy(), int(kept.sum()))
+
+    def columns_in_use(self) -> Bools:
+        """Which columns have a value in some row."""
+        in_use = np.zeros(self.width, bool)
+        in_use[self.columns] = True
+        return in_use
 
     def ones(self) -> SparseRows:
         """The matrix with 1 wherever this one has a value."""
@@ -82,7 +93,7 @@ class SparseRows(NamedTuple):
 
     def column_sums(self, amounts: NDArray[Any]) -> Floats:
         """The sum of the rows, each multiplied by its amount."""
-        return self.transposed_times(amounts[:, np.newaxis])[:, 0]
+        return self.transposed_times(amounts[:, np.newaxis]).reshape(-1)
 
     def times(self, weights: Floats) -> Floats:
         """X W: a row for each document, from `weights` with a row for each feature."""
@@ -134,22 +145,61 @@ def sized(kernel: LazyKernel, steps: int) -> Callable[..., Any]:
     return kernel
 
 
+def _keep(
+    X: SparseRows, new_ids: Ints, kept: Bools, offsets: Ints, columns: Ints, values: Floats
+) -> None:
+    size = offsets[0] = 0
+    for i in range(len(offsets) - 1):
+        for k in range(X.offsets[i], X.offsets[i + 1]):
+            if kept[X.columns[k]]:
+                columns[size], values[size] = new_ids[X.columns[k]], X.values[k]
+                size += 1
+        offsets[i + 1] = size
+
+
 def _times(X: SparseRows, weights: Floats, product: Floats) -> None:
     for i in range(len(product)):
-        for k in range(X.offsets[i], X.offsets[i + 1]):
-            feature, value = X.columns[k], np.float64(X.values[k])
+        columns, values = row(X, i)
+        if product.shape[1] <= _FEW_LABELS:
             for label in range(product.shape[1]):
-                product[i, label] += value * weights[feature, label]
+                product[i, label] = dot(columns, values, weights[:, label])
+            continue
+        for k in range(len(columns)):
+            for label in range(product.shape[1]):
+                product[i, label] += values[k] * weights[columns[k], label]
 
 
 def _transposed_times(X: SparseRows, amounts: Floats, product: Floats) -> None:
     for i in range(len(amounts)):
-        if amounts.shape[1] == 1 and amounts[i, 0] == 0:
-            continue
-        for k in range(X.offsets[i], X.offsets[i + 1]):
-            feature, value = X.columns[k], np.float64(X.values[k])
+        columns, values = row(X, i)
+        if product.shape[1] <= _FEW_LABELS:
             for label in range(product.shape[1]):
-                product[feature, label] += value * amounts[i, label]
+                amount = amounts[i, label]
+                if amount != 0:
+                    for k in range(len(columns)):
+                        product[columns[k], label] += values[k] * amount
+            continue
+        for k in range(len(columns)):
+            for label in range(product.shape[1]):
+                product[columns[k], label] += values[k] * amounts[i, label]
 
 
-_TIMES, _TRANSPOSED_TIMES = LazyKernel(_times, 0.2), LazyKernel(_transposed_times, 0.2)
+@inlined
+def row(X: SparseRows, i: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The columns and the values of a row."""
+    return X.columns[X.offsets[i] : X.offsets[i + 1]], X.values[X.offsets[i] : X.offsets[i + 1]]
+
+
+@inlined
+def dot(columns: NDArray[Any], values: NDArray[Any], w: Floats) -> float:
+    """w·x for a row x. It keeps two sums, because a processor can do two additions at once."""
+    even = odd = np.float64(0)
+    for pair in range(len(columns) // 2):
+        even += w[columns[2 * pair]] * values[2 * pair]
+        odd += w[columns[2 * pair + 1]] * values[2 * pair + 1]
+    if len(columns) % 2:
+        even += w[columns[-1]] * values[-1]
+    return even + odd
+
+
+_KEEP, _TIMES, _TRANSPOSED_TIMES = (LazyKernel(f, 0.2) for f in (_keep, _times, _transposed_times))

@@ -33,15 +33,13 @@ import math
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nltk_ext.classify.linear.matrix import SparseRows, sized
+from nltk_ext.classify.linear.matrix import SparseRows, dot, row, sized
 from nltk_ext.core.arrays import Bools, Floats, Ints
 from nltk_ext.core.kernels.interpreting import LazyKernel
-from nltk_ext.core.kernels.jit import inlined
 from nltk_ext.core.parallel import parallel_map
 
 # An SVM stops after so many passes' worth of documents, so that its time grows as its input does.
@@ -114,9 +112,8 @@ def _sweep(
     kept, error = 0, 0.0
     for place in range(len(active)):
         i = active[place]
-        columns = X.columns[X.offsets[i] : X.offsets[i + 1]]
-        values = X.values[X.offsets[i] : X.offsets[i + 1]]
-        gradient = y[i] * (_dot(columns, values, w) + w[-1]) - 1 + softness[i] * alphas[i]
+        columns, values = row(X, i)
+        gradient = y[i] * (dot(columns, values, w) + w[-1]) - 1 + softness[i] * alphas[i]
         if alphas[i] > 0 or gradient < min(last_error, _FAR_OUTSIDE):
             active[kept] = i
             kept += 1
@@ -135,18 +132,6 @@ def _sweep(
             w[columns[k]] += step * values[k] * squared_scales[columns[k]]
         w[-1] += step
     return kept, error
-
-
-@inlined
-def _dot(columns: NDArray[Any], values: NDArray[Any], w: Floats) -> float:
-    """w·x. It keeps two sums, because a processor can then do two additions at once."""
-    even = odd = np.float64(0)
-    for pair in range(len(columns) // 2):
-        even += w[columns[2 * pair]] * values[2 * pair]
-        odd += w[columns[2 * pair + 1]] * values[2 * pair + 1]
-    if len(columns) % 2:
-        even += w[columns[-1]] * values[-1]
-    return even + odd
 
 
 _SWEEP = LazyKernel(_sweep, 0.3)

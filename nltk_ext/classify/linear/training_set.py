@@ -17,7 +17,7 @@ from nltk_ext.classify.linear.matrix import SparseRows
 from nltk_ext.classify.sparse_table import Cells, sum_cells
 from nltk_ext.core.arrays import Bools, Floats, Ints, row_numbers, sums_by
 from nltk_ext.core.preparation import Preparation, peek_preparation
-from nltk_ext.core.vocabulary import Vocabulary
+from nltk_ext.core.vocabulary import UNKNOWN, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class TrainingSet:
     labels: list[Any]
     gold: Ints
     repeats: Floats
+    _encoder: DocumentEncoder  # which read the documents
+    _first_ids: Ints  # the id that it gave each feature
 
     @classmethod
     def read(
@@ -61,7 +63,8 @@ class TrainingSet:
 
         X = SparseRows.of_batches(batches(), features)
         columns = list(features), blocks_of(features, extractor), X
-        return cls(extractor, preparation, *columns, [*labels], np.hstack(gold), np.hstack(repeats))
+        rows = list(labels), np.hstack(gold), np.hstack(repeats)
+        return cls(extractor, preparation, *columns, *rows, encoder, np.arange(len(features)))
 
     def documents(self) -> Floats:
         """How many documents each label has."""
@@ -71,14 +74,22 @@ class TrainingSet:
         """Only these documents, with the features that they have."""
         X = self.X.take(rows)
         sample = replace(self, X=X, gold=self.gold[rows], repeats=self.repeats[rows])
-        return sample.of_features(np.bincount(X.columns, minlength=X.width) > 0)
+        return sample.of_features(X.columns_in_use())
 
     def of_features(self, kept: Bools) -> TrainingSet:
         """Only the features that are `kept`."""
         if kept.all():
             return self
         features = list(compress(self.features, kept.tolist()))
-        return replace(self, features=features, blocks=self.blocks[kept], X=self.X.of_columns(kept))
+        X, blocks, ids = self.X.of_columns(kept), self.blocks[kept], self._first_ids[kept]
+        return replace(self, features=features, blocks=blocks, X=X, _first_ids=ids)
+
+    def pass_on_words(self, encoder: DocumentEncoder) -> None:
+        """Spare an encoder of these features the search for each word's character n-grams."""
+        if self.extractor.char_ngrams:
+            new_ids = np.full(len(self._encoder.vocabulary), UNKNOWN)
+            new_ids[self._first_ids] = np.arange(len(self.features))
+            encoder.character_ids.take_over(self._encoder.character_ids, new_ids)
 
     def as_read_by(self, extractor: FeatureExtractor) -> TrainingSet:
         """What `extractor` would have found. It may be binary, or leave out a whole block."""
