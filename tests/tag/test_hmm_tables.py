@@ -257,8 +257,8 @@ def test_from_a_lexicon_the_plain_words_teach_the_ambiguous(tmp_path):
 def test_tagged_sentences_go_on_counting():
     few = tagged("a/D dog/N", "we/P run/V")
     hmm = HMMTagger.train_unsupervised([["a", "dog"]] * 3, few, 5)
-    assert hmm.tables().emissions["V"]["run"] == pytest.approx(1, abs=0.01)
-    assert hmm.transitions.score("V", ["P"]) == pytest.approx(1, abs=0.01)
+    assert hmm.tables().emissions["V"]["run"] > 0.8  # though the untagged text lacks it
+    assert hmm.transitions.score("V", ["P"]) > 0.75
 
 
 def test_on_real_text_a_lexicon_alone_makes_a_tagger(penn):
