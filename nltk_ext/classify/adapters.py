@@ -1,13 +1,16 @@
 """Between NLTK's interface for classifiers and scikit-learn's, in both directions."""
 
 from collections.abc import Iterable
+from inspect import signature
 from typing import Any
+
+from nltk.classify.api import ClassifierI
 
 from nltk_ext.classify.features.documents import Labeled, split_pair
 from nltk_ext.classify.scoring import Posterior
-from nltk_ext.core.errors import InvalidTypeError
+from nltk_ext.core.errors import InvalidTypeError, describe
 from nltk_ext.core.extras import import_extra
-lazy from nltk_ext.classify.scikit_learn import Estimator
+lazy from nltk_ext.classify.scikit_learn import estimator_class, named_options
 
 
 def as_estimator(model: Any, /, **options: Any) -> Any:
@@ -21,9 +24,14 @@ def as_estimator(model: Any, /, **options: Any) -> Any:
     >>> estimator.predict(["Great!"]).tolist()
     ['pos']
     """
-    if "model" in options:
-        options["base_model"] = options.pop("model")
-    return Estimator(model, **options)
+    model = getattr(model, "__self__", model)  # a class's `train` stands for the class
+    if not callable(train := getattr(model, "train", model)) or isinstance(model, ClassifierI):
+        raise InvalidTypeError(
+            f"expected a class such as SVMClassifier, or train_best, not {describe(model)}"
+        )
+    takes_more = any(p.kind is p.VAR_KEYWORD for p in signature(train).parameters.values())
+    more = sorted(options.keys() - named_options(model).keys()) if takes_more else []
+    return estimator_class(model, tuple(more))(**options)
 
 
 def is_estimator(thing: Any) -> bool:

@@ -1,6 +1,7 @@
 """Our classifiers as scikit-learn estimators. Only `as_estimator` imports this file."""
 
-from inspect import Parameter, signature
+from functools import cache
+from inspect import Parameter, Signature, signature
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from nltk_ext.classify.features.tables import as_column
 from nltk_ext.classify.multi_label import MultiLabelClassifier
 from nltk_ext.core.arrays import Floats
-from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
+from nltk_ext.core.errors import InvalidTypeError, InvalidValueError
 from nltk_ext.core.extras import import_extra
 
 _base, _validation, _multiclass, _sparse = (
@@ -23,68 +24,52 @@ _base, _validation, _multiclass, _sparse = (
 )
 
 
+@cache
+def estimator_class(model: Any, more: tuple[str, ...]) -> Any:
+    """A class for `model`, since scikit-learn reads the parameters from a constructor's signature.
+
+    :param more: the names of options that its `train` takes through `**`.
+    """
+    defaults = {**dict.fromkeys(more), **named_options(model)}
+
+    def __init__(self: Any, **params: Any) -> None:
+        if unknown := params.keys() - defaults.keys():
+            raise InvalidTypeError(f"{type(self).__name__} has no option {min(unknown)!r}")
+        vars(self).update(defaults | params)
+
+    parameters = [Parameter(n, Parameter.KEYWORD_ONLY, default=v) for n, v in defaults.items()]
+    parameters.insert(0, Parameter("self", Parameter.POSITIONAL_OR_KEYWORD))
+    __init__.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    name = getattr(model, "__name__", Estimator.__name__)
+    members = {"__init__": __init__, "_model": staticmethod(model), "_more": more}
+    return type(name, (Estimator,), members)
+
+
+def named_options(model: Any) -> dict[str, Any]:
+    """The options of a model's `train`, with their defaults. `fit` takes the weights."""
+    _, *options = signature(getattr(model, "train", model)).parameters.values()
+    named = (p for p in options if p.default is not Parameter.empty and p.name != "weights")
+    return {parameter.name: parameter.default for parameter in named}
+
+
 class Estimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignore[name-defined,misc]
-    """A classifier over documents. Its parameters are `model`, and the options of its `train`.
+    """A classifier over documents. Its parameters are the options of its model's `train`.
 
     :ivar classifier_: after `fit`, the trained classifier, which can `explain` and `save`.
     """
 
-    def __init__(self, model: Any, **options: Any) -> None:
-        self.model = model
-        self.set_params(**options)
+    _model: Any
+    _more: tuple[str, ...]
 
-    def _train(self) -> Any:
-        train = getattr(self.model, "train", self.model)
-        if not callable(train):
-            raise InvalidTypeError(
-                f"expected a class such as SVMClassifier, or train_best, not {describe(self.model)}"
-            )
-        return train
-
-    def _defaults(self) -> dict[str, Any]:
-        _, *options = signature(self._train()).parameters.values()
-        named = (p for p in options if p.default is not Parameter.empty and p.name != "weights")
-        return {_PARAMETER_OF.get(p.name, p.name): p.default for p in named}
-
-    def _options(self) -> dict[str, Any]:
-        """The options that were given."""
-        given = {n: v for n, v in vars(self).items() if n[0] != "_" and not n.endswith("_")}
-        return {name: value for name, value in given.items() if name != "model"}
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """`model`, and each option of its `train`."""
-        return {"model": self.model, **self._defaults(), **self._options()}
-
-    def set_params(self, **params: Any) -> Self:
-        """Change some parameters. `fit` checks their values."""
-        self.model = params.pop("model", self.model)
-        kinds = {p.kind for p in signature(self._train()).parameters.values()}
-        if Parameter.VAR_KEYWORD not in kinds and (unknown := params.keys() - self._defaults()):
-            raise InvalidValueError(
-                f"Invalid parameter {min(unknown)!r}; this model has {', '.join(self._defaults())}"
-            )
-        self.__dict__.update(params)
-        return self
-
-    def __getattr__(self, name: str) -> Any:
-        """An option that was not given has its default."""
-        if "model" in vars(self) and "_" not in (name[0], name[-1]) and name in self._defaults():
-            return self._defaults()[name]
-        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-
-    def __sklearn_clone__(self) -> Self:
-        return type(self)(self.model, **_base.clone(self._options(), safe=False))
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _blank, (self._model, self._more), self.__getstate__()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = tags.input_tags.dict = tags.input_tags.one_d_array = True
         tags.input_tags.two_d_array = False
-        tags.classifier_tags.multi_label = self.model is MultiLabelClassifier
+        tags.classifier_tags.multi_label = self._model is MultiLabelClassifier
         return tags
-
-    def __repr__(self) -> str:
-        options = "".join(f", {name}={value!r:.60}" for name, value in self._options().items())
-        return f"as_estimator({getattr(self.model, '__name__', self.model)}{options})"
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on documents, or on the rows of a matrix of counts, and their labels.
@@ -93,7 +78,7 @@ class Estimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignore[nam
         """
         if y is None:
             raise InvalidValueError("this requires y to be passed, but the target y is None")
-        if self.model is MultiLabelClassifier:
+        if self._model is MultiLabelClassifier:
             y = _validation.check_array(y.toarray() if _sparse.issparse(y) else y)
             classes, labels = np.arange(y.shape[1]), [np.flatnonzero(row).tolist() for row in y]
         else:
@@ -101,10 +86,11 @@ class Estimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignore[nam
             _multiclass.check_classification_targets(y)
             classes, labels = np.unique(y), y.tolist()
         _validation.check_consistent_length(documents := _documents(X), labels)
-        options = {_OPTION_OF.get(name, name): value for name, value in self._options().items()}
+        options = self.get_params(deep=False)
         if sample_weight is not None:
             options["weights"] = np.asarray(sample_weight, float).tolist()
-        self.classifier_ = self._train()(list(zip(documents, labels, strict=True)), **options)
+        train = getattr(self._model, "train", self._model)
+        self.classifier_ = train(list(zip(documents, labels, strict=True)), **options)
         self.classes_ = classes
         return self
 
@@ -112,7 +98,7 @@ class Estimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignore[nam
         """The label of each document; for `MultiLabelClassifier`, a row of 0 and 1."""
         _validation.check_is_fitted(self)
         answers, classes = self.classifier_.classify_many(_documents(X)), self.classes_
-        if self.model is MultiLabelClassifier:
+        if self._model is MultiLabelClassifier:
             rows = [[label in labels for label in range(len(classes))] for labels in answers]
             return np.array(rows, np.int64).reshape(-1, len(classes))
         return np.array(answers, classes.dtype)
@@ -134,12 +120,12 @@ class Estimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignore[nam
     def decision_function(self, X: Any) -> Floats:
         """`predict_log_proba`; with two classes, the log-odds of the second."""
         logs = self.predict_log_proba(X)
-        is_binary = logs.shape[1] == 2 and self.model is not MultiLabelClassifier
+        is_binary = logs.shape[1] == 2 and self._model is not MultiLabelClassifier
         return logs[:, 1] - logs[:, 0] if is_binary else logs
 
 
-# Some `train` methods have an option called "model" too.
-_PARAMETER_OF, _OPTION_OF = {"model": "base_model"}, {"base_model": "model"}
+def _blank(model: Any, more: tuple[str, ...]) -> Any:
+    return estimator_class(model, more)()
 
 
 def _documents(X: Any) -> list[Any]:

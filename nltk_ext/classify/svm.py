@@ -23,8 +23,9 @@ from nltk_ext.core.arrays import Floats
 from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidValueError
 
-# Until a model is calibrated, a margin of 1 is read as this many bits of log-odds.
-BITS_PER_MARGIN = 5.0
+# Until a model is calibrated, a margin of 1 is read as this many bits of log-odds. Calibration
+# finds from 5 to 14 on the data sets of the benchmarks.
+BITS_PER_MARGIN = 8.0
 # The lengths of the blocks of words, of n-grams and of characters, in proportion.
 _BLOCK_LENGTHS = {"tf-idf": (0.6, 0.5, 0.6), "presence": (0.5, 0.75, 0.4)}
 MANY_FEATURES = 300_000  # with more, the n-grams that only one document has are left out

@@ -217,7 +217,7 @@ def _name(thing: Any) -> str:
         return f"{_name(thing.func)}({options})"
     if is_estimator(thing):
         steps = [step for _, step in getattr(thing, "steps", [(None, thing)])]
-        return " + ".join(_name(getattr(step, "model", step)) for step in steps)
+        return " + ".join(type(step).__name__ for step in steps)
     if ismethod(thing):
         return _name(thing.__self__)
     return str((thing if isinstance(thing, type) or isroutine(thing) else type(thing)).__name__)

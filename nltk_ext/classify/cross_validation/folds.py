@@ -47,6 +47,8 @@ def sample_model(
     """
     if function not in _TRAINERS or any(options.get(name) is not None for name in _NOT_BY_FOLD):
         return None
+    if isinstance(options.get("alpha"), str):  # each fold must choose its own
+        return None
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
