@@ -70,9 +70,18 @@ def command_races(folder):
         return lambda: subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
     yield Race(
-        "`nltk-ext train classifier`, the reviews",
+        "`nltk-ext train classifier --method multinomial`, the reviews",
         "a scikit-learn script",
-        python("-m", "nltk_ext", "train", "classifier", "reviews.csv", "-o", "m"),
+        python(
+            "-m",
+            "nltk_ext",
+            "train",
+            "classifier",
+            "reviews.csv",
+            "--method=multinomial",
+            "-o",
+            "m",
+        ),
         python("-c", TRAIN),
     )
     for count, size in ((1, "one line"), (100_000, "100,000 lines")):

@@ -47,6 +47,7 @@ _MOST_WORK = 20_000_000_000
 _WORK_TO_CHOOSE = 15_000_000  # for more, the choice is made on a sample
 _WORK_FOR_FIVE_FOLDS = 500_000
 _SMALLEST_SAMPLE, _LARGEST_SAMPLE = 1500, 20_000  # documents
+_FEWEST = 10  # documents, to cross-validate on
 _SMALL = 200  # documents, which are not worth threads
 _FEW_LABELS = 4
 _ENOUGH = 50  # documents, to calibrate by or to prefer another model to the first
@@ -205,11 +206,17 @@ def _tuned_naive_bayes(
 
 def _best_of(candidates: list[Candidate], data: TrainingSet) -> ScoringClassifier:
     rows = _in_stratified_order(data)
+    if len(rows) < _FEWEST:
+        candidates[0].prepare(data)
+        model = candidates[0].trained()
+        title = f"Chose {candidates[0].name}; {len(rows)} documents are too few to compare models"
+        model.candidates = Figures([], _COLUMNS, title)
+        return model
     size = max(int(len(rows) * _WORK_TO_CHOOSE / max(_work(data), 1)), _SMALLEST_SAMPLE)
     size = min(size, _LARGEST_SAMPLE, len(rows))
     is_sample = size < len(rows)
     sample = data.of_documents(rows[np.arange(size) * len(rows) // size]) if is_sample else data
-    k = min(5 if _work(sample) < _WORK_FOR_FIVE_FOLDS else 3, size)
+    k = 5 if _work(sample) < _WORK_FOR_FIVE_FOLDS else 3
     rows = _in_stratified_order(sample)
     folds = [np.isin(np.arange(sample.X.height), rows[fold::k]) for fold in range(k)]
 

@@ -40,7 +40,7 @@ def estimator_class(model: Any, more: tuple[str, ...]) -> Any:
     parameters = [Parameter(n, Parameter.KEYWORD_ONLY, default=v) for n, v in defaults.items()]
     parameters.insert(0, Parameter("self", Parameter.POSITIONAL_OR_KEYWORD))
     __init__.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-    name = getattr(model, "__name__", Estimator.__name__)
+    name = str(getattr(model, "__name__", "Estimator"))
     members = {"__init__": __init__, "_model": staticmethod(model), "_more": more}
     return type(name, (Estimator,), members)
 

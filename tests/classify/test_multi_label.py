@@ -15,6 +15,7 @@ from nltk_ext.classify import (
     NBSVMClassifier,
     SVMClassifier,
 )
+from nltk_ext.corpus import read_labeled
 from nltk_ext.evaluate import MultiLabelReport, compare, cross_validate, evaluate, paired_test
 from tests.helpers.classifiers import COUNTED
 from tests.helpers.documents import topical_texts
@@ -103,6 +104,18 @@ def test_two_reports_are_tested_against_each_other(metric):
     nearly = MultiLabelReport(gold, [{9}, *gold[1:]])
     assert paired_test(right, wrong, metric=metric).p_value < 0.01
     assert paired_test(right, nearly, metric=metric).p_value == 1
+
+
+def test_a_corpus_with_several_categories_to_a_file_gives_sets(tmp_path, monkeypatch):
+    for name in "training/1", "training/2", "test/3":
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(name[-1])
+    monkeypatch.setattr(nltk.data, "path", [str(tmp_path), *nltk.data.path])
+    topics = {"training/1": ["oil"], "training/2": ["oil", "ship"], "test/3": ["ship"]}
+    reader = nltk.corpus.CategorizedPlaintextCorpusReader(str(tmp_path), [*topics], cat_map=topics)
+    monkeypatch.setattr(nltk.corpus, "reuters", reader)
+    assert list(read_labeled("reuters:training")) == [("1", {"oil"}), ("2", {"oil", "ship"})]
+    assert list(read_labeled("reuters:test", multi_label=True)) == [("3", {"ship"})]
 
 
 def test_it_cross_validates():

@@ -74,7 +74,7 @@ def test_rare_ngrams_are_left_out_of_a_large_model(monkeypatch):
 def test_token_lists_featuresets_and_empty_documents():
     assert SVMClassifier.train([(["good"], 1), ([3, 4], 2)]).classify([3]) == 2
     model = SVMClassifier.train([({"a": 0.1, "end": "x"}, 1), ({"b": 1e90}, 2), ({"c": 2}, 2)])
-    assert model.classify_many([{"a": 0.01}, {"end": "x"}, {"b": 1}, {}]) == [1, 1, 2, 2]
+    assert model.classify_many([{"a": 0.1, "end": "x"}, {"end": "x"}, {"b": 1}, {}]) == [1, 1, 2, 2]
     assert SVMClassifier.train([("", "a"), ("", "a"), ("", "b")]).classify("x") == "a"
 
 

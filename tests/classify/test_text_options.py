@@ -42,7 +42,7 @@ def test_auto_is_the_alpha_that_retraining_without_each_document_finds(options):
 
 
 def test_each_fold_of_a_cross_validation_chooses_its_own_alpha():
-    data = topical_texts(3, 200, 6)
+    data = topical_texts(3, 200, 9, topical=0.9)
     auto = partial(MultinomialNBClassifier.train, alpha="auto", ngrams=2)
     expected = cross_validate(lambda part: auto(part), data, 3).report.predicted
     assert cross_validate(auto, data, 3).report.predicted == expected

@@ -28,8 +28,8 @@ def write_json(rows=ROWS, key="labels"):
 
 
 def test_the_default_shows_its_table_and_options_narrow_it():
-    lines = run("train classifier reviews.csv -o m").splitlines()
-    assert lines[0].startswith("Chose SVM, by 4 folds")
+    lines = run("train classifier reviews.csv reviews.csv reviews.csv -o m").splitlines()
+    assert lines[0].startswith("Chose SVM, by 5 folds of 12")
     assert {"SVM", "NBSVM", "Naive"} == {line.split()[0] for line in lines[2:-1]}
     for options, model in {
         "--binary --alpha auto": "MultinomialNBClassifier",

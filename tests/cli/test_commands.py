@@ -54,14 +54,17 @@ def test_each_method_trains_what_python_does(method):
         "tagger": ("tagger", "gold.txt", read_tagged_sents),
         "language model": ("lm", "cats.txt", partial(read_sents, split="spaces")),
     }[kind]
-    assert class_name in run(f"train {command} {name} --method {method} -o m")
-    type(nltk_ext.load("m")).train(read(name)).save("python")
+    said, trained = run(f"train {command} {name} --method {method} -o m"), type(nltk_ext.load("m"))
+    assert trained.__name__ in said
+    assert class_name in (trained.__name__, "train_best")
+    (nltk_ext.classify.train_best if method == "best" else trained.train)(read(name)).save("python")
     assert Path("m").read_bytes() == Path("python").read_bytes()
 
 
 def test_options_reach_the_model():
     run("train classifier --binary --ngrams 2 --alpha 0.5 -o m", Path("reviews.csv").read_text())
-    MultinomialNBClassifier.train(read_labeled("reviews.csv"), 0.5, True, 2).save("python")
+    pairs = read_labeled("reviews.csv")
+    MultinomialNBClassifier.train(pairs, 0.5, True, 2, tokenizer="punctuation").save("python")
     assert Path("m").read_bytes() == Path("python").read_bytes()
     Path("more.csv").write_text("text,label\ngreat,pos\ndull,neg\n")
     run("train classifier reviews.csv --calibrate more.csv -o m")
@@ -202,7 +205,7 @@ def test_generating_is_repeatable():
         ("train classifier reviews.csv -o no/out", "there is no folder no"),
         ("train classifier reviews.csv", "Missing option '-o'"),
         ("train classifier reviews.csv -o out --method tree", "'tree' is not one of"),
-        ("train classifier reviews.csv -o out --order 2", "--order is not an option of multinom"),
+        ("train classifier reviews.csv -o out --method svm --order 2", "--order is not an option"),
         ("train classifier reviews.csv -o out --alpha -1", "alpha must not be negative"),
         ("train tagger cats.txt -o out", "cats.txt, line 1: expected word/TAG"),
         ("train lm -o out", "the input has no sentences"),

@@ -142,7 +142,7 @@ REFUSED = [
     ("a.jsonl", JSONL + '{"text": "a", ', "line 3: it is not JSON"),
     ("a.jsonl", JSONL + '{"text": "a"}', "line 3: none of the keys 'text' can be 'label'"),
     ("a.jsonl", JSONL + '{"text": "a", "label": null}', "line 3: the label is empty"),
-    ("a.jsonl", JSONL + '{"text": "a", "label": ["b"]}', "line 3: 'label' must be a string"),
+    ("a.jsonl", JSONL + '{"text": "a", "label": [["b"]]}', "line 3: 'label' must be a string"),
     ("a.jsonl", JSONL + "7", "line 3: expected a JSON object"),
     ("a.json", '\n[{"text": "a",\n"label": "b"},\n{"text": "c"}]', "line 4: none of the keys"),
     ("a.json", "[" * 100_000, "nested too deeply"),

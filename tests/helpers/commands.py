@@ -35,7 +35,7 @@ def files(tmp_path, monkeypatch):
     for line, content in TRANSCRIPT:
         if line.startswith("cat "):
             Path(line[4:]).write_text(content.rstrip() + "\n")
-    run("train classifier reviews.csv -o c")
+    run("train classifier reviews.csv --method multinomial -o c")
     run("train lm cats.txt --method mle --order 2 -o l")
     lexicon = {"the": ["DET"], "we": ["PRON"], "can": ["V PRES", "N"]}
     ConstraintTagger(lexicon, "REMOVE:no-verb (V) IF (-1 (DET)) ;").save("t")
