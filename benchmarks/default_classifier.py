@@ -22,7 +22,7 @@ from nltk_ext.corpus import read_labeled
 from nltk_ext.evaluate import MultiLabelReport, cross_validate, evaluate, splits
 
 CORPORA = ("reuters", "qc", "subjectivity")
-TIMED = ("movie_reviews", "subjectivity", "qc, fine", "Reuters, 52 labels")
+TIMED = ("movie_reviews", "subjectivity", "qc, fine")
 CALLS = 100
 
 
