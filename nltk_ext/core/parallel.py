@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from itertools import chain, islice
 
 from nltk_ext.core.errors import InvalidValueError
@@ -45,10 +45,16 @@ def parallel_map[Item, Result](
         for item in chain(first, items):
             pending.append(pool.submit(work, item))
             if len(pending) > 2 * threads:
-                yield pending.popleft().result()
+                yield _result(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield _result(pending.popleft())
     finally:
         if stop:
             stop.set()
         pool.shutdown(cancel_futures=True)  # after Ctrl-C, only work that has begun is awaited
+
+
+def _result[Result](future: Future[Result]) -> Result:
+    while not future.done():
+        wait([future], timeout=0.2)  # on Windows, Ctrl-C can break only a timed wait
+    return future.result()

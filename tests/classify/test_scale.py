@@ -11,7 +11,6 @@ from itertools import pairwise
 import nltk
 import numpy as np
 import pytest
-from sklearn.svm import LinearSVC
 
 from nltk_ext import NltkExtError
 from nltk_ext.classify import (
@@ -22,6 +21,7 @@ from nltk_ext.classify import (
     NaiveBayesClassifier,
     NBSVMClassifier,
 )
+from nltk_ext.classify.linear import solver
 from nltk_ext.classify.linear.weights import WeightMatrix
 from nltk_ext.classify.sparse_table import Cells, SparseTable
 from nltk_ext.lm import ModifiedKneserNey
@@ -155,22 +155,23 @@ def test_new_words_leave_nothing_behind(model):
     assert peak_of(lambda: stream(300)) < 100e3  # the words take 700 kB
 
 
-def test_ctrl_c_does_not_wait_for_the_svms_solver(ctrl_c, monkeypatch):
-    released = threading.Lock()
-    released.acquire()
+def test_ctrl_c_ends_the_svms_solvers_on_all_threads(ctrl_c, monkeypatch):
+    pressed, passes = threading.Lock(), []
 
-    def fit(*_):
-        _thread.interrupt_main()
-        released.acquire(timeout=20)  # like liblinear, this does not notice
+    def never_converging(X, y, softness, scales, active, *_):
+        if pressed.acquire(blocking=False):
+            _thread.interrupt_main()
+        passes.append(time.sleep(0.01))
+        return len(active), 1.0
 
-    monkeypatch.setattr(LinearSVC, "fit", fit)
-    start = time.monotonic()
+    monkeypatch.setattr(solver, "sized", lambda *_: never_converging)
+    monkeypatch.setattr(solver, "_WORTH_THREADS", 0)
+    monkeypatch.setenv("NLTK_EXT_THREADS", "2")
+    threads = threading.active_count()
     with pytest.raises(KeyboardInterrupt):
-        NBSVMClassifier.train(apart(2, 2))
-    released.release()
-    assert time.monotonic() - start < 10
-    monkeypatch.undo()
-    assert NBSVMClassifier.train(apart(2, 2)).classify(["1.0"]) == 1
+        NBSVMClassifier.train(apart(3, 2))
+    assert len(passes) < 500  # each solver would make thousands
+    assert threading.active_count() <= threads
 
 
 def test_a_mixture_without_bins_keeps_no_vocabulary_for_each_context():
