@@ -1,1 +1,7 @@
-"""From those rules to the arrays that the runtime reads."""
+"""From a grammar's rules to the arrays that the runtime reads. Start with `tables`.
+
+- `tables` describes every array and record, both those of the grammar and those of a run.
+- `compile` turns each rule into a record, and each of its contextual tests into a chain of steps.
+- `sets` turns the sets into a graph, which gives each set that a rule tests one bit.
+- `forgetting` finds the few sets for which a habit of vislcg3's must be imitated.
+"""
