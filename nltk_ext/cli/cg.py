@@ -1,7 +1,6 @@
 """`nltk-ext cg`."""
 
 import gc
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,19 +11,19 @@ import click
 
 from nltk_ext.cli.inputs import standard_input
 from nltk_ext.cli.outputs import binary_sink, file_to_write
+from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.files import open_input
 lazy from nltk_ext.cg import Grammar, Settings
+lazy from nltk_ext.cg.settings import parse_sections
 
 _TRACE_LAYOUTS = ("names_only", "hide_removed")
 
 
 def _sections(context: click.Context, option: click.Parameter, text: str | None) -> Any:
-    if text is None or re.fullmatch(r"[0-9]{1,5}", text):
-        return text and int(text)
-    if not re.fullmatch(r"[0-9]{1,3}(-[0-9]{1,3})?(,[0-9]{1,3}(-[0-9]{1,3})?)*", text):
-        raise click.BadParameter("expected a number, or ranges such as 1,4-6")
-    ranges = [[int(end) for end in part.split("-")] for part in text.split(",")]
-    return [number for ends in ranges for number in range(ends[0], ends[-1] + 1)]
+    try:
+        return None if text is None else parse_sections(text)
+    except InvalidValueError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 @contextmanager
@@ -69,6 +68,18 @@ def _plain_warnings() -> Iterator[None]:
 @click.option(
     "-o", "--no-pass-origin", is_flag=True, help="Let no test scan past the rule's target."
 )
+@click.option("-e", "--show-end-tags", is_flag=True, help="Write <<< on a window's last cohort.")
+@click.option("--ordered", is_flag=True, help="Keep apart readings whose tags differ in order.")
+@click.option("-u", "--unsafe", is_flag=True, help="Let rules remove a cohort's last reading.")
+@click.option("--nrules", default="", metavar="REGEX", help="Run only the rules with such a name.")
+@click.option("--nrules-v", default="", metavar="REGEX", help="Run no rule with such a name.")
+@click.option("--no-mappings", is_flag=True, help="Run no MAP, ADD or REPLACE.")
+@click.option("--no-corrections", is_flag=True, help="Run no SUBSTITUTE or APPEND.")
+@click.option("--no-before-sections", is_flag=True, help="Run no rule before the sections.")
+@click.option("--no-sections", is_flag=True, help="Run no rule in a section.")
+@click.option("--no-after-sections", is_flag=True, help="Run no rule after the sections.")
+@click.option("--no-magic-readings", is_flag=True, help="Leave a cohort with no readings alone.")
+@click.option("--trace-encl", is_flag=True, help="Trace, and mark each pass of PARENTHESES.")
 @click.option("--split-mappings", is_flag=True, help="Write a reading for each mapping tag.")
 @click.option("--unique-tags", is_flag=True, help="Write each tag of a reading once.")
 @click.option("--grammar-only", is_flag=True, help="Only check the grammar.")

@@ -1,6 +1,8 @@
 """A `Definition` to the tables that the kernels run. Every index in them is made here."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import accumulate, chain
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -9,6 +11,7 @@ import numpy as np
 
 from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.forgetting import ForgettableSets
+from nltk_ext.cg.compiler.options import anchors_of, fields_of_options, jump_target
 from nltk_ext.cg.compiler.sets import FIRST_ATOMS, ConstantPool, SetCompiler, Term, is_unified
 from nltk_ext.cg.compiler.tables import NONE, Records
 from nltk_ext.cg.syntax import rules
@@ -21,6 +24,7 @@ from nltk_ext.core.vocabulary import Vocabulary
 _FIRST_TAGS = (*(atom.text for atom in FIRST_ATOMS), "\0placeholder")
 # When a test is run: at once, from the summaries; once for all the readings; or for each.
 _SIMPLE, _SHARED, _EACH_READING = range(3)
+_DEPENDENCY = re.compile(r"(?:[0-9]+|[cd]|pp?)->(?:[0-9]+|[pm])|R:\*")  # in a recipe for a split
 _SCANS = {"": tables.FIXED, "*": tables.SCAN, "**": tables.DEEP_SCAN}
 # The field of a step that each sign sets. Of two signs for the same field, the later one wins.
 _SIGNS = {
@@ -29,7 +33,8 @@ _SIGNS = {
     "<": ("spans_left", True),
     ">": ("spans_right", True),
     "X": ("marks", True),
-    "x": ("jumps", True),
+    "x": ("place", tables.MARK),
+    "w": ("is_noted", True),
     "A": ("attaches", True),
     "S": ("has_self", True),
     "N": ("self_passes", True),
@@ -38,11 +43,12 @@ _SIGNS = {
     "t": ("scope", tables.ONLY_OTHERS),
     "T": ("scope", tables.ONLY_ACTIVE),
 }
-_MAY_HOLD_WITHOUT_SET = itemgetter("negates", "spans_left", "spans_right", "jumps")
-_ALWAYS_TRUE = Step(Position(0), SetExpression((rules.ANY,)))
+_FATES = {"D": tables.DELETED, "d": tables.DELAYED, "I": tables.IGNORED}
+_LOOKS = {"LOOKDELETED": "D", "LOOKDELAYED": "d", "LOOKIGNORED": "I"}
+_MAY_HOLD_WITHOUT_SET = itemgetter("negates", "spans_left", "spans_right", "sees")
 _BLANK_STEP = dict.fromkeys(tables.STEP.names or (), 0)
 _BLANK_STEP |= dict.fromkeys(("next", "wanted", "check", "barrier", "careful_barrier"), NONE)
-_BLANK_RULE = dict.fromkeys(tables.RULE.names or (), 0)
+_BLANK_STEP["place"] = NONE
 
 
 class RuleStrings(NamedTuple):
@@ -51,6 +57,7 @@ class RuleStrings(NamedTuple):
     new: list[Tag | Term]
     old: list[Tag | Term]
     slots: dict[object, int]
+    has_output: bool  # the variables that it changes are written to the stream
 
 
 class Compiled(NamedTuple):
@@ -62,11 +69,12 @@ class Compiled(NamedTuple):
     spans_windows: bool  # a test can look into another window
     reorders_tests: bool  # the order of some rule's tests matters, and lasts from window to window
     only_removes: bool  # no rule changes or adds a reading
+    uses_variables: bool
 
 
-def compile_grammar(definition: Definition) -> Compiled:
-    """The tables for a grammar."""
-    return _Compiler(definition).compiled()
+def compile_grammar(definition: Definition, errors: list[str] | None = None) -> Compiled:
+    """The tables for a grammar. If `errors` is given, it takes the message for each bad rule."""
+    return _Compiler(definition).compiled(errors)
 
 
 class _Override(NamedTuple):
@@ -88,76 +96,105 @@ class _Compiler:
         self._templates: dict[tuple[Any, ...], int] = {}
         self._forgettable = ForgettableSets(self._constants)
         self._capturing = self._forgets = False  # of the rule at hand
+        self._looks = ""  # the signs that its options give to all its tests
 
-    def compiled(self) -> Compiled:
-        records, sets, named = [], self._sets, self._definition.sets
-        all_rules = self._definition.all_rules()
-        lengths = accumulate(len(section) + 1 for section in self._definition.sections)
+    def compiled(self, errors: list[str] | None) -> Compiled:
+        definition, sets, named = self._definition, self._sets, self._definition.sets
+        all_rules = definition.all_rules()
+        lengths = accumulate(len(section) + 1 for section in definition.sections)
         self._constants.count_size(sum(lengths))  # each stage has the rules of those before it
-        reached = [[list(self._walk(test)) for test in rule.tests] for rule in all_rules]
-        try:
-            for rule, tests in zip(all_rules, reached, strict=True):  # noqa: B007
-                self._forgettable.add(chain(*tests), sets)
-            for index, rule in enumerate(all_rules):
-                records.append(self._rule(index, rule, reached[index]))
-        except GrammarError as error:
-            raise GrammarError(f"line {rule.line}: {error}\n    {str(rule)[:200]}") from None
-        tested = [*self._definition.static_sets, rules.DELIMITERS, rules.SOFT_DELIMITERS]
-        in_python = (tag.text for entries in sets.python_lists for tag in chain(*entries))
+        rule_records = _records(self._rules(all_rules, errors), tables.RULE)
+        tested = [*definition.static_sets, *rules.DELIMITER_KEYWORDS]
+        in_python = [tag.text for tag in chain(*sets.python_entries)]
         tested += [text.removeprefix("SET:") for text in in_python if text.startswith("SET:")]
         bits = {name: sets.bit(sets.operand(name)) for name in tested if name in named}
-        steps, rule_records = _records(self._steps, tables.STEP), _records(records, tables.RULE)
-        uses_any_sub = rules.ANY_SUB in steps["sub"] or rules.ANY_SUB in rule_records["sub"]
-        delimiters = (bits.get(name, NONE) for name in (rules.DELIMITERS, rules.SOFT_DELIMITERS))
+        steps = _records(self._steps, tables.STEP)
+        uses_variables = any(text.startswith(rules.VARIABLES) for text in in_python)
+        uses_variables |= any(rule.action.endswith("VARIABLE") for rule in all_rules)
+        parentheses = [sets.bit(sets.operand((tag,))) for tag in chain(*definition.parentheses)]
+        grammar = (
+            *(bits.get(name, NONE) for name in rules.DELIMITER_KEYWORDS),
+            *self._constants.add(parentheses),
+            rules.ANY_SUB in steps["sub"] or rules.ANY_SUB in rule_records["sub"],
+            any(tag.spans_line for tag in sets.atoms),
+            uses_variables,
+        )
         arrays = sets.tables() | {  # first, because it adds to the constants
-            "grammar": np.array([(*delimiters, uses_any_sub)], tables.GRAMMAR),
+            "grammar": np.array([grammar], tables.GRAMMAR),
             "steps": steps,
             "rules": rule_records,
             "constants": np.array(self._constants, np.int32),
             "test_order": np.array(self._tests, np.int32),
         }
-        spans = bool((steps["spans_left"] | steps["spans_right"]).any())
-        reorders = bool(rule_records["reorders_tests"].any())
-        only_removes = all(rule.action in rules.REMOVING for rule in all_rules)
-        literals = list(self._literals)
-        return Compiled(arrays, sets, literals, self._strings, bits, spans, reorders, only_removes)
+        return Compiled(
+            arrays,
+            sets,
+            list(self._literals),
+            self._strings,
+            bits,
+            spans_windows=bool((steps["spans_left"] | steps["spans_right"]).any()),
+            reorders_tests=bool(rule_records["reorders_tests"].any()),
+            only_removes=all(rule.action in rules.REMOVING for rule in all_rules),
+            uses_variables=uses_variables,
+        )
+
+    def _rules(self, all_rules: list[Rule], errors: list[str] | None) -> list[dict[str, int]]:
+        reached = [[[*self._walk(t)] for t in rule.tests + rule.merged] for rule in all_rules]
+        records: list[dict[str, int]] = []
+        anchors, inner = anchors_of(self._definition), sum(map(len, self._definition.rule_groups()))
+        with suppress(GrammarError):  # which is met again below, with its rule
+            self._forgettable.add(chain(*chain(*reached)), self._sets)
+        for index, rule in enumerate(all_rules):
+            try:
+                record = self._rule(index, rule, reached[index])
+                record["inner_start"], record["inner_end"] = inner, (inner := inner + len(rule.rules))
+                if rule.action == "JUMP":
+                    record["jump_to"] = jump_target(self._tag_list(rule.tags)[0], anchors)
+                records.append(record)
+            except GrammarError as error:
+                message = f"line {rule.line}: {error}\n    {str(rule)[:200]}"
+                if errors is None or self._constants.is_too_large:
+                    raise GrammarError(message) from None
+                errors.append(message)
+        return records
 
     def _rule(self, index: int, rule: Rule, reached: list[list[Step]]) -> dict[str, int]:
-        sets, options = self._sets, rule.options
+        sets, record = self._sets, fields_of_options(rule)
         sets.slots, self._templates, self._forgets = Vocabulary(), {}, False
-        new, old, anchor = map(self._tag_list, (rule.tags, rule.old_tags, rule.anchor))
+        self._looks = "".join(_LOOKS.get(option, "") for option in rule.options)
+        new, old, anchor = self._tag_lists(rule, record)
         target = sets.term(rule.target)
         terms = [[sets.term(s) for step in steps for s in step.sets()] for steps in reached]
-        has_strings = not all(map(_is_literal, new + old))
-        self._capturing = has_strings or any(term.has_varstring for term in chain([target], *terms))
-        is_removing = rule.action in rules.REMOVING
-        repeats = (is_removing and "NOITERATE" not in options) or "ITERATE" in options
-        record = _BLANK_RULE | {
-            "action": rules.ACTIONS.index(rule.action),
-            "sub": rule.sub,
-            "wordform": self._wordform(rule.wordform) if rule.wordform else NONE,
-            "unsafe": "UNSAFE" in options,
-            "needs_ambiguity": rule.action == "SELECT" or (is_removing and "UNSAFE" not in options),
-            "iterates": repeats and rule.action != "REMCOHORT",
-            "keeps_mark": "REMEMBERX" in options,
-            "skips_mapped": rule.action in ("MAP", "ADD", "REPLACE"),
-            "has_strings": has_strings,
-            "is_before": rule.side == "BEFORE",
-            "has_anchor": bool(anchor),
-            "shift": {"REMCOHORT": -1, "ADDCOHORT": rule.side == "BEFORE"}.get(rule.action, 0),
-        }
+        record["has_strings"] = not all(map(_is_literal, new + old))
+        self._capturing = bool(record["has_strings"]) or rule.action.endswith("VARIABLE")
+        self._capturing |= any(term.has_varstring for term in chain([target], *terms))
+        record["wordform"] = self._wordform(rule.wordform) if rule.wordform else NONE
         record["target"], record["check"] = self._bit_and_check(target)
+        record["places"] = 1 | sum(1 << place for place in _contexts_in(target))
         self._add_tests(record, rule, reached, terms)
-        if not all(map(_is_literal, anchor)):
-            raise GrammarError(f"only plain tags are supported after {rule.side}")
         for name, tags in (("new", new), ("old", old), ("anchor", anchor)):
-            texts = [tag.text for tag in tags if isinstance(tag, Tag) and _is_literal(tag)]
-            bounds = self._constants.add([*self._literals.ids(texts)])
-            record[f"{name}_start"], record[f"{name}_end"] = bounds
+            if tags:
+                texts = [tag.text for tag in tags if isinstance(tag, Tag) and _is_literal(tag)]
+                bounds = self._constants.add([*self._literals.ids(texts)])
+                record[f"{name}_start"], record[f"{name}_end"] = bounds
         if self._capturing or sets.slots:
-            self._strings[index] = RuleStrings(new, old, sets.slots)
+            self._strings[index] = RuleStrings(new, old, sets.slots, "OUTPUT" in rule.options)
         record["bindings"] = len(sets.slots)
         return record
+
+    def _tag_lists(self, rule: Rule, record: dict[str, int]) -> list[list[Tag | Term]]:
+        """The tags that a rule adds, those that it takes out, and those that it adds beside."""
+        if rule.action == "RESTORE" and rule.tags:
+            if (restored := self._sets.term(rule.tags)).is_dynamic:
+                raise GrammarError("RESTORE needs a set that depends on a reading's tags alone")
+            record["restored"] = self._sets.bit(restored)
+            return [[], [], []]
+        new, old, anchor = map(self._tag_list, (rule.tags, rule.old_tags, rule.anchor))
+        if not all(map(_is_literal, anchor)):
+            raise GrammarError(f"only plain tags are supported after {rule.side}")
+        if rule.action == "SPLITCOHORT":
+            new = [t for t in new if not (isinstance(t, Tag) and _DEPENDENCY.fullmatch(t.text))]
+        return [new, old, anchor]
 
     def _wordform(self, tag: Tag) -> int:
         """The bit for the tag before a rule. A "lemma" there matches nothing."""
@@ -168,14 +205,14 @@ class _Compiler:
         self, record: dict[str, int], rule: Rule, reached: list[list[Step]], terms: list[list[Term]]
     ) -> None:
         """Put a rule's tests in order, and note when it need not be tried at all."""
-        firsts = [self._test(test, NONE, None, 0) for test in rule.tests]
+        firsts = [self._test(test, NONE, None, 0) for test in rule.tests + rule.merged]
         signs = [{*chain(*(s.position.signs for s in steps if s.position))} for steps in reached]
         all_signs = set().union(*signs)
         binds = [any(map(self._is_dynamic, of_test)) for of_test in terms]
         ranks = [_SIMPLE if self._steps[first]["is_simple"] else _SHARED for first in firsts]
         for i in range(len(ranks)):
             ranks[i] = _EACH_READING if binds[i] or signs[i] & {"T", "t"} else ranks[i]
-        keeps_order = "REMEMBERX" in rule.options or "A" in all_signs
+        keeps_order = bool(record["keeps_mark"] or record["notes_cohorts"]) or "A" in all_signs
         if keeps_order or (self._forgets and (rule.sub or record["check"] != NONE)):
             ranks = [_EACH_READING] * len(ranks)
         elif self._forgets:  # then just the tests that vislcg3 would run are run
@@ -200,7 +237,8 @@ class _Compiler:
             and not is_bound
             and self._forgettable.is_plain(target),
             must_split=rule.action in rules.REMOVING
-            and not (record["unsafe"] or rule.sub or target.is_dynamic)
+            and not (record["unsafe"] or record["unmaps_last"] or record["skips_mapped"])
+            and not (rule.sub or target.is_dynamic)
             and ("A" in all_signs or not (self._forgets or all_signs & {"T", "t"})),
         )
 
@@ -208,6 +246,7 @@ class _Compiler:
         """Each set that the window must have for a test to hold, and its offset from the target."""
         offset = 0
         while step["kind"] <= tables.DEEP_SCAN and not any(_MAY_HOLD_WITHOUT_SET(step)):
+            offset = offset if step["place"] == NONE else tables.ANYWHERE
             is_fixed = step["kind"] == tables.FIXED and not (step["absolute"] or step["has_self"])
             is_fixed &= abs(offset + step["offset"]) < tables.ANYWHERE > offset
             offset = offset + step["offset"] if is_fixed else tables.ANYWHERE
@@ -256,7 +295,7 @@ class _Compiler:
                 tries = [self._step(step._replace(negates=False), then, override_here, depth)]
                 index = self._add(kind=tables.ALTERNATIVES, negates=step.negates)
                 then = self._link_choices(
-                    index, [*tries, self._looking_step(_ALWAYS_TRUE, NONE, None)]
+                    index, [*tries, self._looking_step(rules.ALWAYS_TRUE, NONE, None)]
                 )
             else:
                 then = self._step(step, then, override_here, depth)
@@ -293,9 +332,9 @@ class _Compiler:
         assert step.wanted
         wanted, position = self._sets.term(step.wanted), step.position
         if override:
-            offset, scan, signs, _ = override.position
+            offset, scan, signs, _, start = override.position
             scan = scan or ("**" if offset and "@" not in signs else "")
-            position = Position(offset, scan, signs, position.sub)
+            position = Position(offset, scan, signs, position.sub, start)
             step = step._replace(
                 barrier=override.barrier or step.barrier,
                 careful_barrier=override.careful_barrier or step.careful_barrier,
@@ -311,29 +350,33 @@ class _Compiler:
 
     def _add_look(self, step: Step, at: Position, wanted: Term, then: int, is_first: bool) -> int:
         """Add a step and its barriers. It `is_first` if it starts a template with a position."""
-        offset, scan, signs, sub = at
+        offset, scan, signs, sub, start = at
+        signs += self._looks
         fields = {"kind": _SCANS[scan], "next": then, "offset": offset, "sub": sub}
         fields.update(is_not=step.is_not, negates=step.negates, starts_template=is_first)
-        fields.update(_SIGNS[sign] for sign in _SIGNS if sign in signs)
+        if signs:
+            fields.update(_SIGNS[sign] for sign in _SIGNS if sign in signs)
+            fields["sees"] = sum(_FATES[sign] for sign in _FATES if sign in signs)
+        if start:
+            fields["place"] = rules.PLACES.index(start)
         for name, is_careful in (("barrier", False), ("careful_barrier", True)):
             if scan and (barrier := getattr(step, name)):
                 look = {"kind": tables.FIXED, "careful": is_careful, "is_not": step.is_not}
+                look["sees"] = fields.get("sees", 0)
                 fields[name] = self._add_with_set(self._sets.term(barrier), look)
-        is_simple = then == NONE and not (scan or sub or signs.strip("C") or step.negates)
+        is_simple = then == NONE and not (scan or sub or start or signs.strip("C") or step.negates)
         fields["is_simple"] = is_simple and not (step.is_not and "C" in signs)
         return self._add_with_set(wanted, fields)
 
     def _add_with_set(self, wanted: Term, fields: dict[str, int]) -> int:
         """Add a step that looks for a set."""
         fields["wanted"], fields["check"] = self._bit_and_check(wanted)
-        fields["uses_summary"] = not (fields.get("sub") or fields.get("scope"))
+        fields["uses_summary"] = not (fields.get("sub") or fields.get("scope") or fields.get("sees"))
         is_simple = bool(fields.get("is_simple")) and fields["check"] == NONE
-        if wanted in self._forgettable:
-            is_unsound = wanted.node in self._forgettable.unsound
+        if wanted in self._forgettable and not (fields.get("sees") or fields.get("scope")):
             looks_for_any = fields["kind"] == tables.SCAN or not fields.get("careful")
             forgets = looks_for_any and not fields.get("sub")
-            fields["may_forget"] = forgets or is_unsound or not fields["uses_summary"]
-            is_simple &= not is_unsound
+            fields["may_forget"] = forgets or not fields["uses_summary"]
             self._forgets |= forgets
         return self._add(**fields | {"is_simple": is_simple})
 
@@ -341,6 +384,14 @@ class _Compiler:
         self._constants.count_size(0, 1)
         self._steps.append(_BLANK_STEP | fields)
         return len(self._steps) - 1
+
+
+def _contexts_in(term: Term) -> set[int]:
+    """The n of each _Cn_ in a target. Inside a WITH, the rule is tried on those cohorts too."""
+    if not term.is_dynamic:
+        return set()
+    places = {rules.PLACES.index(t.text) for t in chain(*term.entries) if t.text in rules.PLACES}
+    return places.union(*map(_contexts_in, term.parts)) & {*range(1, 10)}
 
 
 def _is_literal(tag: Tag | Term) -> bool:

@@ -1,17 +1,17 @@
 """A habit of vislcg3's on which the output of real grammars depends.
 
 When a test finds no reading of a cohort in a set, vislcg3 forgets that the cohort could be in that
-set. A later test for it fails unseen, even one of a sub-reading or with the sign T or t. So it
-matters which tests are run, and vislcg3 starts with the test of a rule that last failed.
+set. A later test for it fails unseen, even one of a sub-reading. So it matters
+which tests are run, and vislcg3 starts with the test of a rule that last failed.
 
-The engine does the same for the few sets where it can make a difference: the fragile ones.
+The engine does the same for the few sets where it can make a difference.
 """
 
 from collections.abc import Iterable
 from itertools import chain
 
 from nltk_ext.cg.compiler.sets import ConstantPool, SetCompiler, Term
-from nltk_ext.cg.syntax.patterns import number_of
+from nltk_ext.cg.syntax.numbers import number_of
 from nltk_ext.cg.syntax.rules import ANY, Step
 
 
@@ -21,17 +21,13 @@ class ForgettableSets:
     def __init__(self, constants: ConstantPool) -> None:
         self._constants = constants
         self.nodes: set[int] = set()
-        self.unsound: set[int] = set()  # those that may be forgotten though a reading is in them
 
     def add(self, steps: Iterable[Step], sets: SetCompiler) -> None:
-        """Note the sets that any of `steps` looks for in only a part of a cohort."""
+        """Note the sets that any of `steps` looks for in a sub-reading."""
         for step in steps:
-            if step.position and step.wanted:
-                is_partial = "T" in step.position.signs or "t" in step.position.signs
+            if step.position and step.position.sub and step.wanted:
                 term = sets.term(step.wanted)
-                if (is_partial or step.position.sub) and self.is_plain(term):
-                    self.nodes.add(term.node)
-                    self.unsound.update([term.node] if is_partial else ())
+                self.nodes.update([term.node] * self.is_plain(term))
 
     def __contains__(self, term: Term) -> bool:
         return term.node in self.nodes and not term.is_dynamic

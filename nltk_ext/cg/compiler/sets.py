@@ -4,9 +4,8 @@ What depends on the reading alone becomes a node, and is worked out once for eac
 The rest, such as $$ and varstrings, becomes checks that run each time.
 """
 
-import math
 from collections.abc import Callable
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.tables import ANY_OF, BOTH, EXCEPT, NO, NONE, YES, Records
 from nltk_ext.cg.syntax import patterns, rules
 from nltk_ext.cg.syntax.expressions import DEEPEST_NESTING, split_unified
+from nltk_ext.cg.syntax.numbers import number_of
 from nltk_ext.cg.syntax.rules import Definition, Entry, Operand, SetExpression, Tag, TagList
 from nltk_ext.core.errors import GrammarError
 from nltk_ext.core.vocabulary import Vocabulary
@@ -25,6 +25,7 @@ _LARGEST_GRAMMAR, _TAGS_PER_PART = 10_000_000, 25
 _DEEPEST_SET = 200
 _MOST_SUBSETS = 62
 _MOST_BINDINGS = 1000
+_COHORT_TAGS = {*rules.PLACES, rules.SAME_BASIC}
 # Kinds of term, after the nodes' operators. The last two are a list and a set inside a $$ set.
 _SAME_ENTRY, _SAME_SETS, _LIST, _INNER_LIST, _INNER_SET = range(3, 8)
 _OPERATORS = {
@@ -62,6 +63,10 @@ class ConstantPool(list[int]):
 
     _size = 0
 
+    @property
+    def is_too_large(self) -> bool:
+        return self._size > _LARGEST_GRAMMAR
+
     def count_size(self, tags: int, parts: int = 0) -> None:
         self._size += tags + _TAGS_PER_PART * parts
         if self._size > _LARGEST_GRAMMAR:
@@ -81,15 +86,14 @@ class SetCompiler:
 
     def __init__(self, definition: Definition, constants: ConstantPool) -> None:
         self.atoms: Vocabulary[Tag] = Vocabulary.of(FIRST_ATOMS)
+        self.used_atoms: set[int] = set()  # those of the sets that rules need; see `tables`
         self.bits: Vocabulary[int] = Vocabulary()
         self.keys: Vocabulary[str] = Vocabulary()  # of the numeric tags with MIN or MAX
-        self.python_lists: Vocabulary[tuple[Entry, ...]] = (
-            Vocabulary()
-        )  # the lists that Python matches
+        self.python_entries: Vocabulary[Entry] = Vocabulary()  # those that Python matches
         self.slots: Vocabulary[object] = Vocabulary()  # the bindings of the rule at hand
         self._definition, self._constants = definition, constants
         self._nodes: Vocabulary[tuple[int, object]] = Vocabulary()
-        self._checks: list[tuple[int, ...]] = []
+        self._checks: list[tuple[float, ...]] = []
         self._terms: dict[object, Term] = {}
         for name, members in definition.sets.items():
             is_list = isinstance(members, TagList)
@@ -238,7 +242,7 @@ class SetCompiler:
         _check_depth(depth)
         if term.kind == _LIST:
             entries = (
-                tuple(t for t in entry if not patterns.number_of(t.text)) for entry in term.entries
+                tuple(t for t in entry if not number_of(t.text)) for entry in term.entries
             )
             return self._list(tuple(entry or (rules.ANY,) for entry in entries))
         if term.kind not in (ANY_OF, BOTH, EXCEPT):
@@ -265,9 +269,7 @@ class SetCompiler:
                 term.parts[0], capturing, self.check(term.parts[1], capturing, *ends), no
             )
         if term.kind == _LIST:
-            return self._add(
-                tables.IN_SET, NONE, self.bit(term), 0, self._list_check(term, yes, no), no
-            )
+            return self._list_check(term, capturing, yes, no)
         if term.kind == _INNER_SET:
             slots = self._constants.add([*map(self.slot, term.parts[1:])])
             shares = (self._add(tables.SHARE, NONE, *slots, end, end) for end in (yes, no))
@@ -286,23 +288,40 @@ class SetCompiler:
             raise GrammarError(f"a rule can bind at most {_MOST_BINDINGS:,} lists with $$ and &&")
         return slot
 
-    def _list_check(self, term: Term, yes: int, no: int) -> int:
-        tag = term.entries[0][0]
-        if (
-            term.entries == ((tag,),)
-            and _is_extreme(tag)
-            and (number := patterns.number_of(tag.text))
-        ):
-            sides = sum(1 << "<=>".index(side) for side in number.operator.replace("!=", "<>"))
-            return self._add(
-                tables.EXTREME, self.keys[number.key], sides, "MAX" in tag.text, yes, no
-            )
-        self._constants.count_size(len(term.entries))
-        return self._add(tables.IN_PYTHON, NONE, self.python_lists[term.entries], 0, yes, no)
+    def _list_check(self, term: Term, capturing: bool, yes: int, no: int) -> int:
+        """Try the entries in turn. A run of entries that one bit can decide is tried as one."""
 
-    def _add(self, *check: int) -> int:
+        def needs_checks(entry: Entry) -> bool:
+            return any(_is_dynamic(t) or (capturing and patterns.has_groups(t)) for t in entry)
+
+        for has_checks, run in groupby(reversed(term.entries), needs_checks):
+            for entries in [(entry,) for entry in run] if has_checks else [tuple(run)]:
+                then = self._entry_check(entries[0], capturing, yes, no) if has_checks else yes
+                no = self._add(tables.IN_SET, NONE, self.bit(self._list(entries)), 0, then, no)
+        return no
+
+    def _entry_check(self, entry: Entry, capturing: bool, yes: int, no: int) -> int:
+        """The checks for those tags of an entry that its bit leaves open. Python's come last."""
+        if strings := tuple(
+            tag for tag in entry if _needs_python(tag) or (capturing and patterns.has_groups(tag))
+        ):
+            yes = self._add(tables.IN_PYTHON, NONE, self.python_entries[strings], 0, yes, no)
+        for tag in entry:
+            if _needs_a_variable(tag):
+                yes = self._add(tables.HAS_VARIABLES, NONE, 0, 0, yes, no)
+            elif tag.text in rules.PLACES:
+                yes = self._add(tables.AT_PLACE, NONE, rules.PLACES.index(tag.text), 0, yes, no)
+            elif tag.text == rules.SAME_BASIC:
+                yes = self._add(tables.SAME_BASIC, NONE, 0, 0, yes, no)
+            elif _is_extreme(tag) and (number := number_of(tag.text)):
+                key, is_max = self.keys[number.key], number.extreme == "MAX"
+                check = tables.EXTREME, key, number.sides, is_max, yes, no
+                yes = self._add(*check, scale=number.scale, shift=number.shift)
+        return yes
+
+    def _add(self, *check: int, scale: float = 1, shift: float = 0) -> int:
         self._constants.count_size(0, 1)
-        self._checks.append(check)
+        self._checks.append((scale, shift, *check))
         return len(self._checks) - 1
 
     def tables(self) -> dict[str, Records]:
@@ -320,6 +339,7 @@ class SetCompiler:
         for node, i in new.items():
             kind, parts = keys[node]
             if isinstance(parts, frozenset):
+                self.used_atoms.update(*parts)
                 entries += [(max(atoms), i, *self._constants.add([*atoms])) for atoms in parts]
             children = [new[part] for part in parts] if kind in (BOTH, EXCEPT) else [NONE, NONE]  # type: ignore[attr-defined]
             above = self._constants.add([new[parent] for parent in parents.get(node, ())])
@@ -349,10 +369,21 @@ def _check_depth(depth: int) -> None:
 
 
 def _is_extreme(tag: Tag) -> bool:
-    return bool(
-        (number := patterns.number_of(tag.text)) and math.isnan(number.value) and not tag.is_regex
-    )
+    number = "M" in tag.text and not (tag.is_regex or tag.is_varstring) and number_of(tag.text)
+    return bool(number and number.extreme)
+
+
+def _needs_python(tag: Tag) -> bool:
+    return tag.is_varstring or tag.text.startswith(("SET:", *rules.VARIABLES))
+
+
+def _needs_a_variable(tag: Tag) -> bool:
+    """Whether a tag cannot match while no variable has been set, which is the usual case."""
+    if not tag.text.startswith("VAR:"):
+        return False
+    name = tag.text.partition("=")[0]
+    return rules.PREFIX_VARIABLE not in name and name[4:5] not in '/"<$%{'
 
 
 def _is_dynamic(tag: Tag) -> bool:
-    return tag.is_varstring or tag.spans_line or tag.text.startswith("SET:") or _is_extreme(tag)
+    return _needs_python(tag) or tag.text in _COHORT_TAGS or _is_extreme(tag)

@@ -46,9 +46,12 @@ ANY_OF, BOTH, EXCEPT = range(3)  # the operators OR (or a LIST), + and -
 # A check is one branch in the code for a dynamic set: one that depends on more than the reading's
 # tags. It goes on to the check `yes` or `no`, until it reaches YES or NO. `slot` is its place in
 # `Machine.bindings`, and `matching` tells what `start` and `end` mean for each operator.
-CHECK = _record("operator slot start end yes no")
+CHECK = _record("operator slot start end yes no", scale="f8", shift="f8")
 IN_SET, SAME_ENTRY, SAME_TAG, SAME_SETS, EXTREME, IN_PYTHON, INNER_ENTRY, SHARE = range(8)
+AT_PLACE, SAME_BASIC, HAS_VARIABLES = range(8, 11)
 YES, NO = -1, -2
+# The places, in the order of `rules.PLACES`. Those from 1 to 9 are _C1_ to _C9_.
+TARGET, LEFT, RIGHT, MARK, ATTACHED, ENCLOSING = 0, *range(10, 15)
 
 # ---- Contextual tests and rules.
 
@@ -57,14 +60,16 @@ YES, NO = -1, -2
 # - `barrier` and `careful_barrier` (CBARRIER) are steps too, of which only the set is used.
 # - `choices` holds the first steps of ALTERNATIVES.
 # - The signs of its position are `careful` (C), `absolute` (@), `spans_left` and `spans_right`
-#   (< and >), `marks` (X), `jumps` (x), `attaches` (A), `has_self` (S) and `self_passes` (N).
+#   (< and >), `marks` (X), `attaches` (A), `has_self` (S), `self_passes` (N) and `is_noted` (w).
+# - `place` is where it counts from, if not from the step before: x gives MARK, and L gives LEFT.
+# - `sees` has the fates of the removed readings that it looks at too (D, d and I).
 # - `uses_summary`: `Machine.some` and `every` cover the readings that it looks at.
 # - `is_simple`: it is a whole test such as (-1C Det), which one bit of those decides.
 # - `may_forget`: its set is one that vislcg3 forgets; see `forgetting`.
 STEP = _record(
     "kind next offset sub boundary scope wanted check barrier careful_barrier "
-    "choices_start choices_end",
-    "careful absolute is_not negates spans_left spans_right marks jumps attaches has_self "
+    "choices_start choices_end place sees",
+    "careful absolute is_not negates spans_left spans_right marks is_noted attaches has_self "
     "self_passes starts_template uses_summary is_simple may_forget",
 )
 # The kinds of step: (1 A); (*1 A); (**1 A); tests joined by OR, or a template; and the check that
@@ -74,6 +79,8 @@ FIXED, SCAN, DEEP_SCAN, ALTERNATIVES, TEMPLATE_EDGE = range(5)
 KEEP_BOUNDARY, SET_BOUNDARY, DROP_BOUNDARY = range(3)
 # A step's scope: all readings, only the one that the rule is trying (T), or only the others (t).
 ALL_READINGS, ONLY_ACTIVE, ONLY_OTHERS = range(3)
+# The fate of a removed reading, as a bit. An IGNORED one comes back when its window is written.
+DELETED, DELAYED, IGNORED = 1, 2, 4
 
 # A rule.
 # - `target` and `wordform` are the bits of sets, and `check` is for a dynamic target.
@@ -82,30 +89,44 @@ ALL_READINGS, ONLY_ACTIVE, ONLY_OTHERS = range(3)
 #   are shared by all the readings of a cohort, and those that are run for each reading.
 # - `new` holds the tags that it adds, `old` those that it takes out, and `anchor` those that the
 #   new ones go BEFORE or AFTER. If it `has_strings`, Python works `new` and `old` out each time.
-# - `bindings` is its number of $$ and && sets, and `shift` is how far it moves its target cohort.
+# - `bindings` is its number of $$ and && sets.
+# - `fate` is that of the readings which it removes, or which RESTORE takes if they are `restored`.
+# - `number` is its place as the rules are written, and a JUMP goes to the number `jump_to`.
+# - `inner` has the rules of a WITH. Each is tried at those places whose bits are in its `places`.
+# - If it `notes_cohorts`, what its tests find is kept. MERGECOHORTS takes those from `first_merged`.
+# - `acts_once`: it acts on a whole cohort, so one matching reading is enough.
 # - `must_split`: it changes nothing if every reading is in the target.
 # - `needs_ambiguity`: it changes nothing in a cohort that has one reading.
 # - `reuses_result`: once its tests hold for one reading, they count as holding for the rest.
 RULE = _record(
     "action target check wordform sub required_start required_end "
     "tests_start simple_end shared_end tests_end "
-    "new_start new_end old_start old_end anchor_start anchor_end bindings shift",
+    "new_start new_end old_start old_end anchor_start anchor_end bindings "
+    "fate restored number jump_to inner_start inner_end places first_merged enclosure",
     "unsafe iterates keeps_mark must_split skips_mapped has_strings is_before has_anchor "
-    "reorders_tests reuses_result needs_ambiguity",
+    "reorders_tests reuses_result needs_ambiguity is_safe repeats unmaps_last notes_cohorts "
+    "acts_once",
 )
 # The actions, in the order of `rules.ACTIONS`.
 SELECT, REMOVE, IFF = range(3)
-MAP, ADD, REPLACE, SUBSTITUTE, APPEND, COPY, ADDCOHORT, REMCOHORT, UNMAP = range(3, 12)
+MAP, ADD, REPLACE, SUBSTITUTE, APPEND, COPY, ADDCOHORT, SPLITCOHORT, MERGECOHORTS = range(3, 12)
+REMCOHORT, UNMAP, PROTECT, UNPROTECT, RESTORE = range(12, 17)
+SETVARIABLE, REMVARIABLE, DELIMIT, JUMP, WITH = range(17, 22)
 ANYWHERE = 1 << 30
+ENCL_ANY, ENCL_INNER, ENCL_OUTER, ENCL_FINAL = range(4)  # a rule's `enclosure`
 
-# The bits of the two sets of delimiters, and whether any rule or test has the sub-reading `*`.
-GRAMMAR = _record("delimiters soft_delimiters", "uses_any_sub")
+# The bits of the sets of delimiters, and the slice with those of each pair of PARENTHESES. Then
+# whether the grammar has the sub-reading `*`, a pattern with the flag l, or a variable.
+GRAMMAR = _record(
+    "delimiters soft_delimiters text_delimiters parentheses_start parentheses_end",
+    "uses_any_sub uses_lines uses_variables",
+)
 
 # ---- The input. The slices of these records are of `Machine.input_pool`.
 
 # A distinct tag, with the atoms that it matches and the sum of their `hash` values. A numeric tag
-# such as <W:5> also has a `key` and a `value`.
-TAG = _record("kind atoms_start atoms_end key", hash="i8", value="f8")
+# such as <W:5> also has a `key`, `sides` and a `value`. REOPEN-MAPPINGS lists those that are open.
+TAG = _record("kind atoms_start atoms_end key sides", "is_open", hash="i8", value="f8")
 PLAIN, MAPPING, LEMMA, WORDFORM = range(4)
 ANY_TAG, START_TAG, END_TAG = range(3)  # *, >>> and <<<: the first atoms, and the first tags
 PLACEHOLDER_TAG = 3  # stands for the lemma of a cohort that has no readings
@@ -122,11 +143,12 @@ COHORT, READING, TEXT, BREAK = range(4)  # a BREAK ends a window, and always has
 # - `signature` gives its sets, and `joint_signature` those of all its parts together.
 # - `mapping` is its one mapping tag, and `rank` is its place in the output.
 # - `status`, `new` and `old` are what the current rule found, and the tags that it has for it.
-# - `trail` is its latest trace record, and `next` links removed or merged readings.
+# - `trail` is its latest trace record, and `next` links the readings that are merged with it.
+# - Once it is removed, it has a `fate`, and `next_removed` links its cohort's removed readings.
 READING_STATE = _record(
     "start end sub signature joint_signature mapping rank line_id origin indent trail next status "
-    "new_start new_end old_start old_end digest",
-    "is_top is_mapped is_placeholder is_replaced",
+    "new_start new_end old_start old_end digest fate next_removed",
+    "is_top is_mapped is_placeholder is_replaced is_protected",
 )
 # A reading's status: outside the rule's target; in it; in it, and the tests hold too.
 NOT_IN_TARGET, IN_TARGET, MATCHED = range(3)
@@ -134,9 +156,11 @@ NOT_IN_TARGET, IN_TARGET, MATCHED = range(3)
 # - `form` holds its wordform, then the text that follows it. `texts` are that text's input lines.
 # - `static_tags` is a reading that holds the tags of the cohort's own line.
 # - `next` is the next cohort of the window. That list keeps removed cohorts, for the trace.
+# - `position` is NONE while it is removed, or `hidden_by` the left parenthesis of its enclosure.
+# - `protected` counts its protected readings.
 COHORT_STATE = _record(
     "line_id origin start count capacity_end static_tags form_start form_end texts_start texts_end "
-    "first_removed last_removed next",
+    "first_removed last_removed next position hidden_by protected",
     "is_last is_removed",
 )
 # A position holds a cohort. `first` and `last` are the positions of its window's >>> and <<<.
@@ -146,9 +170,17 @@ POSITION = _record("cohort first last")
 #   by this `reading`. `left` and `right` are the next positions to try.
 # - In a template with a position, `counts_from` and `first_found` are its start and first match.
 FRAME = _record("step start left right turn boundary found reading counts_from first_found")
+# A WITH whose rules are being run. It has got to the rule `next`, and to this `place` for that rule.
+BLOCK = _record("next end place mark")
 # The variables of a run. `Settings` explains those that have its names.
 # - `…_used` counts the rows of that array that are in use.
 # - `first` and `last` bound the current window, and `visible_…` those that its tests can see.
+# - `read_last` is `last` as the window was read, before DELIMIT cut it.
+# - `cursor` is how far the current rule has got, and `target` is where it is being tried. The two
+#   differ only inside a WITH, and `depth` counts the open ones.
+# - `next_rule` is where a JUMP goes, or RESTART. `last_to_act` makes its section repeat.
+# - `left` and `right` are the cohorts that bound the latest enclosure to be put back.
+# - `found` is the position that the last test found, and `noted` the one that it found with w.
 # - `rule` is the current rule, and `active` the reading that it is trying. `mark` is the position
 #   that the sign X set, and `attach` the one that the sign A set, in the step `attach_step`.
 # - `matched` is the index in its cohort of the reading that last matched a step.
@@ -159,12 +191,17 @@ RUN_STATE = _record(
     "pool_used readings_used cohorts_used rows_used signatures_used positions_used stamp "
     "first last visible_first visible_last rule mark active attach attach_step matched captures "
     "witnesses_start witnesses_end soft_limit hard_limit num_windows max_runs context_lines "
-    "max_passes request_reading request_position checkpoints_left origin survivors_start",
-    "traces traces_witnesses no_pass_origin split_mappings",
+    "max_passes request_reading request_position checkpoints_left origin survivors_start "
+    "read_last cursor target depth next_rule last_to_act left right found noted cohorts_added "
+    "line_tag",
+    "traces traces_witnesses no_pass_origin split_mappings ordered lists_end_tag no_magic_readings "
+    "trace_encl has_enclosures is_final_pass has_variables",
+    protected="u8",  # a mask of the positions with protected readings, as in `set_index`
     **dict.fromkeys(("changes", "index_version", "work_left", "callback"), "i8"),
 )
+RESTART = -2
 # A kernel's requests to Python. One from 0 up asks if a reading is in that one of `python_lists`.
-FILL_IN_TAGS, CHECK_INTERRUPT = -1, -2
+FILL_IN_TAGS, CHECK_INTERRUPT, MATCH_LINE, START_WINDOW, CHANGE_VARIABLE = range(-1, -6, -1)
 FAILED = -1  # the answer if Python raised an error; the others are 0 and 1
 
 # ---- The output.
@@ -210,9 +247,13 @@ class Machine(NamedTuple):
     ruled_out: NDArray[np.int64]  # by rule: the `index_version` at which it had no candidates
     frames: Records
     bindings: NDArray[np.int64]  # of $$ and &&; then a spare copy, and a copy for each frame
+    blocks: Records  # by depth, from 1
+    noted: Int32s  # by depth: the cohort that a WITH matched, then those that its tests found
     # What `signatures` keeps from run to run.
     signatures: Bits
     hash_keys: NDArray[np.int64]  # with `hash_values`, a hash table that finds a signature
     hash_values: Int32s
+    line_keys: NDArray[np.int64]  # with `line_tags`, a cache of what the patterns with l match
+    line_tags: Int32s
     true_at: Int32s  # by atom, then by node: the latest `state.stamp` at which it was true
     pending: Bits  # the nodes that are still to be evaluated

@@ -81,7 +81,8 @@ class Format:
         return self.symbols.mappings_last(tags)[0] if kind == tables.READING else tags
 
     def _trace(self, output: Output, trail: int) -> Iterator[str]:
-        return (self._labels[record.rule] for record in output.trace_records(trail))
+        rules = (record.rule for record in output.trace_records(trail))
+        return (self._labels[rule] if rule >= 0 else f"ENCL:{NONE - rule}" for rule in rules)
 
 
 class CGFormat(Format):
@@ -93,9 +94,11 @@ class CGFormat(Format):
         labels: Sequence[str],
         unique_tags: bool = False,
         hide_removed: bool = False,
+        shows_end: bool = False,
     ) -> None:
         super().__init__(symbols, labels)
         self._unique_tags, self._hide_removed = unique_tags, hide_removed
+        self._shows_end = shows_end
         self._ids = self._memo(CGFormat._read_line)
         self._written = self._memo(CGFormat._write_line)
         self._raw: dict[int, bytes] = {}
@@ -160,7 +163,7 @@ class CGFormat(Format):
 
     def _line(self, kind: int, depth: int, tags: Sequence[str]) -> bytes:
         if kind == tables.READING:
-            lemma, others = shown_tags(tags)
+            lemma, others = shown_tags(tags, self._shows_end)
             tags = [
                 "\t" * (depth + 1) + lemma,
                 *(dict.fromkeys(others) if self._unique_tags else others),

@@ -13,10 +13,11 @@ import numpy as np
 from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.tables import Int32s
 from nltk_ext.cg.formats.apertium import ApertiumFormat
-from nltk_ext.cg.formats.cg3 import CGFormat, Format, tags_of
+from nltk_ext.cg.formats.cg3 import ENCODING, CGFormat, Format, tags_of
 from nltk_ext.cg.runtime.callbacks import set_on_interrupt
 from nltk_ext.cg.runtime.engine import NO_TRACE, RULES_ONLY, Engine, Output
-from nltk_ext.cg.runtime.symbols import Symbols
+from nltk_ext.cg.runtime.symbols import TEXT_MARK, Symbols
+from nltk_ext.cg.runtime.variables import Variables, is_command
 from nltk_ext.cg.settings import Settings
 from nltk_ext.core.errors import InvalidValueError
 from nltk_ext.core.parallel import parallel_map
@@ -55,10 +56,14 @@ def run_stream(
         for rule in engine.definition.all_rules()
     ]
     commands: re.Pattern[bytes] | None = CG_COMMANDS
+    settings = settings.for_grammar(engine.definition)
+    trace |= settings.trace_encl
     if is_apertium:
         commands = NUL_FLUSH if layout.pop("null_flush", False) else None
         layout["first_part_leads"] = engine.definition.first_part_leads
         settings = replace(settings, split_mappings=True)  # cg-proc never merges such readings
+    else:
+        layout["shows_end"] = settings.show_end_tags
     new_format = partial(ApertiumFormat if is_apertium else CGFormat, labels=labels, **layout)
     StreamRun(engine, new_format, settings, RULES_ONLY if trace else NO_TRACE).copy(
         source, sink, commands
@@ -69,7 +74,8 @@ class _Chunk(NamedTuple):
     data: bytes
     is_final: bool  # nothing later belongs to its windows
     needs_flush: bool  # nothing later is waiting
-    verbatim: bytes = b""  # written as it is, after the rest
+    command: bytes = b""  # a FLUSH or an EXIT, which is written after the rest
+    text: bytes = b""  # what IGNORE makes text of, which follows `data`
 
 
 class _Job(NamedTuple):
@@ -107,6 +113,13 @@ def _chunks(
 ) -> Iterator[_Chunk]:
     """The stream, cut at its commands, and elsewhere only between lines or lexical units."""
     rest, is_first, is_ignoring = b"", True, False
+
+    def chunk(data: bytes, is_final: bool, needs_flush: bool, command: bytes = b"") -> _Chunk:
+        parts = (b"", data) if is_ignoring else (data, b"")
+        if is_final:
+            return _Chunk(parts[0], True, needs_flush, command, parts[1])
+        return _Chunk(parts[0], False, needs_flush, b"", parts[1] + command)
+
     for block, has_paused in _blocks(source):
         _check_length(len(rest), "a line or lexical unit")
         data = rest + block
@@ -120,14 +133,15 @@ def _chunks(
         start = 0
         for command in commands.finditer(data) if commands else ():
             part, start = data[start : command.start()], command.end()
-            yield _Chunk(b"" if is_ignoring else part, True, True, part * is_ignoring + command[0])
+            ends_windows = command[1] not in (b"IGNORE", b"RESUME")
+            yield chunk(part, ends_windows, ends_windows, command[0])
             if command[1] == b"EXIT":
                 return
             is_ignoring = {b"IGNORE": True, b"RESUME": False}.get(command[1], is_ignoring)
         end = start + complete_length(data[start:])
         part, rest = data[start:end], data[end:]
-        yield _Chunk(b"" if is_ignoring else part, False, has_paused, part * is_ignoring)
-    yield _Chunk(b"" if is_ignoring else rest, True, True, rest * is_ignoring)
+        yield chunk(part, False, has_paused)
+    yield chunk(rest, True, True)
 
 
 def _check_length(size: int, what: str) -> None:
@@ -150,11 +164,10 @@ class StreamRun:
         self._format = new_format(engine.symbols())
         self._carried = np.zeros(0, np.int32)  # lines of windows that may not be whole yet
         self._carried_symbols = self._format.symbols
-        self._context_lines = (
-            0  # how many of those are of finished windows, for tests to look back at
-        )
+        self._context_lines = 0  # those of them that are finished, for tests to look back at
         self._unfinished_bytes = 0  # the bytes that have been read since a window last ended
         self._test_order: Int32s | None = None
+        self._variables: Variables | None = None
         self._interrupted = threading.Event()
 
     def copy(self, source: BinaryIO, sink: BinaryIO, commands: re.Pattern[bytes] | None) -> None:
@@ -162,12 +175,26 @@ class StreamRun:
         chunks = _chunks(source, self._format.complete_length, commands)
         with set_on_interrupt(self._interrupted):
             for first in chunks:
-                for job, output in self._outputs(map(self._read, _until_flush(first, chunks))):
-                    sink.write(job.before + job.format.write(output, job.text) + job.after)
+                self._write(self._outputs(map(self._read, _until_flush(first, chunks))), sink)
                 sink.flush()
 
+    def _write(self, outputs: Iterator[tuple[_Job, Output]], sink: BinaryIO) -> None:
+        """Write the jobs up to a flush. As in vislcg3, an EXIT drops the last few windows."""
+        most_held = 2 * self._settings.num_windows + 2
+        held: list[bytes] = []  # the last windows so far, one by one
+        after = b""
+        for job, output in outputs:
+            ends = np.flatnonzero(output.rows["kind"] == tables.BREAK)[-most_held - 1 : -1] + 1
+            parts = np.split(output.rows, ends) if len(output.rows) else []
+            sink.write(job.before)  # which only a job with no windows before it has
+            held += [job.format.write(output._replace(rows=rows), job.text) for rows in parts]
+            sink.write(b"".join(held[:-most_held]))
+            held, after = held[-most_held:], job.after
+        sink.write(after if after.startswith(b"<STREAMCMD:EXIT") else b"".join([*held, after]))
+
     def _outputs(self, jobs: Iterator[_Job]) -> Iterator[tuple[_Job, Output]]:
-        if self._span or self._engine.compiled.reorders_tests:  # a window depends on earlier ones
+        compiled = self._engine.compiled
+        if self._span or compiled.reorders_tests or compiled.uses_variables:  # on earlier windows
             return parallel_map(self._run_in_order, jobs, in_turn=True)
         return parallel_map(self._run, map(self._carry_over_unfinished, jobs))
 
@@ -181,8 +208,14 @@ class StreamRun:
         if symbols is not self._format.symbols:
             self._format = self._new_format(symbols)
         text = self._format.read(chunk.data)
+        if chunk.text:
+            symbols.bytes_kept += len(chunk.text)
+            with symbols.lock:
+                line = symbols.line(tables.TEXT, 0, (TEXT_MARK + chunk.text.decode(*ENCODING),))
+            text = np.append(text, np.int32(line))
         symbols.flush()
-        return _Job(self._format, text, chunk.is_final, b"", chunk.verbatim, len(chunk.data))
+        size = len(chunk.data) + len(chunk.text)
+        return _Job(self._format, text, chunk.is_final, b"", chunk.command, size)
 
     def _with_carried_lines(self, job: _Job) -> _Job:
         """The job with the waiting lines first, and any text before its first cohort set apart."""
@@ -198,7 +231,11 @@ class StreamRun:
             and symbols.lines[text[leading]][0] != tables.COHORT
         ):
             leading += 1
-        before = b"".join(map(job.format.text_of, text[:leading].tolist()))
+        lines = text[:leading].tolist()
+        if self._variables:
+            self._variables.read(text[:leading], symbols)
+            lines = [line for line in lines if not is_command(line, symbols)]
+        before = b"".join(map(job.format.text_of, lines))
         return job._replace(text=text[leading:], before=before)
 
     def _carry_over_unfinished(self, job: _Job) -> _Job:
@@ -222,10 +259,13 @@ class StreamRun:
         return job, self._engine.run(*arguments, **options)
 
     def _run_in_order(self, job: _Job) -> tuple[_Job, Output]:
+        if self._engine.compiled.uses_variables and not self._variables:
+            self._variables = Variables(self._engine.definition.mapping_prefix)
         job, output = self._run(
             self._with_carried_lines(job),
             context_lines=self._context_lines,
             test_order=self._test_order,
+            variables=self._variables,
         )
         context = (
             self._last_windows(job, output, self._span) if self._span and not job.is_final else []
@@ -234,6 +274,10 @@ class StreamRun:
         rest = job.text[max(output.next_line, self._context_lines) :]
         self._carried = np.append(np.array(context, np.int32), rest)
         self._context_lines, self._test_order = len(context), output.test_order
+        self._variables = None if job.is_final else output.variables  # a FLUSH clears them
+        if output.variables and isinstance(job.format, CGFormat):
+            rows = output.variables.with_commands(output.rows, job.format.symbols, job.is_final)
+            output = output._replace(rows=rows)
         return job, output
 
     def _last_windows(self, job: _Job, output: Output, count: int) -> list[int]:

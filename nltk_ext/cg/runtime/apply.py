@@ -15,13 +15,14 @@ from nltk_ext.cg.compiler.tables import (
     MATCHED,
     NONE,
     REMOVE,
+    RESTART,
     SELECT,
     Int32s,
     Machine,
     Record,
 )
-from nltk_ext.cg.runtime import actions, set_index, targets
-from nltk_ext.cg.runtime.storage import cohort_at, count_work, readings_of
+from nltk_ext.cg.runtime import actions, blocks, enclosures, set_index, targets
+from nltk_ext.cg.runtime.storage import cohort_at, count_work, discard, readings_of
 from nltk_ext.core.errors import GrammarError
 from nltk_ext.core.kernels.jit import called, inlined
 
@@ -32,11 +33,13 @@ _ENDLESS = f"its section has been repeated over {MOST_PASSES:,} times"
 @inlined
 def apply_grammar(m: Machine) -> None:
     """Apply each section in turn. The schedule adds the rules of the earlier sections to each."""
-    at = 0
+    state, at = m.state[0], 0
+    state.next_rule, state.depth = NONE, 0
     while at < len(m.schedule):
         repeats, end = m.schedule[at], at + 2 + m.schedule[at + 1]
         _apply_section(m, m.schedule[at + 2 : end], repeats)
-        at = end
+        at = 0 if state.next_rule == RESTART else end  # DELIMIT has made the window shorter
+        state.next_rule = NONE
 
 
 @inlined
@@ -45,68 +48,103 @@ def _apply_section(m: Machine, rules: Int32s, repeats: bool) -> None:
     state = m.state[0]
     for passes in range(1, state.max_passes + 1):
         count_work(m, len(rules) // 8)
-        last_to_act = NONE
-        for rule in rules:
-            if _apply_rule(m, rule) and m.rules[rule].iterates:
-                last_to_act = rule
-        if last_to_act == NONE or not repeats or passes == state.max_runs:
+        state.last_to_act, i = NONE, 0
+        while i < len(rules):
+            index, i = rules[i], i + 1
+            if set_index.candidates(m, index) and enclosures.runs_in_this_pass(m, m.rules[index]):
+                _apply_rule(m, index)
+                if state.next_rule == RESTART:
+                    return
+                if state.next_rule != NONE:
+                    i = _follow_jump(m, rules)
+        if state.last_to_act == NONE or not repeats or passes == state.max_runs:
             return
-    state.rule = last_to_act  # so that the error names it
+    state.rule = state.last_to_act  # so that the error names it
     raise GrammarError(_ENDLESS)
 
 
 @inlined
-def _apply_rule(m: Machine, index: int) -> bool:
-    """Try a rule on each cohort where it could apply. Returns whether it changed anything."""
-    candidates = set_index.candidates(m, index)
-    if not candidates:
-        return False
-    state, rule = m.state[0], m.rules[index]
-    state.rule, changes_before = index, state.changes
-    position = set_index.next_candidate(candidates, state.first)
-    while position <= state.last:
-        changed = _apply_to_cohort(m, rule, position)
-        if changed != NONE:
-            state.changes += 1
-            position += rule.shift if changed <= position else 0  # for ADDCOHORT and REMCOHORT
-            candidates = set_index.candidates(m, index)
-            if not candidates:
-                break
-        position = set_index.next_candidate(candidates, position)
-    return bool(state.changes != changes_before)
+def _follow_jump(m: Machine, rules: Int32s) -> int:
+    """Where the first rule that is not above a JUMP's anchor stands among these."""
+    state, i = m.state[0], 0
+    count_work(m, len(rules))
+    while i < len(rules) and m.rules[rules[i]].number < state.next_rule:
+        i += 1
+    state.next_rule = NONE
+    return i
 
 
 @inlined
-def _apply_to_cohort(m: Machine, rule: Record, position: int) -> int:
-    """Act if the target matches and the tests hold. Returns the position that changed, or NONE."""
-    if not targets.is_worth_trying(m, rule, position):
-        return NONE
-    if not _mark_matching_readings(m, rule, position):
-        # IFF is a SELECT where its tests hold, and a REMOVE where they fail.
-        return position if rule.action == IFF and _remove(m, rule, position, IN_TARGET) else NONE
-    position = targets.position_to_act_on(m, rule, position)  # the same, but for the sign A
+def _apply_rule(m: Machine, index: int) -> None:
+    """Try a rule on each cohort where it could apply. With REPEAT, until it changes nothing."""
+    state, rule = m.state[0], m.rules[index]
+    state.rule, state.cursor, changes_before = index, state.first, state.changes
+    candidates = set_index.candidates(m, index)
+    while candidates and state.next_rule == NONE:
+        state.cursor = set_index.next_candidate(candidates, state.cursor)
+        if state.cursor > state.last:
+            if not rule.repeats or state.changes == changes_before:
+                return
+            state.cursor, changes_before = state.first, state.changes
+        elif targets.is_worth_trying(m, rule, state.cursor):
+            _try_rule(m, index, state.cursor)
+            if state.depth:
+                _apply_blocks(m)
+            if state.changes != changes_before:
+                candidates = set_index.candidates(m, index)
+
+
+@inlined
+def _apply_blocks(m: Machine) -> None:
+    """Try the rules of a WITH that has just matched."""
+    index, position = blocks.next_try(m)
+    while index != NONE:
+        if targets.is_worth_trying(m, m.rules[index], position):
+            _try_rule(m, index, position)
+        index, position = blocks.next_try(m)
+
+
+@called
+def _try_rule(m: Machine, index: int, position: int) -> None:
+    state = m.state[0]
+    state.rule = index
+    if _apply_to_cohort(m, m.rules[index], position):
+        state.changes += 1
+        state.last_to_act = index if m.rules[index].iterates else state.last_to_act
+
+
+@inlined
+def _apply_to_cohort(m: Machine, rule: Record, position: int) -> bool:
+    """Act if the target matches and the tests hold. Returns whether that changed anything."""
+    if _mark_matching_readings(m, rule, position):
+        position = targets.position_to_act_on(m, rule, position)  # the same, but for the sign A
+    elif rule.action == IFF:  # which is a SELECT where its tests hold, and a REMOVE where they fail
+        return _remove(m, rule, position, IN_TARGET)
+    elif not (m.state[0].protected and targets.selects_protected(m, rule, position)):
+        return False
     if position == NONE:
-        return NONE
+        return False
     if rule.action in (SELECT, IFF):
-        has_changed = _select(m, rule, position)
-    elif rule.action == REMOVE:
-        has_changed = _remove(m, rule, position, MATCHED)
-    else:
-        has_changed = actions.change_cohort(m, rule, position)  # MAP, ADD, SUBSTITUTE and so on
-    return position if has_changed else NONE
+        return _select(m, rule, position)
+    if rule.action == REMOVE:
+        return _remove(m, rule, position, MATCHED)
+    return actions.carry_out(m, rule, position)  # MAP, ADD, SUBSTITUTE and so on
 
 
 @inlined
 def _mark_matching_readings(m: Machine, rule: Record, position: int) -> int:
     """Mark the readings that are in the target and pass the tests. Returns how many there are."""
     # Most tests look only at other cohorts, so they are run once for all the readings.
-    context_holds, matches = targets.shared_tests_hold(m, rule, position), 0
-    if context_holds or rule.action == IFF:
-        for reading in m.pool[readings_of(cohort_at(m, position))]:
+    cohort, matches = cohort_at(m, position), 0
+    context_holds = targets.shared_tests_hold(m, rule, position)
+    if context_holds or rule.action == IFF or cohort.protected:
+        for reading in m.pool[readings_of(cohort)]:
             is_target = targets.is_in_target(m, rule, position, reading)
             if is_target and context_holds and targets.own_tests_hold(m, rule, position, matches):
                 targets.mark_matched(m, rule, position, reading)
                 matches += 1
+                if rule.acts_once:
+                    break
     if not matches:
         m.state[0].pool_used = m.state[0].witnesses_start  # a trace has no use for these
     return matches
@@ -116,14 +154,16 @@ def _mark_matching_readings(m: Machine, rule: Record, position: int) -> int:
 def _select(m: Machine, rule: Record, position: int) -> bool:
     """SELECT: keep only the matched readings, in their order. Returns whether any others went."""
     cohort, kept = cohort_at(m, position), 0
-    if not 0 < _count(m, cohort, MATCHED) < cohort.count:
+    if not 0 < _count(m, cohort, MATCHED) + cohort.protected < cohort.count:
+        return False
+    if rule.action == IFF and cohort.protected:  # as in vislcg3
         return False
     for reading in m.pool[readings_of(cohort)]:
         actions.trace_removal(m, rule, reading)
-        if m.readings[reading].status == MATCHED:
+        if m.readings[reading].status == MATCHED or m.readings[reading].is_protected:
             m.pool[cohort.start + kept], kept = reading, kept + 1
         else:
-            actions.discard(m, cohort, reading)
+            discard(m, cohort, reading, rule.fate)
     cohort.count = kept
     actions.finish_removal(m, position)
     return True
@@ -134,12 +174,15 @@ def _remove(m: Machine, rule: Record, position: int, status: int) -> bool:
     """REMOVE: discard the readings with this status, unless that would leave the cohort none."""
     cohort = cohort_at(m, position)
     readings, count = m.pool[readings_of(cohort)], _count(m, cohort, status)
-    if count == 0 or (count == cohort.count and not rule.unsafe):
+    if count == cohort.count and rule.unmaps_last:
+        if not actions.unmap_last(m, rule, position) and count == 1:
+            return False
+    elif count == 0 or (count + cohort.protected == cohort.count and not rule.unsafe):
         return False
     for reading in readings:
         if m.readings[reading].status == status:
             actions.trace_removal(m, rule, reading)
-            actions.discard(m, cohort, reading)
+            discard(m, cohort, reading, rule.fate)
     # As in vislcg3, the last reading moves into each gap. The order matters, because the test
     # (NOT 1C A) looks only at the first reading.
     for i in range(len(readings) - 1, -1, -1):

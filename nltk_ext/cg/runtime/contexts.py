@@ -7,6 +7,7 @@ Each keeps a frame, so that the chain can go back for another without recursion.
 from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.tables import ALTERNATIVES, DEEP_SCAN, FIXED, NONE, Machine, Record
 from nltk_ext.cg.runtime.matching import EVERY, FIRST, SOME, cohort_matches, readings_match
+from nltk_ext.cg.runtime.positions import position_of
 from nltk_ext.cg.runtime.storage import cohort_at, count_work, has_bit, push, set_bit
 from nltk_ext.core.errors import GrammarError
 from nltk_ext.core.kernels.jit import inlined
@@ -56,6 +57,7 @@ def test_holds(m: Machine, index: int, start: int) -> bool:
             if m.steps[m.frames[depth].step].negates:
                 held, deepest = not held, depth - 1
             if depth == 0:
+                state.found = m.frames[deepest].found if deepest >= 0 else NONE
                 if held and state.traces_witnesses:
                     _push_witnesses(m, deepest)
                 return bool(held)
@@ -91,7 +93,8 @@ def _clip(m: Machine, step: Record, start: int, position: int) -> int:
 def _start_step(m: Machine, frame: Record, index: int, start: int, boundary: int) -> None:
     """Set up a frame with the first positions that a step will try."""
     step = m.steps[index]
-    start = m.state[0].mark if step.jumps else start
+    place = start if step.place == NONE else position_of(m, step.place)
+    start = start if place == NONE else place
     if step.boundary != tables.KEEP_BOUNDARY:
         boundary = start if step.boundary == tables.SET_BOUNDARY else NONE
     frame.step, frame.start, frame.turn, frame.boundary = index, start, 0, boundary
@@ -102,6 +105,8 @@ def _start_step(m: Machine, frame: Record, index: int, start: int, boundary: int
     goes_left, goes_right = both_ways or step.offset < 0, step.offset >= 0
     frame.left = _clip(m, step, start, position - both_ways) if goes_left else NONE
     frame.right = _clip(m, step, start, position + both_ways) if goes_right else NONE
+    if place == NONE:  # such as L outside an enclosure
+        frame.left = frame.right = NONE
 
 
 @inlined
@@ -127,6 +132,7 @@ def _next_match(m: Machine, step: Record, frame: Record, depth: int) -> int:
     if found >= 0:
         state = m.state[0]
         state.mark, frame.reading = found if step.marks else state.mark, state.matched
+        state.noted = found if step.is_noted else state.noted
         if step.attaches:
             state.attach, state.attach_step = found, frame.step
     return found

@@ -54,9 +54,23 @@ def _includes(m: Machine, one: Record, other: Record) -> bool:
     return True
 
 
+@inlined
+def _in_same_order(m: Machine, one: Record, other: Record) -> bool:
+    i, j = one.start, other.start
+    count_work(m, one.end - one.start)
+    while True:
+        i += i < one.end and m.pool[i] == one.mapping
+        j += j < other.end and m.pool[j] == other.mapping
+        if i == one.end or j == other.end or m.pool[i] != m.pool[j]:
+            return bool(i == one.end and j == other.end)
+        i, j = i + 1, j + 1
+
+
 @called
 def have_same_tags(m: Machine, one: Record, other: Record) -> bool:
-    """Whether two readings have the same tags in any order, apart from their mapping tags."""
+    """Whether two readings have the same tags, apart from their mapping tags."""
+    if m.state[0].ordered:
+        return _in_same_order(m, one, other)
     return _includes(m, one, other) and _includes(m, other, one)
 
 
@@ -80,9 +94,7 @@ def _map(m: Machine, cohort: Record, index: int, start: int, end: int, closes: b
     for tag in m.pool[start:end]:
         count_work(m, cohort.count)
         is_new = m.tags[tag].kind == MAPPING
-        for other in m.pool[
-            readings_of(cohort)
-        ]:  # vislcg3 does not compare their sub-readings here
+        for other in m.pool[readings_of(cohort)]:  # vislcg3 does not compare sub-readings here
             if is_new and other != index and m.readings[other].mapping == tag:
                 is_new = not have_same_tags(m, m.readings[other], reading)
         if is_new:
@@ -141,9 +153,14 @@ def _substitute(m: Machine, cohort: Record, reading: Record, source: Record) -> 
         if _is_old(m, source, m.pool[i]):
             several |= has_wordform or (last != NONE and m.pool[last] != m.pool[i])
             last = i
+    start = state.pool_used
+    if _is_old(m, source, ANY_TAG):  # nothing is taken out, so the new tags go last
+        storage.push_all(m, m.pool[reading.start : reading.end])
+        _push_plain(m, source.new_start, source.new_end)
+        set_tags(m, reading, start)
+        return True
     if last == NONE and not has_wordform:
         return False
-    start = state.pool_used
     if last == NONE:  # only the wordform is old, and it stands before the first tag
         _push_plain(m, source.new_start, source.new_end)
     for i in range(reading.start, reading.end):
@@ -167,6 +184,16 @@ def substitute_wordform(m: Machine, cohort: Record, source: Record) -> None:
             clear_signatures(m, cohort)
 
 
+@inlined
+def unmap(m: Machine, reading: Record) -> bool:
+    """Take a reading's mapping tag, and open it to mapping. Returns whether that changed it."""
+    if reading.mapping == NONE and not reading.is_mapped:
+        return False
+    reading.is_mapped = False
+    _set_mapping(m, reading, NONE)
+    return True
+
+
 @called
 def edit(m: Machine, rule: Record, cohort: Record, top: int) -> bool:
     """MAP, ADD, REPLACE, SUBSTITUTE, COPY or UNMAP one reading. Returns whether it changed."""
@@ -181,10 +208,8 @@ def edit(m: Machine, rule: Record, cohort: Record, top: int) -> bool:
     if action == tables.UNMAP:
         if rule.sub == ANY_SUB and reading.sub != NONE:  # as in vislcg3, this changes no part
             return False
-        if reading.mapping == NONE and not reading.is_mapped:
+        if not unmap(m, reading):
             return False
-        reading.is_mapped = False
-        _set_mapping(m, reading, NONE)
     elif action == tables.REPLACE:
         _replace(m, reading, source)
     elif action != tables.SUBSTITUTE:
@@ -206,23 +231,24 @@ def edit(m: Machine, rule: Record, cohort: Record, top: int) -> bool:
 
 
 @called
-def append(m: Machine, cohort: Record, source: Record) -> None:
-    """Add a reading for each lemma among the new tags. A * stands for the tags of `source`."""
-    state, start = m.state[0], source.new_start
-    for end in range(start + 1, source.new_end + 1):
-        if end < source.new_end and m.tags[m.pool[end]].kind != tables.LEMMA:
+def append(m: Machine, cohort: Record, start: int, stop: int, model: Record) -> None:
+    """Add a reading for each lemma in `pool[start:stop]`. A * stands for the tags of `model`."""
+    state = m.state[0]
+    for end in range(start + 1, stop + 1):
+        if end < stop and m.tags[m.pool[end]].kind != tables.LEMMA:
             continue
         if m.tags[m.pool[start]].kind == tables.LEMMA:
+            written = state.pool_used
+            for tag in m.pool[start:end]:
+                push(m, tag)
+                if tag == ANY_TAG:
+                    storage.push_all(m, m.pool[model.start + 1 : model.end])
             first = state.pool_used
-            for i in range(start, end):
-                _push_plain(m, i, i + 1)
-                if m.pool[i] == ANY_TAG:
-                    _push_plain(m, source.start + 1, source.end)
+            _push_plain(m, written, first)
             new = storage.new_reading(m, first)
             m.readings[new].rank = RANK_STEP * (cohort.count + 1)
             storage.record_trace(m, new)
-            _map(m, cohort, new, start, end, False)
+            _map(m, cohort, new, written, first, False)
             add_reading(m, cohort, new)
         start = end
-    if cohort.count > 1 and m.readings[m.pool[cohort.start]].is_placeholder:
-        cohort.start, cohort.count = cohort.start + 1, cohort.count - 1
+    storage.drop_placeholder(m, cohort)

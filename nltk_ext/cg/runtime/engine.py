@@ -1,19 +1,23 @@
 """A compiled grammar, and the arrays that it runs in."""
 
 import threading
+import weakref
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.compile import Compiled
+from nltk_ext.cg.compiler.options import made_unsafe
 from nltk_ext.cg.compiler.tables import NONE, Int32s, Machine, Records
 from nltk_ext.cg.runtime import kernel
 from nltk_ext.cg.runtime.callbacks import Callback
 from nltk_ext.cg.runtime.contexts import MOST_STEPS
 from nltk_ext.cg.runtime.symbols import MOST_REMEMBERED, Symbols
+from nltk_ext.cg.runtime.variables import Variables
 from nltk_ext.cg.runtime.varstrings import StringMatcher
 from nltk_ext.cg.settings import DEFAULTS, Settings
+from nltk_ext.cg.syntax.rule_parser import DEEPEST_WITH
 from nltk_ext.cg.syntax.rules import Definition
 from nltk_ext.core.errors import GrammarError, InvalidValueError
 from nltk_ext.core.kernels.interpreting import LazyKernel, OutOfPatienceError
@@ -25,6 +29,7 @@ KERNEL = LazyKernel(kernel.run, seconds=0.5)  # about as long as Numba takes to 
 
 _MOST_INTERPRETED = 2000  # lines
 _MOST_SIGNATURES = 1 << 16  # that are kept from one run to the next
+_CACHED_LINES = 1 << 17
 _LARGEST_KEPT = 1 << 25  # bytes of a work array that is kept from one run to the next
 # The size of each array that grows, for each line of the text: at first, and at most.
 _SIZE_PER_LINE = {"pool": (16, 1024), "readings": (1, 32), "cohorts": (1, 32), "rows": (2, 32)}
@@ -51,6 +56,7 @@ class Output(NamedTuple):
     :ivar test_order: the order of the rules' tests, to be passed on to the rest of the same text.
     :ivar survivors: the line id of each row that was not removed, with `tables.NEXT_COHORT` before
         each cohort. It is all that a tagger needs, and is far quicker to read than the rows.
+    :ivar variables: if the grammar uses any, to be passed on as `test_order` is.
     """
 
     rows: Records
@@ -58,6 +64,7 @@ class Output(NamedTuple):
     next_line: int
     test_order: Int32s
     survivors: Int32s
+    variables: Variables | None
 
     def trace_records(self, trail: int) -> list[TraceRecord]:
         """The records of a row's trail, oldest first. `storage.record_trace` writes them."""
@@ -73,19 +80,19 @@ class Engine:
 
     def __init__(self, definition: Definition, compiled: Compiled) -> None:
         self.definition, self.compiled = definition, compiled
-        self._symbols = Symbols(compiled, definition.mapping_prefix)
+        self._symbols = Symbols(compiled, definition)
         self._idle: list[_Workspace] = []
 
     def symbols(self) -> Symbols:
         """The table to number lines with. It is replaced when it is full, so memory stays flat."""
         with (old := self._symbols).lock:
             if old.is_full(MOST_REMEMBERED) or not old.is_consistent:
-                self._symbols = Symbols(self.compiled, self.definition.mapping_prefix)
+                self._symbols = Symbols(self.compiled, self.definition)
         return self._symbols
 
     def span(self, settings: Settings) -> int:
         """How many windows on each side of one its rules can see."""
-        return settings.num_windows * self.compiled.spans_windows
+        return settings.for_grammar(self.definition).num_windows * self.compiled.spans_windows
 
     def run(
         self,
@@ -98,6 +105,7 @@ class Engine:
         context_lines: int = 0,
         runs_rules: bool = True,
         test_order: Int32s | None = None,
+        variables: Variables | None = None,
         interrupted: threading.Event | None = None,
     ) -> Output:
         """Apply the rules to a text, which is an array of line ids from `symbols`.
@@ -106,7 +114,7 @@ class Engine:
 
         :param is_final: nothing follows this text. See `kernel.run` for this and `context_lines`.
         :param runs_rules: if False, the text is only cut into windows.
-        :param test_order: that of the previous chunk's `Output`.
+        :param test_order: that of the previous chunk's `Output`, and so too `variables`.
         :param interrupted: setting this event stops the run, as Ctrl-C does.
         """
         if len(text) > _MOST_INTERPRETED:
@@ -118,7 +126,9 @@ class Engine:
         work.reserve(len(text))
         work.configure(settings, trace, context_lines, runs_rules)
         work.matcher.symbols, work.matcher.interrupted = symbols, interrupted
-        while (output := work.attempt(symbols, text, test_order, is_final)) is None:
+        if self.compiled.uses_variables and runs_rules:
+            variables = variables or Variables(self.definition.mapping_prefix)
+        while (output := work.attempt(symbols, text, test_order, variables, is_final)) is None:
             pass
         del work.matcher.symbols  # or an idle workspace would keep alive a table that was replaced
         if work.arrays["pool"].nbytes <= _LARGEST_KEPT:
@@ -133,8 +143,8 @@ class _Workspace:
         # It holds no reference to the engine, since a cycle would keep these arrays alive.
         definition = self._definition = engine.definition
         compiled = self._compiled = engine.compiled
-        self._schedules: Memo[Any, Int32s] = Memo(
-            lambda sections: np.array(Settings(sections).schedule(definition), np.int32)
+        self._schedules: Memo[Settings, Int32s] = Memo(
+            lambda settings: np.array(settings.schedule(definition), np.int32)
         )
         atoms, nodes, rules = (compiled.arrays[name] for name in ("atoms", "nodes", "rules"))
         self.matcher = StringMatcher(compiled)
@@ -142,6 +152,9 @@ class _Workspace:
         self._words = len(compiled.sets.bits) // 64 + 1  # in a row of bits
         self._reserved_lines = -1
         self._options: tuple[object, ...] = ()
+        self._uses_lines = bool(compiled.arrays["grammar"]["uses_lines"][0])
+        self._lines_table: weakref.ref[Symbols] | None = None  # whose ids `line_tags` holds
+        most_tests = (rules["tests_end"] - rules["tests_start"])[rules["notes_cohorts"]].max(initial=9)
         self.arrays: dict[str, Any] = dict.fromkeys(Machine._fields) | compiled.arrays
         self.arrays.update(
             state=np.zeros(1, tables.RUN_STATE),
@@ -153,6 +166,10 @@ class _Workspace:
             ruled_out=np.full(len(rules), NONE, np.int64),
             frames=np.zeros(MOST_STEPS, tables.FRAME),
             bindings=np.zeros((2 + MOST_STEPS) * rules["bindings"].max(initial=0), np.int64),
+            blocks=np.zeros(DEEPEST_WITH + 1, tables.BLOCK),
+            noted=np.zeros((DEEPEST_WITH + 2, 1 + most_tests), np.int32),
+            line_keys=np.zeros(_CACHED_LINES * self._uses_lines, np.int64),
+            line_tags=np.zeros(_CACHED_LINES * self._uses_lines, np.int32),
             true_at=np.zeros(len(atoms) + len(nodes), np.int32),
             pending=np.zeros(len(nodes) // 64 + 1, np.uint64),
         )
@@ -177,15 +194,21 @@ class _Workspace:
         if (options := (settings, trace, context_lines, runs_rules)) == self._options:
             return
         self._options, state = options, self._state
-        for name in ("soft_limit", "hard_limit", "no_pass_origin", "split_mappings", "max_runs"):
+        settings = settings.for_grammar(self._definition)
+        for name in vars(settings).keys() & _PLAIN_STATE.fields:
             state[name] = getattr(settings, name)
+        state["ordered"] = settings.ordered or self._definition.is_ordered or self._uses_lines
+        state["lists_end_tag"] = settings.show_end_tags or self._uses_lines
+        state["trace_encl"] = settings.trace_encl and trace == RULES_ONLY
+        rules = self._compiled.arrays["rules"]
+        self.arrays["rules"] = made_unsafe(rules) if settings.unsafe else rules
         state["num_windows"] = settings.num_windows if self._compiled.spans_windows else 0
         state["context_lines"] = context_lines
         state["traces"], state["traces_witnesses"] = trace >= RULES_ONLY, trace == WITH_WITNESSES
-        self.arrays["schedule"] = self._schedules[settings.sections][: None if runs_rules else 0]
+        self.arrays["schedule"] = self._schedules[settings][: None if runs_rules else 0]
 
     def attempt(
-        self, symbols: Symbols, text: Int32s, order: Int32s | None, is_final: bool
+        self, symbols: Symbols, text: Int32s, order: Int32s | None, variables: Variables | None, is_final: bool
     ) -> Output | None:
         """Run the kernel. Returns None if it must start again: compiled, or with larger arrays."""
         inputs, arrays, state = symbols.flush(), self.arrays, self._state
@@ -194,6 +217,11 @@ class _Workspace:
         if self._compiled.reorders_tests:
             order = self._compiled.arrays["test_order"] if order is None else order
             arrays["test_order"] = order.copy()
+        if self._uses_lines and not (self._lines_table and self._lines_table() is symbols):
+            arrays["line_keys"][:], self._lines_table = 0, weakref.ref(symbols)
+        if variables:
+            variables = variables.for_run(int(state["context_lines"]), int(state["num_windows"]))
+            self.matcher.variables = variables
         m = self.matcher.machine = Machine._make(arrays.values())
         try:
             try:
@@ -214,8 +242,11 @@ class _Workspace:
             # A plain `copy` goes field by field, and takes several times as long as one of bytes.
             rows = m.rows[: state["rows_used"]].view(_ROW_BYTES).copy().view(tables.ROW)
             pool = m.pool[: state["pool_used"]].copy()
-            return Output(rows, pool, next_line, m.test_order, pool[state["survivors_start"] :])
-        if state["rule"] == NONE:
+            if variables:
+                variables.read_up_to(next_line, text, symbols)
+            survivors = pool[state["survivors_start"] :]
+            return Output(rows, pool, next_line, m.test_order, survivors, variables)
+        if state["rule"] <= NONE:
             word = symbols.lines[text[state["origin"]]][2][0]
             raise InvalidValueError(f"the input cannot be used, since at {word[:60]} {cause}")
         rule = self._definition.all_rules()[state["rule"]]

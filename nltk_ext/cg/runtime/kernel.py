@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from nltk_ext.cg.compiler.tables import COHORT, NONE, Machine
+from nltk_ext.cg.compiler.tables import COHORT, NONE, START_WINDOW, Machine
+from nltk_ext.cg.runtime import enclosures
 from nltk_ext.cg.runtime.apply import MOST_PASSES, apply_grammar
 from nltk_ext.cg.runtime.output import write_survivors, write_window
 from nltk_ext.cg.runtime.set_index import index_window
-from nltk_ext.cg.runtime.storage import SPARE_CHECKPOINTS, cohort_at
+from nltk_ext.cg.runtime.storage import SPARE_CHECKPOINTS, call_python, cohort_at
 from nltk_ext.cg.runtime.windows import open_window
 from nltk_ext.core.kernels.jit import by_reference, inlined
 
@@ -35,15 +36,13 @@ def run(fields: tuple[Any, ...], is_final: bool) -> int:
         if ahead == 0 or (ahead <= state.num_windows and not is_final):
             write_survivors(m)
             return len(m.text) if is_final else next_line
-        state.last = m.positions[state.first].last
-        last_line = cohort_at(m, state.last).origin
+        state.read_last, state.cohorts_added = m.positions[state.first].last, 0
+        last_line = cohort_at(m, state.read_last).origin
         next_line = _next_cohort(m, last_line + 1)
-        if last_line >= state.context_lines:
-            _start_window(m)
-            apply_grammar(m)
-            state.rule = NONE
-            write_window(m)
-        state.first, ahead = state.last + 1, ahead - 1
+        while last_line >= state.context_lines and state.first <= state.read_last:
+            _process_window(m)  # more than once only if DELIMIT cuts the window
+            state.first = state.last + 1
+        state.first, ahead = state.read_last + 1, ahead - 1
         if not state.num_windows:  # no test can look back, so the positions are used again
             state.first = state.positions_used = 0
 
@@ -56,9 +55,28 @@ def _next_cohort(m: Machine, line: int) -> int:
 
 
 @inlined
+def _process_window(m: Machine) -> None:
+    """Apply the grammar, once for each pass that PARENTHESES call for, and write the window."""
+    state, passes = m.state[0], 0
+    _start_window(m)
+    if m.grammar[0].uses_variables and len(m.schedule):
+        call_python(m, START_WINDOW)
+    enclosures.hide_all(m)
+    while passes == 0 or enclosures.start_next_pass(m):
+        passes += 1
+        if state.trace_encl:
+            enclosures.trace_pass(m, passes)
+        index_window(m)
+        apply_grammar(m)
+    state.rule = NONE
+    write_window(m)
+
+
+@inlined
 def _start_window(m: Machine) -> None:
     """Set how far the current window's tests can see, and how much work its rules may do."""
     state = m.state[0]
+    state.last = m.positions[state.first].last
     state.visible_first, state.visible_last = state.first, state.positions_used - 1
     for _ in range(state.num_windows):
         state.visible_first = m.positions[max(state.visible_first - 1, 0)].first
@@ -66,4 +84,3 @@ def _start_window(m: Machine) -> None:
     state.max_passes = MOST_PASSES + 1
     for position in range(state.first, state.last + 1):
         state.max_passes += cohort_at(m, position).count
-    index_window(m)

@@ -5,21 +5,14 @@ import math
 from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.tables import NONE, Bits, Machine, Record
 from nltk_ext.cg.runtime import storage
+from nltk_ext.cg.runtime.edits import have_same_tags
+from nltk_ext.cg.runtime.positions import is_at_place
 from nltk_ext.cg.runtime.storage import cohort_at, count_work, has_bit, readings_of, sub_reading
+from nltk_ext.cg.syntax.numbers import overlap
 from nltk_ext.cg.syntax.rules import ANY_SUB
 from nltk_ext.core.kernels.jit import called, inlined
 
 SOME, EVERY, FIRST = range(3)  # which readings must match
-
-_WORK_OF_A_CALLBACK = 500
-
-
-@inlined
-def call_python_on(m: Machine, request: int, reading: int, position: int) -> bool:
-    """Let Python answer a question about a reading's strings."""
-    count_work(m, _WORK_OF_A_CALLBACK)
-    m.state[0].request_reading, m.state[0].request_position = reading, position
-    return storage.call_python(m, request)
 
 
 @inlined
@@ -81,27 +74,19 @@ def _same_tag(m: Machine, check: Record, cohort: Record, reading: Record) -> boo
 
 
 @inlined
-def _value(m: Machine, reading: Record, key: int) -> float:
-    value = math.nan
-    count_work(m, 1)
-    for i in range(reading.start, reading.end):
-        if m.tags[m.pool[i]].key == key:
-            value = m.tags[m.pool[i]].value
-    return value
-
-
-@inlined
 def _is_extreme(m: Machine, check: Record, cohort: Record, reading: Record) -> bool:
-    """<W=MAX> and the like. `check.start` has a bit for each of <, = and > that will do."""
-    sign = 1.0 if check.end else -1.0
-    extreme, weight = -math.inf, _value(m, reading, check.slot)
+    """<W=MAX> and the like. `check.start` has its sides, and `check.end` is 1 for MAX."""
+    sign, extreme, holds = 1.0 if check.end else -1.0, -math.inf, False
     for other in m.pool[readings_of(cohort)]:
-        value = sign * _value(m, m.readings[other], check.slot)
-        extreme = value if value > extreme else extreme
-    sides = (
-        (weight < sign * extreme) + 2 * (weight == sign * extreme) + 4 * (weight > sign * extreme)
-    )
-    return bool(sides & check.start)
+        count_work(m, 1)
+        for tag in m.pool[m.readings[other].start : m.readings[other].end]:
+            if m.tags[tag].key == check.slot and sign * m.tags[tag].value > extreme:
+                extreme = sign * m.tags[tag].value
+    wanted = check.scale * sign * extreme + check.shift
+    for tag in m.pool[reading.start : reading.end]:
+        if m.tags[tag].key == check.slot:
+            holds |= overlap(m.tags[tag].sides, m.tags[tag].value, check.start, wanted)
+    return holds
 
 
 @called
@@ -128,8 +113,14 @@ def passes_checks(m: Machine, index: int, position: int, reading: int, signature
             holds = _same_tag(m, check, cohort, m.readings[reading])
         elif check.operator == tables.EXTREME:
             holds = _is_extreme(m, check, cohort, m.readings[reading])
+        elif check.operator == tables.AT_PLACE:
+            holds = is_at_place(m, check.start, position)
+        elif check.operator == tables.SAME_BASIC:
+            holds = have_same_tags(m, m.readings[reading], m.readings[state.active])
+        elif check.operator == tables.HAS_VARIABLES:
+            holds = state.has_variables
         else:
-            holds = call_python_on(m, check.start, reading, position)
+            holds = storage.call_python_on(m, check.start, reading, position)
         index = check.yes if holds else check.no
     if index == tables.NO:
         state.captures = captures
@@ -154,8 +145,13 @@ def readings_match(m: Machine, step: Record, position: int, which: int, first: i
     """
     state, cohort, found = m.state[0], cohort_at(m, position), False
     has_static_tags = which == SOME and cohort.static_tags != NONE and step.uses_summary
-    for i in range(first if has_static_tags else max(first, 0), cohort.count):
-        top = m.pool[cohort.start + i] if i >= 0 else cohort.static_tags
+    start, count, pool_used = cohort.start, cohort.count, state.pool_used
+    if step.sees:  # the removed readings follow the others, in a list that lasts for this call
+        start = storage.push_all(m, m.pool[readings_of(cohort)])
+        storage.push_removed(m, cohort, step.sees)
+        count = state.pool_used - start
+    for i in range(first if has_static_tags else max(first, 0), count):
+        top = m.pool[start + i] if i >= 0 else cohort.static_tags
         count_work(m, 1)
         part, state.matched = sub_reading(m, top, step.sub), i
         excluded_by = tables.ONLY_OTHERS if top == state.active else tables.ONLY_ACTIVE
@@ -163,6 +159,7 @@ def readings_match(m: Machine, step: Record, position: int, which: int, first: i
             found = reading_matches(m, step.wanted, step.check, position, part, step.sub)
             if which == FIRST or found == (which == SOME):
                 break
+    state.pool_used = pool_used
     return found
 
 

@@ -137,13 +137,12 @@ def _write_cohort(m: Machine, cohort: Record) -> None:
         row = _add_row(m, tables.COHORT, cohort.line_id, cohort.origin, cohort.is_removed)
         row.start, row.end = cohort.form_start, cohort.form_start + 1
     # The list of readings is copied, because tests that span windows may still look at it.
-    _write_readings(m, storage.push_all(m, m.pool[readings_of(cohort)]), False)
+    start = storage.push_all(m, m.pool[readings_of(cohort)])
+    if cohort.first_removed != NONE and not cohort.is_removed:
+        storage.push_removed(m, cohort, tables.IGNORED)
+    _write_readings(m, start, False)
     if state.traces:
-        start, index = state.pool_used, cohort.first_removed
-        while index != NONE:
-            push(m, index)
-            index = m.readings[index].next
-        _write_readings(m, start, True)
+        _write_readings(m, storage.push_removed(m, cohort, tables.DELETED | tables.DELAYED), True)
     for line in range(cohort.texts_start, cohort.texts_end):
         if m.lines[m.text[line]].kind == tables.TEXT:
             _add_row(m, tables.TEXT, m.text[line], line, False)

@@ -8,7 +8,7 @@ get none at all in a given window.
 
 import numpy as np
 
-from nltk_ext.cg.compiler.tables import ANYWHERE, NONE, Bits, Machine
+from nltk_ext.cg.compiler.tables import ANYWHERE, NONE, SELECT, Bits, Machine
 from nltk_ext.cg.runtime.storage import clear_bits, cohort_at, count_work, lowest_bit, readings_of
 from nltk_ext.core.kernels.jit import called, inlined
 
@@ -19,6 +19,7 @@ _ZERO, _ONE = np.uint64(0), np.uint64(1)
 def index_window(m: Machine) -> None:
     """Build the index of the current window."""
     clear_bits(m.masks)
+    m.state[0].protected = _ZERO
     for position in range(m.state[0].first, m.state[0].last + 1):
         index_cohort(m, position)
 
@@ -29,6 +30,8 @@ def index_cohort(m: Machine, position: int) -> None:
     count_work(m, 1)
     m.state[0].index_version += 1
     _add_position(m.masks, m.some[position], position)
+    if cohort_at(m, position).protected:
+        m.state[0].protected |= _ONE << np.uint64(position & 63)
     for reading in m.pool[readings_of(cohort_at(m, position))]:
         top = part = m.readings[reading]
         while part.sub != NONE:
@@ -56,6 +59,8 @@ def candidates(m: Machine, index: int) -> np.uint64:
     for i in range(rule.required_start, rule.required_end if mask else 0, 2):
         required, offset = m.masks[m.constants[i]], m.constants[i + 1]
         mask &= _rotated(required, offset) if offset != ANYWHERE or not required else mask
+    if m.state[0].protected and rule.action == SELECT:  # see `targets.selects_protected`
+        mask |= m.masks[rule.target] & m.state[0].protected
     if not mask:  # later passes can skip the rule until the index gains something
         m.ruled_out[index] = m.state[0].index_version
     return np.uint64(mask)

@@ -16,6 +16,7 @@ from nltk_ext.core.kernels.jit import called, inlined
 
 _MOST_READINGS = _MOST_TAGS = 10_000
 _WORK_PER_CHECKPOINT = 250_000  # a unit of work takes a few nanoseconds
+_WORK_OF_A_CALLBACK = 500
 SPARE_CHECKPOINTS = 200  # of a window, besides one for each cohort
 
 # The messages are made here, because a kernel can raise only a constant.
@@ -59,6 +60,14 @@ def call_python(m: Machine, request: int) -> bool:
     if answer == tables.FAILED:
         raise tables.CallbackError
     return answer == 1
+
+
+@inlined
+def call_python_on(m: Machine, request: int, reading: int, position: int) -> bool:
+    """Let Python answer a question about a reading's strings."""
+    count_work(m, _WORK_OF_A_CALLBACK)
+    m.state[0].request_reading, m.state[0].request_position = reading, position
+    return call_python(m, request)
 
 
 @inlined
@@ -133,7 +142,7 @@ def place_cohort(m: Machine, position: int, cohort: int) -> None:
     """Put a cohort at a position, with no set forgotten."""
     if position >= len(m.positions):
         raise ArrayFullError("positions")
-    m.positions[position].cohort = cohort
+    m.positions[position].cohort, m.cohorts[cohort].position = cohort, position
     clear_bits(m.forgotten[position])
 
 
@@ -156,7 +165,7 @@ def new_reading(m: Machine, start: int) -> int:
         raise ArrayFullError("readings")
     reading = m.readings[state.readings_used]
     reading.sub = reading.mapping = reading.origin = reading.trail = reading.next = NONE
-    reading.rank, reading.status = 0, tables.NOT_IN_TARGET
+    reading.rank, reading.status, reading.is_protected = 0, tables.NOT_IN_TARGET, False
     reading.is_top, reading.is_mapped, reading.is_replaced = True, False, False
     set_tags(m, reading, start)
     state.readings_used += 1
@@ -184,6 +193,7 @@ def new_cohort(m: Machine, wordform: int) -> int:
     cohort = m.cohorts[state.cohorts_used]
     cohort.line_id = cohort.origin = cohort.static_tags = cohort.first_removed = cohort.next = NONE
     cohort.start = cohort.count = cohort.capacity_end = cohort.texts_start = cohort.texts_end = 0
+    cohort.position, cohort.hidden_by, cohort.protected = NONE, NONE, 0
     cohort.is_last = cohort.is_removed = False
     push(m, wordform)
     cohort.form_start, cohort.form_end = state.pool_used - 1, state.pool_used
@@ -203,6 +213,35 @@ def add_reading(m: Machine, cohort: Record, reading: int) -> None:
         cohort.capacity_end = m.state[0].pool_used
     m.pool[cohort.start + cohort.count] = reading
     cohort.count += 1
+
+
+@inlined
+def drop_placeholder(m: Machine, cohort: Record) -> None:
+    """For a cohort that has gained readings, and may have had none."""
+    if cohort.count > 1 and m.readings[m.pool[cohort.start]].is_placeholder:
+        cohort.start, cohort.count = cohort.start + 1, cohort.count - 1
+
+
+@called
+def discard(m: Machine, cohort: Record, reading: int, fate: int) -> None:
+    """Add a reading to the cohort's list of removed ones."""
+    m.readings[reading].fate, m.readings[reading].next_removed = fate, NONE
+    if cohort.first_removed == NONE:
+        cohort.first_removed = reading
+    else:
+        m.readings[cohort.last_removed].next_removed = reading
+    cohort.last_removed = reading
+
+
+@called
+def push_removed(m: Machine, cohort: Record, fates: int) -> int:
+    """Push a cohort's removed readings that have one of these fates. Returns the first's index."""
+    start, reading = m.state[0].pool_used, cohort.first_removed
+    while reading != NONE:
+        if m.readings[reading].fate & fates:
+            push(m, reading)
+        reading = m.readings[reading].next_removed
+    return int(start)
 
 
 @inlined

@@ -3,7 +3,7 @@
 import math
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -14,24 +14,24 @@ from nltk_ext.cg.compiler.compile import Compiled
 from nltk_ext.cg.compiler.tables import NONE, Records
 from nltk_ext.cg.runtime.signatures import HASH_MASK
 from nltk_ext.cg.syntax import patterns
-from nltk_ext.cg.syntax.rules import Tag
+from nltk_ext.cg.syntax.numbers import number_of
+from nltk_ext.cg.syntax.rules import Definition, Tag
 from nltk_ext.core.memo import Memo
 from nltk_ext.core.vocabulary import Vocabulary
 
 TEXT_MARK = "\0"  # starts the "tag" that is a piece of text between cohorts
 MOST_REMEMBERED = 1 << 18  # see `Symbols.is_full`; then a stream starts a new table
 
+_LINE_MARK = "\0\0"  # starts a tag that stands for what a whole line matches; see `line_tag`
 _SHORT_LINE = 64  # bytes
-_WINDOW_TAGS = (">>>", "<<<")
 _SCOPES = {  # of the atoms that are tried on a text, by how it starts
     TEXT_MARK: ["texts"],
+    _LINE_MARK: ["lines"],
     "": ["all"],
     '"': ["all", "marked"],
     '"<': ["all", "marked", "wordforms"],
     "<": ["all", "marked", "numbers"],
 }
-_SHORT_TEXT = 32  # characters
-type _Searchers = list[tuple[Callable[[str], Any], int]]  # each with its atom
 
 
 class GrowingArray:
@@ -51,7 +51,7 @@ class GrowingArray:
 class Symbols:
     """Hold `lock` while adding; `flush` then makes what was added known to the kernels."""
 
-    def __init__(self, compiled: Compiled, mapping_prefix: str) -> None:
+    def __init__(self, compiled: Compiled, definition: Definition) -> None:
         self.lock = threading.RLock()
         self.is_consistent = True  # not after an error or Ctrl-C part of the way through `flush`
         self.bytes_kept = 0  # of the pieces of a stream that a format remembers
@@ -60,24 +60,26 @@ class Symbols:
         self.lines: list[tuple[int, int, tuple[str, ...]]] = []  # kind, indent and tags
         lines = self.lines
         self.joined_tags: Memo[int, str] = Memo(lambda line: " ".join(lines[line][2][1:]))
-        self._prefix, self._keys = mapping_prefix, compiled.sets.keys
+        self._prefix, self._keys = definition.mapping_prefix, compiled.sets.keys
+        self._reopened = {tag.text for tag in definition.reopened}
         self._tag_ids: Vocabulary[str] = Vocabulary.of(compiled.literals)
         self._line_ids: dict[tuple[int, int, tuple[str, ...]], int] = {}
         self._tags, self._lines, self._pool = map(GrowingArray, (tables.TAG, tables.LINE, np.int32))
         self._stand_ins: dict[tuple[int, ...], str] = {}
         self._rules_read_text = bool(compiled.strings) or not compiled.only_removes
+        self._rules_read_text |= bool(compiled.arrays["grammar"]["uses_lines"][0])
+        self._atoms_of_lines: dict[str, list[int]] = {}
         self._exact: dict[str, int] = {}
         self._folded: dict[str, list[int]] = defaultdict(list)
         by_scope: dict[str, list[tuple[Tag, int]]] = defaultdict(list)
-        self._searchers = Memo(partial(_searchers, by_scope))
-        atoms = compiled.sets.atoms
+        self._patterns = Memo(partial(_patterns, by_scope))
+        atoms, used = compiled.sets.atoms, compiled.sets.used_atoms
         for tag, atom in atoms.items():
             if tag.is_regex:
-                scope = "texts" if tag.text.startswith(patterns.META) else patterns.scope_of(tag)
-                by_scope[scope].append((tag, atom))
+                by_scope[patterns.scope_of(tag)] += [(tag, atom)] * (atom in used)
             elif tag.ignores_case:
                 self._folded[patterns.folded(tag)].append(atom)
-            elif patterns.number_of(tag.text):
+            elif number_of(tag.text):
                 by_scope["numbers"].append((tag, atom))
             else:
                 self._exact[tag.text] = atom
@@ -111,6 +113,12 @@ class Symbols:
         if self._rules_read_text:
             return text
         return self._stand_ins.setdefault((patterns.is_wordform(text), *self._atoms(text)), text)
+
+    def line_tag(self, line: str) -> int:
+        """A tag whose atoms are those patterns with the flag l that match a line."""
+        atoms = self._patterns[_LINE_MARK].matches(line)
+        self._atoms_of_lines[text := f"{_LINE_MARK}{atoms}"] = atoms
+        return self._tag_ids[text]
 
     def tag_ids(self, texts: Iterable[str]) -> list[int]:
         """The id of each tag."""
@@ -158,40 +166,37 @@ class Symbols:
                 kind = tables.WORDFORM if patterns.is_wordform(text) else tables.LEMMA
             elif text[:1] == self._prefix:
                 kind = tables.MAPPING
-            number = patterns.number_of(text) if self._keys else None
-            key, value = (
-                (self._keys.get(number.key, NONE), number.value) if number else (NONE, math.nan)
-            )
+            key, sides, value = (self._keys and number_of(text) or ("", 0, math.nan))[:3]
             tag_hash = sum(map(self._hashes.__getitem__, atoms)) & HASH_MASK
             items += atoms
-            records.append((tag_hash, value, kind, start, start := start + len(atoms), key))
+            bounds, number = (start, start := start + len(atoms)), (self._keys.get(key, NONE), sides)
+            records.append((tag_hash, value, kind, *bounds, *number, text in self._reopened))
         self._pool.extend(items)
         self._tags.extend(np.array(records, tables.TAG))
 
     def _atoms(self, text: str) -> list[int]:
         """The atoms that a text matches."""
+        if text in self._atoms_of_lines:
+            return self._atoms_of_lines[text]
         atoms = [self._exact[text]] if text in self._exact else []
         if self._folded:
             atoms += self._folded.get(text.casefold(), ())
         start = '"<' if text[:2] == '"<' else text[:1] if text[:1] in _SCOPES else ""
-        longest = _SHORT_TEXT if len(text) <= _SHORT_TEXT else 1 << len(text).bit_length()
-        for search, atom in self._searchers[start, longest]:
-            if search(text[1:] if start == TEXT_MARK else text):
-                atoms.append(atom)
+        if index := self._patterns[start]:
+            atoms += index.matches(text[1:] if start == TEXT_MARK else text)
         return atoms
 
 
-def _searchers(by_scope: dict[str, list[tuple[Tag, int]]], kind: tuple[str, int]) -> _Searchers:
-    """What is tried on the texts that start so and are at most so long."""
-    start, longest = kind
-    tags = (pair for scope in _SCOPES[start] for pair in by_scope[scope])
-    return [(patterns.searcher(tag, longest), atom) for tag, atom in tags]
+def _patterns(by_scope: dict[str, list[tuple[Tag, int]]], start: str) -> patterns.PatternIndex:
+    """What is tried on the texts that start so."""
+    return patterns.PatternIndex([pair for scope in _SCOPES[start] for pair in by_scope[scope]])
 
 
-def shown_tags(tags: Iterable[str]) -> tuple[str, list[str]]:
+def shown_tags(tags: Iterable[str], shows_end: bool = False) -> tuple[str, list[str]]:
     """A reading's quoted lemma, or "" if it has none, and the other tags that are written out."""
     tags = list(tags)
     lemma = next(filter(patterns.is_lemma, tags), "")
     if not lemma and tags and patterns.is_wordform(tags[0]):  # the lemma is such as <b>
         lemma = tags[0]
-    return lemma, [tag for tag in tags if tag != lemma and tag not in _WINDOW_TAGS]
+    hidden = (lemma, ">>>") if shows_end else (lemma, ">>>", "<<<")
+    return lemma, [tag for tag in tags if tag not in hidden]

@@ -2,9 +2,9 @@
 
 from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.tables import MATCHED, NONE, NOT_IN_TARGET, Machine, Record
-from nltk_ext.cg.runtime import storage
+from nltk_ext.cg.runtime import blocks, enclosures, storage
 from nltk_ext.cg.runtime.contexts import simple_test_holds, test_holds
-from nltk_ext.cg.runtime.matching import call_python_on, reading_matches
+from nltk_ext.cg.runtime.matching import reading_matches
 from nltk_ext.cg.runtime.storage import cohort_at, count_work, has_bit, readings_of, sub_reading
 from nltk_ext.core.kernels.jit import called, inlined
 
@@ -18,6 +18,10 @@ def is_worth_trying(m: Machine, rule: Record, position: int) -> bool:
     count_work(m, 1)
     if rule.needs_ambiguity and cohort_at(m, position).count < 2:
         return False
+    if rule.enclosure and not enclosures.allows(m, rule, position):
+        return False
+    if m.state[0].protected and selects_protected(m, rule, position):
+        return True
     if rule.sub == 0 and not has_bit(m.some[position], rule.target):
         return False
     # A rule never removes every reading, and to select them all changes nothing.
@@ -31,6 +35,22 @@ def is_worth_trying(m: Machine, rule: Record, position: int) -> bool:
     return True
 
 
+@called
+def selects_protected(m: Machine, rule: Record, position: int) -> bool:
+    """Whether this is a SELECT, on a cohort that has protected readings and ever had its target.
+
+    As in vislcg3, those readings then count as selected, even if the rule's tests fail.
+    """
+    cohort, had_target = cohort_at(m, position), has_bit(m.some[position], rule.target)
+    if rule.action != tables.SELECT or not cohort.protected:
+        return False
+    reading = cohort.first_removed
+    while reading != NONE:
+        had_target |= has_bit(m.signatures[m.readings[reading].signature], rule.target)
+        reading = m.readings[reading].next_removed
+    return had_target and (rule.wordform == NONE or has_bit(m.some[position], rule.wordform))
+
+
 @inlined
 def shared_tests_hold(m: Machine, rule: Record, position: int) -> bool:
     """Start an attempt at a cohort, and run the tests that are the same for all its readings."""
@@ -38,9 +58,8 @@ def shared_tests_hold(m: Machine, rule: Record, position: int) -> bool:
     state.attach, state.witnesses_start, state.witnesses_end = NONE, state.pool_used, NONE
     count_work(m, cohort_at(m, position).count)
     # `is_worth_trying` has run the simple tests, but has not noted their witnesses.
-    start = (
-        rule.tests_start if rule.action == tables.IFF or state.traces_witnesses else rule.simple_end
-    )
+    runs_all = rule.action == tables.IFF or state.traces_witnesses or state.protected != 0
+    start, state.target = rule.tests_start if runs_all else rule.simple_end, position
     return _tests_hold(m, rule, position, start, rule.shared_end)
 
 
@@ -56,10 +75,12 @@ def own_tests_hold(m: Machine, rule: Record, position: int, earlier_matches: int
 def _tests_hold(m: Machine, rule: Record, position: int, start: int, end: int) -> bool:
     """Whether all the tests in `m.test_order[start:end]` hold."""
     state = m.state[0]
-    state.mark, pool_used = position, state.pool_used
+    first_mark = blocks.first_mark(m, position)
+    state.mark, pool_used = first_mark, state.pool_used
     for i in range(start, end):
-        state.mark, test = state.mark if rule.keeps_mark else position, m.test_order[i]
-        if m.steps[test].is_simple and not state.traces_witnesses:
+        state.mark, test = state.mark if rule.keeps_mark else first_mark, m.test_order[i]
+        state.noted, attach = NONE, state.attach
+        if m.steps[test].is_simple and not (state.traces_witnesses or rule.notes_cohorts):
             holds = simple_test_holds(m, m.steps[test], position)
         else:
             holds = test_holds(m, test, position)
@@ -70,6 +91,10 @@ def _tests_hold(m: Machine, rule: Record, position: int, start: int, end: int) -
                 m.test_order[start] = test
             state.pool_used = pool_used  # drop the witnesses of the tests that held
             return False
+        if rule.notes_cohorts:  # for MERGECOHORTS, the sign A only tells where the new one goes
+            is_left_out = rule.action == tables.MERGECOHORTS and state.attach != attach
+            found = state.noted if state.noted != NONE else NONE if is_left_out else state.found
+            blocks.note(m, 1 + i - rule.tests_start, found)
     return True
 
 
@@ -81,6 +106,8 @@ def is_in_target(m: Machine, rule: Record, position: int, reading: int) -> bool:
         m.bindings[slot] = NONE
     part = sub_reading(m, reading, rule.sub)
     is_open = part != NONE and not (rule.skips_mapped and m.readings[part].is_mapped)
+    is_open &= rule.action == tables.UNPROTECT or not m.readings[reading].is_protected
+    is_open &= not (m.state[0].no_magic_readings and m.readings[reading].is_placeholder)
     is_target = is_open and reading_matches(m, rule.target, rule.check, position, part, rule.sub)
     m.readings[reading].status = tables.IN_TARGET if is_target else NOT_IN_TARGET
     return is_target
@@ -93,8 +120,10 @@ def mark_matched(m: Machine, rule: Record, position: int, index: int) -> None:
     reading.status = MATCHED
     if state.traces_witnesses and state.witnesses_end == NONE:
         state.witnesses_end = state.pool_used
+    if rule.action >= tables.REMCOHORT:  # these add no tags
+        return
     if rule.has_strings:
-        call_python_on(m, tables.FILL_IN_TAGS, sub_reading(m, index, rule.sub), position)
+        storage.call_python_on(m, tables.FILL_IN_TAGS, sub_reading(m, index, rule.sub), position)
     elif rule.action > tables.IFF:
         reading.old_start = storage.push_all(m, m.constants[rule.old_start : rule.old_end])
         reading.new_start = storage.push_all(m, m.constants[rule.new_start : rule.new_end])
@@ -109,7 +138,7 @@ def position_to_act_on(m: Machine, rule: Record, position: int) -> int:
     and otherwise the first. Returns NONE if that cohort is outside the window.
     """
     state = m.state[0]
-    if state.attach == NONE:
+    if state.attach == NONE or rule.action == tables.MERGECOHORTS:
         return position
     if not state.first < state.attach <= state.last:
         return NONE
@@ -120,6 +149,7 @@ def position_to_act_on(m: Machine, rule: Record, position: int) -> int:
         reading = m.readings[index]
         matches = may_match and has_bit(m.signatures[reading.signature], step.wanted)
         matches &= sub_reading(m, index, rule.sub) != NONE
+        matches &= rule.action == tables.UNPROTECT or not reading.is_protected
         may_match &= step.careful or not matches
         reading.status = MATCHED if matches else NOT_IN_TARGET
         reading.old_start, reading.old_end = source.old_start, source.old_end

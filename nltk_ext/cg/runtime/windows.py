@@ -53,6 +53,7 @@ def _add_to_cohort(m: Machine, cohort: Record, top: int) -> None:
             reading.mapping = m.pool[end - mappings + i]
             push(m, reading.mapping)
             storage.set_tags(m, reading, first)
+        reading.is_mapped = mappings > 0 and not m.tags[reading.mapping].is_open
         reading.rank = RANK_STEP * (cohort.count + 1)
         add_reading(m, cohort, index)
 
@@ -63,6 +64,14 @@ def add_placeholder(m: Machine, cohort: Record) -> None:
     placeholder = new_reading(m, push_all(m, m.pool[cohort.form_start : cohort.form_start + 1]))
     m.readings[placeholder].is_placeholder = True
     add_reading(m, cohort, placeholder)
+
+
+@called
+def empty_cohort(m: Machine, wordform: int) -> int:
+    """A new cohort that has only the hidden reading."""
+    index = storage.new_cohort(m, wordform)
+    add_placeholder(m, m.cohorts[index])
+    return index
 
 
 @inlined
@@ -107,8 +116,7 @@ def open_window(m: Machine, line: int, is_final: bool) -> int:
     state, grammar = m.state[0], m.grammar[0]
     first = position = state.positions_used
     soft_position = soft_line = NONE
-    index, is_complete = storage.new_cohort(m, tables.START_TAG), False
-    add_placeholder(m, m.cohorts[index])
+    index, is_complete = empty_cohort(m, tables.START_TAG), False
     while True:
         storage.place_cohort(m, position, index)
         update_summary(m, position)
@@ -121,6 +129,7 @@ def open_window(m: Machine, line: int, is_final: bool) -> int:
         if size >= state.soft_limit and soft_position != NONE and not is_complete:
             position, line, is_complete = soft_position, soft_line, True
         is_complete |= size > 0 and _is_in(m, position, grammar.delimiters)
+        is_complete |= size > 0 and _is_in(m, position, grammar.text_delimiters)
         if is_complete or size >= state.hard_limit or (is_soft and size >= state.soft_limit):
             is_complete = True
             break
@@ -143,5 +152,16 @@ def set_last(m: Machine, position: int, is_last: bool) -> None:
     """Give or take the tag <<<."""
     cohort = cohort_at(m, position)
     cohort.is_last = is_last
+    # The tag is only implied, unless it is to be shown, or a pattern with the flag l can see it.
+    for index in m.pool[storage.readings_of(cohort)][: cohort.count * m.state[0].lists_end_tag]:
+        reading, start = m.readings[index], m.state[0].pool_used
+        for tag in m.pool[reading.start : reading.end]:
+            if tag != tables.END_TAG:
+                push(m, tag)
+        if is_last:
+            push(m, tables.END_TAG)
+        is_placeholder = reading.is_placeholder
+        storage.set_tags(m, reading, start)
+        reading.is_placeholder = is_placeholder
     clear_signatures(m, cohort)
     update_summary(m, position)

@@ -4,9 +4,13 @@ import re
 from dataclasses import dataclass, field
 
 from nltk_ext.cg.syntax.lexemes import parse_position, parse_tag, refuse_if_unsupported
+from nltk_ext.cg.syntax.patterns import is_lemma, is_wordform
 from nltk_ext.cg.syntax.rules import (
     ACTIONS,
     ANY,
+    PLACES,
+    SAME_BASIC,
+    VARIABLES,
     Definition,
     Entry,
     Operand,
@@ -25,8 +29,12 @@ KEYWORDS = (*ACTIONS, "LIST", "SET", "SECTION", "DELIMITERS", "TEMPLATE", "LINK"
 OPEN, CLOSE, SEMICOLON = map(token, (r"\(", r"\)", ";"))
 _REST = r"[^\s);\\]*(?:\\.[^\s);\\]*)*"
 QUOTED = rf'"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"{_REST}'
-_TAG = token(rf'\^?{QUOTED}|(?:\\.|[^\s();"\\]){_REST}')
+_TAG_TEXT = rf'\^?{QUOTED}|(?:\\.|[^\s();"\\]){_REST}'
+_TAG = token(_TAG_TEXT)
+# Outside parentheses, a ")" does not end a tag.
+_LISTED_TAG = token(_TAG_TEXT.replace(r"\s);", r"\s;").replace(r"\s();", r"\s(;"))
 _NAME = token(r'[^\s();"][^\s();]*')
+_QUANTIFIER = token(r"(?:ALL|NONE)(?=\s)")
 _NAME_IN_BRACKETS = token(r'[^\s();",\]][^\s();,\]]*')
 _OPERATOR = token(r"(?:OR|[|+^\\∆∩-])(?=[\s(])")
 _NO_SET_FOLLOWS = token(r"[(\[]|(?:[^\s(]+\s+)?T:")
@@ -35,6 +43,7 @@ _OR, _BARRIER = token(r"OR(?=[\s(])"), token(r"C?BARRIER(?=[\s(])")
 _TEMPLATE = token(r"(?-i:T):[^\s();]+")
 _WORD = token(r"[^\s();]+")
 _BRACKET, _COMMA, _END_BRACKET = map(token, (r"\[", ",", r"\]"))
+_ALWAYS_ALLOWED = ("*", ">>>", "<<<", SAME_BASIC, *PLACES)  # even under STRICT-TAGS
 _UNIFIED = re.compile(r"(\$\$|&&)(?:[0-9]+:)?(.+)")
 
 
@@ -46,7 +55,12 @@ def split_unified(name: str) -> tuple[str, str]:
 
 @dataclass
 class ParseState:
-    """What a grammar and the files that it includes have said so far."""
+    """What a grammar and the files that it includes have said so far.
+
+    :ivar renamed: the name in `definition` of each set that LIST += or UNDEF-SETS has changed.
+        The rules above the change keep the set as it was, so each version needs a name.
+    :ivar listed_tags: those of LIST-TAGS and STRICT-TAGS, each of which is also a set.
+    """
 
     definition: Definition = field(default_factory=Definition)
     options: set[str] = field(default_factory=set)
@@ -54,6 +68,30 @@ class ParseState:
     groups: dict[Entry, Entry] = field(default_factory=dict)
     positions: dict[str, Position] = field(default_factory=dict)
     templates_used: dict[str, tuple[Scanner, int]] = field(default_factory=dict)
+    renamed: dict[str, str] = field(default_factory=dict)
+    listed_tags: dict[str, Tag] = field(default_factory=dict)
+    strict_tags: set[str] = field(default_factory=set)
+    rule_count: int = 0
+
+    def rename(self, name: str) -> str:
+        """Start a new version of a set. Returns the name that it is to be defined by."""
+        self.renamed[name] = f"{name}'{len(self.definition.sets)}"
+        return self.renamed[name]
+
+    def allows(self, tag: Tag) -> bool:
+        """Whether STRICT-TAGS lets a tag be used. Some kinds need an option to be checked."""
+        text = tag.text
+        if text in self.strict_tags or text in _ALWAYS_ALLOWED:
+            return True
+        kinds = (
+            (tag.is_varstring or text.startswith((*VARIABLES, "SET:")), ""),
+            (tag.is_regex, "strict-regex"),
+            (tag.ignores_case, "strict-icase"),
+            (is_wordform(text), "strict-wordforms"),
+            (is_lemma(text), "strict-baseforms"),
+            (text[0] + text[-1] == "<>", "strict-secondary"),
+        )
+        return next((option not in self.options for is_it, option in kinds if is_it), False)
 
 
 class ExpressionParser:
@@ -66,6 +104,9 @@ class ExpressionParser:
         """The tag that was just taken."""
         if written not in (known := self._state.tags):
             known[written] = self._scanner.convert(parse_tag, written)
+        if self._state.strict_tags and not self._state.allows(known[written]):
+            hint = suggestion(written, self._state.strict_tags)
+            raise self._scanner.error(f"the tag {written} is not among the STRICT-TAGS{hint}")
         return known[written]
 
     def _group(self) -> Entry:
@@ -84,7 +125,7 @@ class ExpressionParser:
             if scanner.accept(OPEN):
                 entries.append(self._group())
                 continue
-            written = scanner.expect(_TAG, "a tag or '(' or ';'" if entries else "a tag or '('")
+            written = scanner.expect(_LISTED_TAG, "a tag or '(' or ';'" if entries else "a tag or '('")
             if written in KEYWORDS and scanner.text[scanner.token_start - 1] == "\n":
                 # Legal, and vislcg3 reads it as a tag too.
                 message = f"{written} is read as a tag of the list above; is a ';' missing?"
@@ -111,11 +152,26 @@ class ExpressionParser:
                 return self._state.groups.setdefault((*sorted(tags[:-1]), tags[-1]), tags)
             return tags
         name = scanner.expect(pattern, "a set or '('")
-        if name not in sets and (plain := split_unified(name)[1]) not in sets:
-            scanner.convert(refuse_if_unsupported, name)
-            hint = suggestion(plain, sets) or f"; for the tag, write ({plain})"
-            raise scanner.error(f"the set {plain} is undefined at this point{hint}")
-        return name
+        return name if name in sets and name not in self._state.renamed else self._other_set(name)
+
+    def _other_set(self, name: str) -> Operand:
+        """A set that has $$ or &&, that has been changed, or that needs no definition."""
+        state, sets, plain = self._state, self._state.definition.sets, split_unified(name)[1]
+        if (current := state.renamed.get(plain, plain)) in sets:
+            return name.removesuffix(plain) + current
+        if name in PLACES or name == SAME_BASIC:
+            return (Tag(name),)
+        if name == "_PAREN_":
+            sets[name] = TagList(((Tag("_LEFT_"),), (Tag("_RIGHT_"),)))
+            return name
+        if tag := state.listed_tags.get(plain):
+            if plain == name:
+                return (tag,)
+            sets[current] = TagList(((tag,),))
+            return name.removesuffix(plain) + current
+        self._scanner.convert(refuse_if_unsupported, name)
+        hint = suggestion(plain, sets.keys() - {plain}) or f"; for the tag, write ({plain})"
+        raise self._scanner.error(f"the set {plain} is undefined at this point{hint}")
 
     def test(self, in_rule: bool, depth: int = 0) -> Test:
         """Linked steps."""
@@ -134,7 +190,11 @@ class ExpressionParser:
 
     def _step(self, in_rule: bool, depth: int) -> Step:
         scanner = self._scanner
-        negates, is_not = bool(scanner.accept(_NEGATE)), bool(scanner.accept(_NOT))
+        negates = is_not = False
+        if scanner.text[scanner.at : scanner.at + 1] in "NnAa":
+            negates = bool(scanner.accept(_NEGATE))
+            # Without dependencies a step finds one cohort, so ALL adds nothing, and NONE is NOT.
+            is_not = scanner.accept(_QUANTIFIER).upper() == "NONE" or bool(scanner.accept(_NOT))
         if is_not and _NO_SET_FOLLOWS.match(scanner.text, scanner.at):
             scanner.warn("NOT negates no template and no test in parentheses; write NEGATE")
         if scanner.next_is("(") or scanner.next_is("["):

@@ -1,29 +1,28 @@
 """The insides of CG-3's words: tags with their flags, and positions. Also what is not supported."""
 
 import re
+from functools import lru_cache
 
-from nltk_ext.cg.syntax.patterns import pattern_of
-from nltk_ext.cg.syntax.rules import ANY_SUB, Position, Tag
+from nltk_ext.cg.syntax.patterns import translation_of
+from nltk_ext.cg.syntax.rules import ANY_SUB, START_SIGNS, VARIABLES, Position, Tag
 from nltk_ext.core.errors import GrammarError
 
 LONGEST_TAG = 10_000  # characters
 
+# Nearly all of these are for parsing, and not for tagging.
 _UNSUPPORTED_WORDS = {
-    "the rule type": "DELIMIT PROTECT UNPROTECT RESTORE SPLITCOHORT MERGECOHORTS COPYCOHORT MOVE "
-    "SWITCH JUMP EXECUTE EXTERNAL WITH MATCH SETVARIABLE REMVARIABLE SETPARENT SETCHILD "
-    "SETRELATION SETRELATIONS ADDRELATION ADDRELATIONS REMRELATION REMRELATIONS",
-    "the keyword": "ANCHOR PARENTHESES PREFERRED-TARGETS STRICT-TAGS LIST-TAGS TEXT-DELIMITERS "
-    "REOPEN-MAPPINGS UNDEF-SETS ALL NONE",
-    "the rule option": "NEAREST ALLOWLOOP ALLOWCROSS DELAYED IMMEDIATE LOOKDELETED LOOKDELAYED "
-    "ENCL_INNER ENCL_OUTER ENCL_FINAL ENCL_ANY UNMAPLAST REVERSE REPEAT IGNORED LOOKIGNORED "
-    "NOMAPPED WITHCHILD NOCHILD OUTPUT",
+    "the rule type": "COPYCOHORT MOVE SWITCH EXECUTE EXTERNAL MATCH SETPARENT SETCHILD REMPARENT "
+    "SWITCHPARENT SETRELATION SETRELATIONS ADDRELATION ADDRELATIONS REMRELATION REMRELATIONS",
+    "the rule option": "NEAREST ALLOWLOOP ALLOWCROSS REVERSE WITHCHILD NOCHILD NOPARENT DETACH "
+    "CAPTURE_UNIF",
 }
 _KIND_OF_WORD = {word: kind for kind, words in _UNSUPPORTED_WORDS.items() for word in words.split()}
-_SPECIAL_TAG = re.compile(r"_(TARGET|MARK|ATTACHTO|LEFT|RIGHT|ENCL|SAME_BASIC|C\d)_|L?VAR:.+")
 _FLAGGED = re.compile(r'(".*"|<.*>|(?:META:)?/.*/)([rivl]+)', re.DOTALL)
 _POSITION = re.compile(r"([^0-9/]*)([0-9]*)([^0-9/]*)(?:/(-?[0-9]{1,6}|\*))?")
-_SIGNS = "@C<>XxAOoSNTtf"
-_UNSUPPORTED_SIGNS = "pcslrLRbBDdIw?"
+_START = re.compile("|".join(START_SIGNS.values()))
+_PLACE_OF_SIGN = {sign: place for place, sign in START_SIGNS.items()}
+SIGNS = "@C<>XxAOoSNTtfDdIw"
+_UNSUPPORTED_SIGNS = "pcslrbB?"
 _FARTHEST_OFFSET = 10**6
 _LONGEST_POSITION = 50  # characters
 
@@ -32,8 +31,6 @@ def refuse_if_unsupported(word: str) -> None:
     """Name the CG-3 feature that `word` begins, if it is one that the engine does not run."""
     if kind := _KIND_OF_WORD.get(word.partition(":")[0].upper()):
         raise GrammarError(f"{kind} {word.partition(':')[0]} is not supported")
-    if _SPECIAL_TAG.fullmatch(word):
-        raise GrammarError(f"the special set {word} is not supported")
 
 
 def parse_tag(written: str) -> Tag:
@@ -53,8 +50,8 @@ def _unescaped(text: str) -> str:
 
 def unescaped_tag(text: str) -> Tag:
     """The tag for a text with no escapes, such as a varstring that has been filled in."""
-    if _SPECIAL_TAG.fullmatch(text):
-        raise GrammarError(f"the variable or special tag {text} is not supported")
+    if text.startswith(VARIABLES):
+        variable_parts(text)  # to check its patterns
     if not (flagged := _FLAGGED.fullmatch(text)) or len(set(flagged[2])) < len(flagged[2]):
         if text.startswith("META:"):
             raise GrammarError(f"expected META:/pattern/r, but found {text}")
@@ -64,8 +61,17 @@ def unescaped_tag(text: str) -> Tag:
         return Tag(_unescaped(body) + flags.replace("v", ""), is_varstring=True)
     tag = Tag(body, "r" in flags or "l" in flags, "i" in flags, spans_line="l" in flags)
     if tag.is_regex:
-        pattern_of(tag)
+        translation_of(tag)
     return tag
+
+
+@lru_cache(maxsize=4096)
+def variable_parts(text: str) -> tuple[Tag, Tag | None]:
+    """The name in a tag such as VAR:name=value, and the value if it has one."""
+    name, equals, value = text.partition(":")[2].partition("=")
+    if name.startswith(VARIABLES) or value.startswith(VARIABLES):
+        raise GrammarError(f"a variable cannot stand inside another, as in {text[:60]}")
+    return unescaped_tag(name), unescaped_tag(value) if equals else None
 
 
 def parse_sub(written: str) -> int:
@@ -80,9 +86,10 @@ def parse_position(written: str) -> Position:
     if len(written) > _LONGEST_POSITION:
         raise GrammarError(f"expected a position such as 1, -2C or *1, but found {written[:60]}")
     refuse_if_unsupported(written)
-    parts = _POSITION.fullmatch(written)
+    start = _START.search(written)
+    parts = _POSITION.fullmatch(written.replace(start[0], "", 1) if start else written)
     signs = parts[1] + parts[3] if parts else written
-    others = set(signs) - set(_SIGNS + "W*-")
+    others = set(signs) - set(SIGNS + "W*-")
     if written.startswith("r:") or (parts and others and others <= set(_UNSUPPORTED_SIGNS)):
         sign = "r:" if written.startswith("r:") else min(others)
         raise GrammarError(f"the sign {sign} in the position {written} is not supported")
@@ -93,6 +100,7 @@ def parse_position(written: str) -> Position:
     return Position(
         -distance if "-" in signs else distance,
         "*" * signs.count("*"),
-        "".join(sign for sign in _SIGNS if sign in signs.replace("W", "<>")),
+        "".join(sign for sign in SIGNS if sign in signs.replace("W", "<>")),
         parse_sub(parts[4] or "0"),
+        _PLACE_OF_SIGN[start[0]] if start else "",
     )

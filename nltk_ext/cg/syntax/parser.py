@@ -5,77 +5,74 @@ Where a word may stand decides what it is: a set may be named IF, and a tag LIST
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
+from nltk_ext.cg.settings import DEFAULTS
 from nltk_ext.cg.syntax import rules
-from nltk_ext.cg.syntax.expressions import (
-    DEEPEST_NESTING,
-    KEYWORDS,
-    OPEN,
-    QUOTED,
-    SEMICOLON,
-    ExpressionParser,
-    ParseState,
-)
-from nltk_ext.cg.syntax.lexemes import parse_sub, refuse_if_unsupported
-from nltk_ext.cg.syntax.patterns import is_lemma, is_wordform
-from nltk_ext.cg.syntax.rules import Definition, Rule, SetExpression, TagList
+from nltk_ext.cg.syntax.expressions import DEEPEST_NESTING, SEMICOLON, ExpressionParser, ParseState
+from nltk_ext.cg.syntax.patterns import META
+from nltk_ext.cg.syntax.rule_parser import HEADER, HEADERS, KEYWORD, RuleParser, end_statement
+from nltk_ext.cg.syntax.rules import Definition, Rule, SetExpression, Tag, TagList
 from nltk_ext.cg.syntax.scanner import Scanner, suggestion, token
 from nltk_ext.core.errors import GrammarError
 
 LONGEST_GRAMMAR = 20_000_000  # characters, with all that it includes
 MOST_RULES = 100_000
+MOST_ERRORS = 1000
 
-_HEADERS = {
-    **dict.fromkeys(("BEFORE-SECTIONS", "MAPPINGS", "CORRECTIONS"), "before"),
-    **dict.fromkeys(("SECTION", "CONSTRAINTS"), "section"),
-    "AFTER-SECTIONS": "after",
-    "NULL-SECTION": "null",
-}
-_OPTIONS = ("no-inline-sets", "no-inline-templates", "self-no-barrier")
-_HEADER = token(rf"(?:{'|'.join(_HEADERS)})(?:[ \t]+[^\s;#]+[ \t]*;|(?![^\s;#]))")
-_KEYWORD = token(
-    r"(?:LIST|SET|TEMPLATE|INCLUDE)(?=\s)|(?:SETS|END)(?![^\s;#])"
-    r"|(?:(?:SOFT-)?DELIMITERS|MAPPING-PREFIX|SUBREADINGS|STATIC-SETS|OPTIONS)(?=[\s=+])"
-)
-_ACTION = token(rf"(?:{'|'.join(rules.ACTIONS)})(?=[\s:(])")
-_WORDFORM, _RULE_NAME = token(QUOTED), token(r":[^\s(;]+")
-_RULE_OPTION = token(
-    r"(?:(?:UN)?SAFE|(?:KEEP|VARY)ORDER|REMEMBERX|RESETX|(?:NO)?ITERATE"
-    r"|SUB:[^\s(:]*(?::[^\s(]*)?)(?=[\s(])"
-)
-_TARGET, _EXCEPT, _SIDE, _STATIC = (
-    token(rf"(?:{word})(?=[\s(])") for word in ("TARGET", "EXCEPT", "BEFORE|AFTER", "STATIC")
-)
-_IF, _EQUALS, _PLUS_EQUALS = token(r"IF(?=[\s(;])"), token("="), token(r"\+=")
+_OPTIONS = ("no-inline-sets", "no-inline-templates", "self-no-barrier", "ordered")
+_OPTIONS += tuple(f"strict-{kind}" for kind in "wordforms baseforms secondary regex icase".split())
+_OPTIONS += ("addcohort-attach", "safe-setparent")  # which bear only on dependencies
+_DELIMITER_SETS = {keyword: name for name, keyword in rules.DELIMITER_KEYWORDS.items()}
+_TAG_SETTINGS = ("LIST-TAGS", "STRICT-TAGS", "PREFERRED-TARGETS", "PARENTHESES", "REOPEN-MAPPINGS")
+_ONLY_ADDED_TO = ("OPTIONS", "LIST-TAGS", "STRICT-TAGS", "CMDARGS", "CMDARGS-OVERRIDE")
+_STATIC, _EQUALS, _PLUS_EQUALS = token(r"STATIC(?=\s)"), token("="), token(r"\+=")
 _NEW_NAME, _VALUE = token(r'[^\s();"=][^\s();]*'), token(r"[^\s;]+")
-_CHANGE_ONE_PART = ("MAP", "ADD", "REPLACE", "SUBSTITUTE", "COPY")  # of a reading
 
 
-def parse(text: str, name: str, read: Callable[[str], str], is_saved: bool = False) -> Definition:
+def parse(
+    text: str,
+    name: str,
+    read: Callable[[str], str],
+    is_saved: bool = False,
+    errors: list[str] | None = None,
+) -> Definition:
     """What `text` says. Errors call it `name`, and `read` gives the text of an included path.
 
-    A grammar that `is_saved` in a model may have rules that only earlier releases accepted.
+    :param is_saved: the grammar is a model's, and may have rules that earlier releases accepted.
+    :param errors: if given, a statement with an error is left out, and its message is put here.
     """
-    parser = _StatementParser(read, is_saved)
+    parser = _StatementParser(read, is_saved, errors)
     parser.read_file(Scanner(text, name))
     definition = parser.state.definition
     for template, (scanner, at) in parser.state.templates_used.items():
         if template not in definition.templates:
             hint = suggestion(template, definition.templates)
-            raise scanner.error(f"the template {template} is undefined{hint}", at)
+            parser.report(scanner.error(f"the template {template} is undefined{hint}", at))
+            definition.templates[template] = (rules.ALWAYS_TRUE,)
+    definition.is_ordered = "ordered" in parser.state.options
+    definition.last_anchors = parser.anchors
     return definition
 
 
 class _StatementParser:
-    def __init__(self, read: Callable[[str], str], is_saved: bool) -> None:
+    def __init__(self, read: Callable[[str], str], is_saved: bool, errors: list[str] | None):
         self.state = ParseState()
+        self.anchors: list[str] = []  # those that wait for the next rule
         self._definition = self.state.definition
-        self._rules = self._definition.before_sections
-        self._read, self._is_saved = read, is_saved
+        self._rules: list[Rule] | None = self._definition.before_sections  # None in NULL-SECTION
+        self._read, self._is_saved, self._errors = read, is_saved, errors
         self._files: list[Scanner] = []
         self._keeps_rules = True  # not under INCLUDE STATIC
-        self._size = self._rule_count = 0
+        self._size = 0
+
+    def report(self, error: GrammarError) -> None:
+        """Raise an error, unless errors are being listed and the grammar is within its limits."""
+        is_too_large = self._size > LONGEST_GRAMMAR or self.state.rule_count > MOST_RULES
+        if self._errors is None or len(self._errors) >= MOST_ERRORS or is_too_large:
+            raise error
+        self._errors.append(str(error))
 
     def read_file(self, scanner: Scanner) -> None:
         self._size += len(scanner.text) + 1000
@@ -85,87 +82,149 @@ class _StatementParser:
             )
         self._files.append(scanner)
         expressions = ExpressionParser(scanner, self.state)
-        while scanner.at < len(scanner.text):
-            if scanner.accept(SEMICOLON):
-                continue
-            if header := scanner.accept(_HEADER):
-                self._header(_HEADERS[header.split()[0].upper()])
-            elif keyword := scanner.accept(_KEYWORD).upper():
-                if keyword == "END":
+        rule_parser = RuleParser(scanner, expressions, self.state, self._is_saved)
+        while (start := scanner.at) < len(scanner.text):
+            try:
+                if scanner.accept(SEMICOLON):
+                    continue
+                if header := scanner.accept(HEADER):
+                    self._header(*header.rstrip(";").split())
+                elif not (keyword := scanner.accept(KEYWORD).upper()):
+                    self._add_rule(rule_parser, scanner)
+                elif keyword == "END":
                     self._definition.has_end = True
                     break
-                self._statement(keyword, scanner, expressions)
-            else:
-                rule = self._rule(scanner, expressions)
-                self._rules += [rule] * self._keeps_rules
+                else:
+                    self._statement(keyword, scanner, expressions)
+            except GrammarError as error:
+                self.report(error)
+                scanner.skip_statement(start)
+                rule_parser.recover()
         self._files.pop()
+        rule_parser.check_closed()
 
-    def _header(self, kind: str) -> None:
+    def _add_rule(self, rule_parser: RuleParser, scanner: Scanner) -> None:
+        start, rule = scanner.at, rule_parser.rule()
+        if self.state.rule_count > MOST_RULES:
+            raise scanner.error(f"a grammar can have at most {MOST_RULES:,} rules", start)
+        if rule and self._keeps_rules and self._rules is not None:
+            self._rules.append(replace(rule, anchors=(*self.anchors,)) if self.anchors else rule)
+            self.anchors = []
+
+    def _header(self, keyword: str, *name: str) -> None:
         if self._keeps_rules:
-            definition = self._definition
+            definition, kind = self._definition, HEADERS[keyword.upper()]
+            definition.sections += [[]] * (kind == "section")
             once = {"before": definition.before_sections, "after": definition.after_sections}
-            self._rules = once.get(kind, [])
-            definition.sections += [self._rules] * (kind == "section")
+            self._rules = definition.sections[-1] if kind == "section" else once.get(kind)
+            self.anchors += name
 
     def _statement(self, keyword: str, scanner: Scanner, expressions: ExpressionParser) -> None:
         if keyword in ("LIST", "SET", "TEMPLATE"):
             name, at = scanner.expect(_NEW_NAME, "a name"), scanner.token_start
-            if scanner.next_is("+="):
-                raise scanner.error("the operator += is not supported", scanner.at)
-            scanner.expect(_EQUALS, "'='")
-            self._define(keyword, name, at, scanner, expressions)
-        elif keyword.endswith("DELIMITERS"):
-            at = scanner.token_start
-            scanner.expect(_EQUALS, "'='")
-            name = rules.DELIMITERS if keyword == "DELIMITERS" else rules.SOFT_DELIMITERS
-            self._define("LIST", name, at, scanner, expressions)
+            if keyword == "LIST" and scanner.accept(_PLUS_EQUALS):
+                self._extend(name, at, scanner, expressions.tag_list())
+            else:
+                self._define(keyword, name, at, scanner, expressions)
+        elif keyword in _DELIMITER_SETS:
+            self._define("LIST", _DELIMITER_SETS[keyword], scanner.token_start, scanner, expressions)
         elif keyword == "INCLUDE":
             self._include(scanner)
+        elif keyword == "ANCHOR":
+            self.anchors.append(scanner.expect(_VALUE, "a name"))
         elif keyword != "SETS":
-            scanner.expect(*((_PLUS_EQUALS, "'+='") if keyword == "OPTIONS" else (_EQUALS, "'='")))
-            self._setting(keyword, scanner.expect(_VALUE, "a value"), scanner)
-            while keyword in ("OPTIONS", "STATIC-SETS") and (value := scanner.accept(_VALUE)):
-                self._setting(keyword, value, scanner)
-            scanner.expect(SEMICOLON, "';'")
+            is_added = keyword in _ONLY_ADDED_TO
+            scanner.expect(*((_PLUS_EQUALS, "'+='") if is_added else (_EQUALS, "'='")))
+            if keyword in _TAG_SETTINGS:
+                self._tag_setting(keyword, scanner, expressions)
+            else:
+                self._setting(keyword, scanner)
 
     def _define(
         self, keyword: str, name: str, at: int, scanner: Scanner, expressions: ExpressionParser
     ) -> None:
-        known: dict[str, Any] = self._definition.sets
-        if keyword == "LIST":
-            value: Any = expressions.tag_list()
-        elif keyword == "SET":
-            value = expressions.set()
-            if isinstance(value.first, tuple) and not value.rest:
-                # Real grammars repeat `LIST A = a` as `SET A = (a)`, which is no redefinition.
-                value = TagList((value.first,))
-            self._end_statement(scanner, "a set operator or ';'")
-        else:
-            known, value = self._definition.templates, expressions.test(in_rule=False)
-            self._end_statement(scanner, "LINK or ';'")
-        if not _is_same(known.setdefault(name, value), value):
+        is_set = keyword != "TEMPLATE"
+        known: dict[str, Any] = self._definition.sets if is_set else self._definition.templates
+        key = self.state.renamed.get(name, name) if is_set else name
+        try:
+            scanner.expect(_EQUALS, "'='")
+            value = self._value(keyword, name, scanner, expressions)
+        except GrammarError:  # when errors are listed, each use of the name should not be one more
+            known.setdefault(key, TagList(((rules.ANY,),)) if is_set else (rules.ALWAYS_TRUE,))
+            raise
+        is_itself = keyword == "SET" and value == SetExpression(key)
+        if not (is_itself or _is_same(known.setdefault(key, value), value)):
             shown = rules.DELIMITER_KEYWORDS.get(name, name)
             raise scanner.error(f"{shown} is already defined, as something else", at)
 
-    def _end_statement(self, scanner: Scanner, wanted: str) -> None:
-        if not scanner.accept(SEMICOLON):
-            starts = (_ACTION, _KEYWORD, _HEADER, _WORDFORM)
-            if not any(pattern.match(scanner.text, scanner.at) for pattern in starts):
-                raise scanner.unexpected(wanted)
-            # vislcg3 lets this pass too, and published grammars rely on that.
-            scanner.warn("a ';' is missing before this", scanner.at)
+    def _value(
+        self, keyword: str, name: str, scanner: Scanner, expressions: ExpressionParser
+    ) -> object:
+        if keyword == "LIST":
+            tags = expressions.tag_list()
+            if name == rules.TEXT_DELIMITERS:
+                return TagList(tuple((_for_texts(e[0], scanner),) for e in tags.entries))
+            return tags
+        if keyword == "TEMPLATE":
+            test = expressions.test(in_rule=False)
+            end_statement(scanner, "LINK or ';'")
+            return test
+        value = expressions.set()
+        end_statement(scanner, "a set operator or ';'")
+        # Real grammars repeat `LIST A = a` as `SET A = (a)`, which is no redefinition.
+        is_list = isinstance(value.first, tuple) and not value.rest
+        return TagList((value.first,)) if is_list else value  # type: ignore[arg-type]
 
-    def _setting(self, keyword: str, value: str, scanner: Scanner) -> None:
+    def _extend(self, name: str, at: int, scanner: Scanner, added: TagList) -> None:
+        sets, old = self._definition.sets, self.state.renamed.get(name, name)
+        if old not in sets:
+            hint = suggestion(name, sets.keys() - {name})
+            raise scanner.error(f"the set {name} is undefined, so += cannot add to it{hint}", at)
+        more = tuple(("OR", entry) for entry in added.entries)
+        sets[self.state.rename(name)] = SetExpression(old, more)
+
+    def _tag_setting(self, keyword: str, scanner: Scanner, expressions: ExpressionParser) -> None:
+        state, at = self.state, scanner.at
+        strict_tags, state.strict_tags = state.strict_tags, set()  # these tags are not checked
+        try:
+            entries = expressions.tag_list().entries
+        finally:
+            state.strict_tags = strict_tags
+        tags = [tag for entry in entries for tag in entry]
+        if keyword == "PARENTHESES":
+            if any(len(entry) != 2 for entry in entries):
+                raise scanner.error('PARENTHESES needs pairs such as ("<(>" "<)>")', at)
+            self._definition.parentheses += entries
+        elif keyword == "REOPEN-MAPPINGS":
+            self._definition.reopened += tags
+        elif keyword != "PREFERRED-TARGETS":  # which has no effect in vislcg3 either
+            state.listed_tags |= {tag.text: tag for tag in tags}
+            state.strict_tags.update(tag.text for tag in tags if keyword == "STRICT-TAGS")
+
+    def _setting(self, keyword: str, scanner: Scanner) -> None:
+        definition, at, values = self._definition, scanner.at, [scanner.expect(_VALUE, "a value")]
+        while value := scanner.accept(_VALUE):
+            values.append(value)
+        value, options = " ".join(values), {value.lower() for value in values}
         if keyword == "STATIC-SETS":
-            self._definition.static_sets.append(value)
+            definition.static_sets += values
+        elif keyword == "UNDEF-SETS":
+            for name in values:
+                self.state.rename(name)
+        elif keyword.startswith("CMDARGS"):
+            scanner.convert(DEFAULTS.with_arguments, values, at)
+            (definition.arguments if keyword == "CMDARGS" else definition.forced_arguments).extend(
+                values
+            )
         elif keyword == "MAPPING-PREFIX" and len(value) == 1:
-            self._definition.mapping_prefix = value
+            definition.mapping_prefix = value
         elif keyword == "SUBREADINGS" and value.upper() in ("LTR", "RTL"):
-            self._definition.first_part_leads = value.upper() == "LTR"
-        elif keyword == "OPTIONS" and value.lower() in _OPTIONS:
-            self.state.options.add(value.lower())
+            definition.first_part_leads = value.upper() == "LTR"
+        elif keyword == "OPTIONS" and options.issubset(_OPTIONS):
+            self.state.options |= options
         else:
-            raise scanner.error(f"{keyword} with the value {value} is not supported")
+            raise scanner.error(f"{keyword} with the value {value[:60]} is not supported", at)
+        scanner.expect(SEMICOLON, "';'")
 
     def _include(self, scanner: Scanner) -> None:
         is_static = bool(scanner.accept(_STATIC))
@@ -182,78 +241,12 @@ class _StatementParser:
         self.read_file(included)
         self._keeps_rules = kept_rules
 
-    def _rule(self, scanner: Scanner, expressions: ExpressionParser) -> Rule:
-        fields: dict[str, Any] = {}
-        self._rule_count += 1
-        if self._rule_count > MOST_RULES:
-            raise scanner.error(f"a grammar can have at most {MOST_RULES:,} rules", scanner.at)
-        if written := scanner.accept(_WORDFORM):
-            tag = fields["wordform"] = expressions.tag(written)
-            if tag.is_varstring:
-                raise scanner.error("a varstring before a rule is not supported")
-            if "\n" in scanner.text[scanner.token_start + len(written) : scanner.at]:
-                del fields["wordform"]  # as in vislcg3
-                scanner.warn(f"{written} is on a line of its own, so it limits no rule")
-            elif not (tag.is_regex or tag.text.startswith('"<')):
-                scanner.warn(f'{written} is no "<wordform>", so this rule never applies')
-        if not (action := scanner.accept(_ACTION).upper()):
-            word = scanner.next_word()
-            scanner.convert(refuse_if_unsupported, word, scanner.at)
-            hint = "" if word.upper() in KEYWORDS else suggestion(word.partition(":")[0], KEYWORDS)
-            raise scanner.unexpected(
-                "a rule" if written else "a rule or LIST or SET or SECTION", hint
-            )
-        fields.update(line=scanner.line(), name=scanner.accept(_RULE_NAME)[1:], options=())
-        while option := scanner.accept(_RULE_OPTION):
-            if option.upper().startswith("SUB:"):
-                number, _, name = option[4:].partition(":")
-                fields.update(sub=scanner.convert(parse_sub, number), name=name or fields["name"])
-                if fields["sub"] == rules.ANY_SUB and action in _CHANGE_ONE_PART:
-                    self._refuse_all_parts(action, scanner)
-            elif option.upper() not in fields["options"]:
-                fields["options"] += (option.upper(),)
-        if action in rules.WITH_TAGS:
-            fields.update(self._tag_lists(action, scanner, expressions))
-        scanner.accept(_TARGET)
-        target, tests = expressions.set(in_rule=True), []
-        scanner.accept(_IF)
-        while scanner.accept(OPEN):
-            tests.append(expressions.test(in_rule=True))
-            expressions.close()
-        self._end_statement(scanner, "'(' or ';'")
-        return Rule(action, target, tuple(tests), comment=scanner.comment(), **fields)
 
-    def _refuse_all_parts(self, action: str, scanner: Scanner) -> None:
-        """vislcg3 refuses SUB:* on this rule. A model that was saved with one must still open."""
-        if not self._is_saved:
-            raise scanner.error(
-                f"SUB:* is not supported for {action}, nor is it in vislcg3; write a rule for "
-                "each part of the reading, with SUB:0, SUB:1 and so on"
-            )
-        scanner.warn(f"{action} SUB:* changes only the main reading")
-
-    def _tag_lists(
-        self, action: str, scanner: Scanner, expressions: ExpressionParser
-    ) -> dict[str, Any]:
-        def tags() -> SetExpression:
-            at, found = scanner.at, expressions.set()
-            if any(operator != "OR" for operator, _ in found.rest):
-                raise scanner.error(f"{action} needs a list of tags here, not + or -", at)
-            return found
-
-        fields: dict[str, Any] = {"old_tags": tags()} if action == "SUBSTITUTE" else {}
-        at, fields["tags"] = scanner.at, tags()
-        first = fields["tags"].first
-        starts = {"APPEND": (is_lemma, '"lemma"'), "ADDCOHORT": (is_wordform, '"<wordform>"')}
-        if action in starts and isinstance(first, tuple) and not starts[action][0](first[0].text):
-            raise scanner.error(f"the tags of {action} must start with a {starts[action][1]}", at)
-        if action == "COPY" and scanner.accept(_EXCEPT):
-            fields["old_tags"] = tags()
-        if action == "ADDCOHORT":
-            fields["side"] = scanner.expect(_SIDE, "BEFORE or AFTER").upper()
-        elif action in ("ADD", "MAP", "COPY") and (side := scanner.accept(_SIDE).upper()):
-            fields.update(side=side, anchor=tags())
-        return fields
+def _for_texts(tag: Tag, scanner: Scanner) -> Tag:
+    """A pattern of TEXT-DELIMITERS, as one for the text after a cohort."""
+    if not (tag.is_regex and tag.text.startswith(("/", META))):
+        raise scanner.error(f"TEXT-DELIMITERS needs patterns such as /<s>/r, and not {tag}")
+    return tag._replace(text=META + tag.text.removeprefix(META))
 
 
 def _is_same(one: Any, other: Any) -> bool:

@@ -2,59 +2,30 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 lazy import regex  # many grammars have none
 
+from nltk_ext.cg.syntax.icu import Translation, translate
+from nltk_ext.cg.syntax.numbers import number_of
 from nltk_ext.cg.syntax.rules import Tag
 from nltk_ext.core.errors import GrammarError
 
 META = "META:"
 ANY_LEMMA, ANY_WORDFORM, ANY_SECONDARY = (Tag(t, is_regex=True) for t in ('".*"', '"<.*>"', "<.*>"))
 
-_NUMERIC = re.compile(r"<([^<>=:!]+)(<=|>=|<>|!=|[=:<>])(-?[0-9]*\.?[0-9]+|MIN|MAX)>")
 _ONLY_FOR_WORDFORMS = re.compile(r'"\\?<[^|?*{][^|]*')
 _REGEX_PART = re.compile(  # an escape, a class, a repeat with its least count, or one character
     r"\\[xuUpPN]\{[^{}]*\}|\\.|\[\^?\]?(?:\\.|[^][\\])*\]|\{\s*([0-9][0-9\s]*)|\S", re.DOTALL
 )
-_NOT_IN_ICU = re.compile(r"(?<!\\)(?:\\\\)*\(\?(?:R|[+-]?[0-9]|&|P[>&])")
 _LONGEST_REGEX = 100_000  # characters, with its repeats written out
 _SECONDS_FOR_A_MATCH = 5
 _FEW_TRIES = 10**7  # a search that cannot need more is not timed, which would slow it down
-
-
-class NumericTag(NamedTuple):
-    """A numeric tag such as <W>=50>. Its value is NaN for MIN and MAX."""
-
-    key: str
-    operator: str
-    value: float
-
-    def overlaps(self, other: NumericTag) -> bool:
-        """Whether some number satisfies both."""
-        if self.key != other.key:
-            return False
-        if self.operator == other.operator == "!=":  # the one exception in CG-3's table
-            return self.value == other.value
-        low, high = sorted((self.value, other.value))
-        tries = low - 1, low, (low + high) / 2, high, high + 1
-        return any(self._admits(x) and other._admits(x) for x in tries)
-
-    def _admits(self, x: float) -> bool:
-        side = "<" if x < self.value else ">" if x > self.value else "="
-        return side != "=" if self.operator == "!=" else side in self.operator
-
-
-def number_of(text: str) -> NumericTag | None:
-    """The numeric tag that `text` is, if it is one."""
-    if not (parts := text[:1] == "<" and _NUMERIC.fullmatch(text)):
-        return None
-    operator = {":": "=", "<>": "!="}.get(parts[2], parts[2])
-    return NumericTag(
-        parts[1], operator, math.nan if parts[3] in ("MIN", "MAX") else float(parts[3])
-    )
+_KEY_LENGTH = 3  # letters
+_HASH_SEED, _32_BITS = 705577479, 0xFFFFFFFF
 
 
 def is_wordform(text: str) -> bool:
@@ -67,26 +38,34 @@ def is_lemma(text: str) -> bool:
 
 def has_groups(tag: Tag) -> bool:
     """Whether `tag` captures anything for a varstring."""
-    return tag.is_regex and pattern_of(tag).groups > 0
+    return tag.is_regex and translation_of(tag).groups > 0
 
 
-@lru_cache(maxsize=4096)
-def pattern_of(tag: Tag) -> Any:
-    """The regular expression to search a text with."""
+@lru_cache(maxsize=16384)
+def translation_of(tag: Tag) -> Translation:
+    """The regular expression of a tag, checked but not yet compiled, which takes far longer."""
     text = tag.text.removeprefix(META)
     # As in CG-3, the anchors are not grouped: "ab|cd"r is ^"ab or else cd"$.
     source = text[1:-1] if text.startswith("/") else f"^{text}$"
     if tag.spans_line:
         source = source.replace("__", "(?:^|$| | .+? )")
-    if _NOT_IN_ICU.search(source):
-        raise GrammarError(f"the regular expression {tag} calls itself, which is not supported")
-    if _expanded_length(source) > _LONGEST_REGEX:
+    if ("{" in source or "+" in source) and _expanded_length(source) > _LONGEST_REGEX:
         raise GrammarError(
             f"with its repeats written out, a regular expression can have at most "
             f"{_LONGEST_REGEX:,} characters, unlike {tag}"
         )
-    try:  # V1 has ICU's [[a-z]&&[^e]]
-        return regex.compile(source, regex.V1 | (regex.IGNORECASE if tag.ignores_case else 0))
+    try:
+        return translate(source, tag.ignores_case)
+    except GrammarError as error:
+        raise GrammarError(f"the regular expression {tag} is bad: {error}") from None
+
+
+@lru_cache(maxsize=16384)
+def pattern_of(tag: Tag) -> Any:
+    """The regular expression to search a text with."""
+    source = translation_of(tag).source
+    try:  # V1 has sets within sets
+        return regex.compile(source, regex.V1, cache_pattern=False)
     except Exception as error:  # it has many kinds besides regex.error
         raise GrammarError(f"the regular expression {tag} is bad: {error}") from None
 
@@ -113,7 +92,9 @@ def folded(tag: Tag) -> str:
 
 
 def scope_of(tag: Tag) -> str:
-    """The texts that a regex is tried on: "all", "marked" (in "" or <>) or "wordforms"."""
+    """What a regex is tried on: "lines", "texts", "all", "marked" (in "" or <>) or "wordforms"."""
+    if tag.spans_line or tag.text.startswith(META):
+        return "lines" if tag.spans_line else "texts"
     if tag.text.startswith("/"):
         return "all"
     return "wordforms" if _ONLY_FOR_WORDFORMS.fullmatch(tag.text) else "marked"
@@ -135,10 +116,10 @@ def searcher(tag: Tag, longest: int) -> Callable[[str], Any]:
     return tag.text.__eq__
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def _longest_untimed(pattern: str) -> float:
     """Each repeat may multiply the tries by the text's length, and each choice by two."""
-    if re.search(r"\)\s*[*+{]|\{[^}]*<", pattern):  # a repeated group, or a fuzzy match
+    if re.search(r"\)\s*[*+{]", pattern):  # a repeated group
         return 0
     repeats = sum(map(pattern.count, "*+{")) + pattern.count("__") + pattern.startswith(("/", META))
     choices = pattern.count("?") + min(pattern.count("|"), 8 * pattern.count("("))
@@ -150,3 +131,62 @@ def _search_in_time(tag: Tag, text: str) -> Any:
         return pattern_of(tag).search(text, timeout=_SECONDS_FOR_A_MATCH)
     except TimeoutError, MemoryError:
         raise GrammarError(f"the regular expression {tag} never ends on {text[:60]}") from None
+
+
+class PatternIndex:
+    """Finds which of many tags match a text, and tries only those that could.
+
+    Most regular expressions require some letters. Each is filed under three of those, so a text
+    leads straight to the few that are worth trying, and the others are never even compiled.
+    """
+
+    def __init__(self, tags: Iterable[tuple[Tag, int]]) -> None:
+        """Each tag comes with the number that `matches` gives for it."""
+        self._by_key: dict[str, list[tuple[str, Tag, int]]] = defaultdict(list)
+        self._searchers: dict[tuple[int, int], Callable[[str], Any]] = {}
+        self._others: list[tuple[str, Tag, int]] = []
+        for tag, number in tags:
+            required = translation_of(tag).required.casefold() if tag.is_regex else ""
+            keys = _keys(required.strip('"<>')) or _keys(required)
+            rarest = min(keys, key=lambda key: len(self._by_key.get(key, ())), default="")
+            (self._by_key[rarest] if rarest else self._others).append((required, tag, number))
+
+    def __bool__(self) -> bool:
+        return bool(self._others or self._by_key)
+
+    def matches(self, text: str) -> list[int]:
+        folded_text, candidates, found = text.casefold(), self._others, []
+        if self._by_key:
+            keys = self._by_key.keys() & _keys(folded_text)
+            candidates = [*candidates, *(own for key in keys for own in self._by_key[key])]
+        longest = max(32, 1 << len(text).bit_length())
+        for required, tag, number in candidates:
+            if required in folded_text:
+                if not (search := self._searchers.get((number, longest))):
+                    search = self._searchers[number, longest] = searcher(tag, longest)
+                if search(text):
+                    found.append(number)
+        return sorted(found)
+
+
+def _keys(text: str) -> list[str]:
+    return [text[i : i + _KEY_LENGTH] for i in range(len(text) - _KEY_LENGTH + 1)]
+
+
+@lru_cache(maxsize=16384)
+def capture_order(text: str) -> int:
+    """Of several tags that match a pattern, vislcg3 captures from the lowest by this number.
+
+    It is Paul Hsieh's SuperFastHash of the tag in UTF-16, which `--show-tag-hashes` prints.
+    """
+    units, code = memoryview(text.encode("utf-16-le", "surrogatepass")).cast("H"), _HASH_SEED
+    for first, second in zip(units[::2], units[1::2], strict=False):
+        code += first
+        code = (code << 16 ^ second << 11 ^ code) & _32_BITS
+        code += code >> 11
+    mixes = [(11, 17)] * (len(units) % 2) + [(3, 5), (4, 17), (25, 6)]
+    code += units[-1] if len(units) % 2 else 0
+    for left, right in mixes:
+        code = (code ^ code << left) & _32_BITS
+        code += code >> right
+    return code & _32_BITS

@@ -1,17 +1,28 @@
 """A grammar as plain data. Each part prints as CG-3."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 DELIMITERS = "_S_DELIMITERS_"  # the set names by which CG-3 rules know the delimiters
 SOFT_DELIMITERS = "_S_SOFT_DELIMITERS_"
+TEXT_DELIMITERS = "_S_TEXT_DELIMITERS_"
 DELIMITER_KEYWORDS = {DELIMITERS: "DELIMITERS", SOFT_DELIMITERS: "SOFT-DELIMITERS"}
+DELIMITER_KEYWORDS[TEXT_DELIMITERS] = "TEXT-DELIMITERS"
 ANY_SUB = 1 << 30  # for a sub-reading's number: all the parts of a reading together
 
 REMOVING = ("SELECT", "REMOVE", "IFF")
 WITH_TAGS = ("MAP", "ADD", "REPLACE", "SUBSTITUTE", "APPEND", "COPY", "ADDCOHORT")
-ACTIONS = (*REMOVING, *WITH_TAGS, "REMCOHORT", "UNMAP")
+WITH_TAGS += ("SPLITCOHORT", "MERGECOHORTS")
+ACTIONS = (*REMOVING, *WITH_TAGS, "REMCOHORT", "UNMAP", "PROTECT", "UNPROTECT", "RESTORE")
+ACTIONS += ("SETVARIABLE", "REMVARIABLE", "DELIMIT", "JUMP", "WITH")
+# The tags that stand for a cohort and not for a reading. _C1_ is what WITH's first test found.
+PLACES = ("_TARGET_", *(f"_C{number}_" for number in range(1, 10)))
+PLACES += ("_LEFT_", "_RIGHT_", "_MARK_", "_ATTACHTO_", "_ENCL_")
+SAME_BASIC = "_SAME_BASIC_"
+VARIABLES = ("VAR:", "LVAR:")
+PREFIX_VARIABLE = "_MPREFIX"  # which always holds the mapping prefix
 
 
 class Tag(NamedTuple):
@@ -72,17 +83,24 @@ class SetExpression:
         return _operand(self.first) + "".join(f" {op} {_operand(x)}" for op, x in self.rest)
 
 
+START_SIGNS = {"_LEFT_": "L", "_RIGHT_": "R", "_TARGET_": "jT", "_ATTACHTO_": "jA", "_MARK_": "jM"}
+START_SIGNS |= {f"_C{number}_": f"jC{number}" for number in range(1, 10)}
+
+
 class Position(NamedTuple):
     """Where a step looks, such as `*-1C/1`."""
 
     offset: int
     scan: str = ""  # "", "*" or "**"
-    signs: str = ""  # those of @ C < > X x A O o S N T t f, in that order. W is both < and >.
+    signs: str = ""  # those of `lexemes.SIGNS`, in that order. W is both < and >.
     sub: int = 0
+    start: str = ""  # one of the PLACES, if the step counts from there
 
     def __str__(self) -> str:
         sub = f"/{sub_text(self.sub)}" if self.sub else ""
-        return f"{self.scan}{self.offset}{self.signs.replace('<>', 'W')}{sub}"
+        start = START_SIGNS.get(self.start, "")
+        offset = self.offset or "0" * (not start)
+        return f"{self.scan}{offset}{self.signs.replace('<>', 'W')}{start}{sub}"
 
 
 class Step(NamedTuple):
@@ -118,15 +136,21 @@ class Step(NamedTuple):
 
 
 type Test = tuple[Step, ...]
+ALWAYS_TRUE = Step(Position(0), SetExpression((ANY,)))
 
 
 @dataclass(frozen=True)
 class Rule:
     """What to do with the readings in `target`, where all the tests hold.
 
-    :ivar tags: what the rule adds.
-    :ivar old_tags: what SUBSTITUTE takes out, or COPY leaves out.
+    :ivar tags: what the rule adds. Also the readings for RESTORE, the anchor for JUMP, the value
+        for SETVARIABLE and the names for REMVARIABLE.
+    :ivar old_tags: what SUBSTITUTE takes out, what COPY leaves out, or the name for SETVARIABLE.
     :ivar side: BEFORE or AFTER, for a new cohort or for the `anchor` among the tags.
+    :ivar merged: the tests that find the other cohorts for MERGECOHORTS.
+    :ivar rules: those inside a WITH.
+    :ivar anchors: the names by which a JUMP can come here, besides the rule's own.
+    :ivar number: its place among all the rules as they are written.
     """
 
     action: str
@@ -140,6 +164,10 @@ class Rule:
     old_tags: SetExpression | None = None
     side: str = ""
     anchor: SetExpression | None = None
+    merged: tuple[Test, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    anchors: tuple[str, ...] = ()
+    number: int = field(default=0, compare=False)
     line: int = field(default=0, compare=False)
     comment: str = field(default="", compare=False)  # on the line of its ";", from the "#" on
 
@@ -150,8 +178,9 @@ class Rule:
         return f"{action}:{self.line}" + (f":{self.name}" if self.name else "")
 
     def __str__(self) -> str:
-        is_substitute = self.action == "SUBSTITUTE"
+        is_substitute = self.action in ("SUBSTITUTE", "SETVARIABLE")
         return _words(
+            *(f"ANCHOR {name} ;" for name in self.anchors),
             self.wordform,
             self.action + (f":{self.name}" if self.name else ""),
             *self.options,
@@ -165,6 +194,9 @@ class Rule:
             self.target,
             self.tests and "IF",
             *(f"({written_test(test)})" for test in self.tests),
+            self.merged and "WITH",
+            *(f"({written_test(test)})" for test in self.merged),
+            self.action == "WITH" and "".join(("{\n", *(f"  {r}\n" for r in self.rules), "}")),
             ";",
             self.comment and f" {self.comment}",
         )
@@ -182,6 +214,12 @@ class Definition:
     mapping_prefix: str = "@"
     first_part_leads: bool = False  # SUBREADINGS = LTR
     static_sets: list[str] = field(default_factory=list)  # those that a varstring may name
+    parentheses: list[Entry] = field(default_factory=list)  # each a left tag and a right one
+    reopened: list[Tag] = field(default_factory=list)  # REOPEN-MAPPINGS
+    arguments: list[str] = field(default_factory=list)  # CMDARGS
+    forced_arguments: list[str] = field(default_factory=list)  # CMDARGS-OVERRIDE
+    last_anchors: list[str] = field(default_factory=list)  # those that no rule follows
+    is_ordered: bool = False  # readings with the same tags in another order are not merged
     has_end: bool = field(default=False, compare=False)  # the keyword, after which nothing is read
 
     def rule_groups(self) -> list[list[Rule]]:
@@ -189,13 +227,27 @@ class Definition:
         return [self.before_sections, *self.sections, self.after_sections]
 
     def all_rules(self) -> list[Rule]:
-        """The rules of all those groups, in order. Elsewhere a rule is known by its index here."""
-        return [rule for group in self.rule_groups() for rule in group]
+        """The rules of those groups, and then those inside each WITH.
+
+        Elsewhere a rule is known by its index here.
+        """
+        rules = [rule for group in self.rule_groups() for rule in group]
+        for rule in rules:
+            rules += rule.rules  # noqa: B909
+        return rules
 
     def __str__(self) -> str:
         lines = [f"MAPPING-PREFIX = {self.mapping_prefix} ;"] * (self.mapping_prefix != "@")
         lines += ["SUBREADINGS = LTR ;"] * self.first_part_leads
-        lines += [f"STATIC-SETS = {' '.join(self.static_sets)} ;"] * bool(self.static_sets)
+        settings: dict[str, Sequence[object]] = {
+            "STATIC-SETS =": self.static_sets,
+            "PARENTHESES =": [*map(_group, self.parentheses)],
+            "REOPEN-MAPPINGS =": self.reopened,
+            "CMDARGS +=": self.arguments,
+            "CMDARGS-OVERRIDE +=": self.forced_arguments,
+            "OPTIONS +=": ["ordered"] * self.is_ordered,
+        }
+        lines += [_words(start, *values, ";") for start, values in settings.items() if values]
         for name, members in self.sets.items():
             keyword = f"LIST {name}" if isinstance(members, TagList) else f"SET {name}"
             lines.append(f"{DELIMITER_KEYWORDS.get(name, keyword)} = {members} ;")
@@ -206,6 +258,7 @@ class Definition:
         for header, rules in zip(headers, self.rule_groups(), strict=True):
             if rules or header == "SECTION":
                 lines += ["", header, *map(str, rules)]
+        lines += [f"ANCHOR {name} ;" for name in self.last_anchors]
         return "\n".join(lines).lstrip("\n") + "\n"
 
 

@@ -24,6 +24,9 @@ def token(pattern: str) -> re.Pattern[str]:
     return re.compile(f"({pattern}){_GAP}", re.IGNORECASE)
 
 
+_ANY_TOKEN = token(r'"(?:[^"\\\n]|\\.)*+"|(?:\\.|[^\s;"])++|\S')
+
+
 class Scanner:
     """`at` is always at the start of a token, or at the end."""
 
@@ -47,6 +50,12 @@ class Scanner:
             raise self.unexpected(wanted)
         return found
 
+    def skip_statement(self, start: int) -> None:
+        """Move on to the next statement, after an error in the one that began at `start`."""
+        if self.at == start or self.text[self.token_start] != ";":
+            while self.at < len(self.text) and self.accept(_ANY_TOKEN) != ";":
+                pass
+
     def next_is(self, text: str) -> bool:
         """Whether `text` comes next."""
         return self.text.startswith(text, self.at)
@@ -67,8 +76,8 @@ class Scanner:
         match = _COMMENT.match(self.text, self.token_start)
         return match[1].rstrip() if match else ""
 
-    def convert[Value](
-        self, parse: Callable[[str], Value], word: str, at: int | None = None
+    def convert[Word, Value](
+        self, parse: Callable[[Word], Value], word: Word, at: int | None = None
     ) -> Value:
         """`parse(word)`, with the place of the last token, or `at`, added to any error."""
         try:

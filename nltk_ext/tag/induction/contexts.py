@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nltk_ext.cg.syntax.lexemes import LONGEST_TAG, parse_tag
-from nltk_ext.cg.syntax.patterns import is_lemma, number_of
+from nltk_ext.cg.syntax.numbers import number_of
+from nltk_ext.cg.syntax.patterns import is_lemma
 from nltk_ext.cg.syntax.rules import ANY, WINDOW_END, WINDOW_START, Entry, Tag
 from nltk_ext.core.arrays import Ints
 from nltk_ext.core.errors import GrammarError

@@ -53,7 +53,7 @@ class _GrammarBuilder:
         self._prefix = _free_prefix(text.tags, definition)
         # The given grammar's last rules will run after ours, so they must not run yet.
         self._given_sections = str(replace(definition, after_sections=[]))
-        self._first_learned = len(given.rules) - len(definition.after_sections)
+        self._first_learned = sum(map(len, definition.rule_groups()[:-1]))
         self._counts = np.zeros((2, 0), np.int64)  # each learned rule's support and errors
         self._apply()
 
