@@ -24,7 +24,28 @@ FEATURES = (
     "origins",
     "active",
     "numbers",
+    "protecting",
+    "removed",
+    "enclosures",
+    "windows",
+    "places",
+    "variables",
 )
+RULES_OF_FEATURE = {
+    "protecting": ["PROTECT", "PROTECT", "UNPROTECT", "REMOVE UNSAFE"],
+    "removed": ["REMOVE DELAYED", "SELECT DELAYED", "REMOVE IGNORED", "REMOVE LOOKDELETED"],
+    "enclosures": [f"REMOVE ENCL_{kind}" for kind in ("INNER", "OUTER", "FINAL")],
+    "variables": ["SETVARIABLE (v) (1)", "SETVARIABLE (v) (2)", "REMVARIABLE (v)"],
+}
+SETS_OF_FEATURE = {
+    "enclosures": ["_LEFT_", "_RIGHT_", "_PAREN_", "_ENCL_"],
+    "places": ["_TARGET_", "_MARK_"],
+    "variables": ["(VAR:v)", "(VAR:v=1)"],
+}
+RULES_RUN_ONCE = {
+    "removed": ["RESTORE (a)", "RESTORE DELAYED (*)", "RESTORE IGNORED (b)"],
+    "windows": ["DELIMIT", "JUMP (last)", 'SPLITCOHORT ("<n>" "n" z * "<n>" "m" y)'],
+}
 
 
 def lines_of(stream):
@@ -87,6 +108,7 @@ class RandomCases:
     def grammar(self, rules):
         rng, self._names, self._templates = self._rng, [], []
         lines = ['DELIMITERS = "<.>" ;', "LIST U = a b c ;", "LIST V = d e ;", "SET UV = U OR V ;"]
+        lines += ['PARENTHESES = ("<X>" "<xy>") ;'] * ("enclosures" in self._features)
         for i in range(rng.randrange(4)):
             if rng.random() < 0.5:
                 entries = [rng.choice([self._tag, self._group])() for _ in range(rng.randint(1, 3))]
@@ -103,6 +125,7 @@ class RandomCases:
                 lines.append(rng.choice([*["SECTION"] * 6, "BEFORE-SECTIONS", "AFTER-SECTIONS"]))
                 in_section = lines[-1] == "SECTION"
             lines.append(self._rule(in_section))
+        lines += ["AFTER-SECTIONS", "ADD:last (j) (a) ;"] * ("windows" in self._features)
         return "\n".join(lines) + "\n"
 
     def _uses(self, feature, rate):
@@ -133,10 +156,15 @@ class RandomCases:
             )
         elif self._uses("cohorts", 0.4) and not in_section:
             action = rng.choice(['ADDCOHORT ("<n>" "n" z) AFTER', "REMCOHORT", 'APPEND ("n" z)'])
+        for feature in self._features:
+            actions = RULES_OF_FEATURE.get(feature, [])
+            actions = actions + RULES_RUN_ONCE.get(feature, []) * (not in_section)
+            if actions and self._uses(feature, 0.5):
+                action = rng.choice(actions)
         if self._uses("sub-readings", 0.15) and " " not in action:
             action += f" SUB:{rng.choice([1, -1])}"
         wordform = rng.choice([*[""] * 12, '"<x>" ', '"<X>"i ', '"<x.>"r '])
-        target = self._set(in_rule=True) + ' - ("<n>")' * action.startswith("ADDCOHORT")
+        target = self._set(in_rule=True) + ' - ("<n>")' * ('"<n>"' in action)
         tests = " ".join(self._test(True) for _ in range(rng.choice([0, 1, 1, 1, 1, 1, 2, 2, 3])))
         return f"{wordform}{action} {target} IF {tests} ;"
 
@@ -181,14 +209,16 @@ class RandomCases:
         scan = rng.choice(["", "", "", "*", "*", "**"])
         offset = rng.choice([-3, -2, -1, -1, -1, 0, 0, 1, 1, 1, 2, 3])
         absolute, signs = "@" * (rng.random() < 0.05), rng.choice(["", "", "C"])
-        # vislcg3 itself says that NOT ** makes no sense, and such steps are kept simple.
-        is_usual = not (absolute or ("NOT" in negation and (scan == "**" or "NEGATE" in negation)))
-        if is_usual and (offset or not scan):
+        if not absolute:
+            signs += rng.choice("DdI") * self._uses("removed", 0.4)
             signs += rng.choice("W<>") * self._uses("spanning", 0.5)
             signs += rng.choice("OOoXxS") * self._uses("origins", 0.4)
             signs += rng.choice("Tt") * (offset == 0 and self._uses("active", 0.9))
         signs += rng.choice(["/1", "/-1", "/*"]) * self._uses("sub-readings", 0.35)
-        step = f"{negation}{absolute}{scan}{offset}{signs} {self._set(in_rule and is_usual)}"
+        step = f"{negation}{absolute}{scan}{offset}{signs} {self._set(in_rule)}"
+        for feature, names in SETS_OF_FEATURE.items():
+            if self._uses(feature, 0.3):
+                step += f" {rng.choice(['+', '-', 'OR'])} {rng.choice(names)}"
         for barrier in ("CBARRIER", "BARRIER"):
             if scan and rng.random() < 0.3:
                 step += f" {barrier} {self._set()}"

@@ -305,7 +305,8 @@ class SetCompiler:
         if strings := tuple(
             tag for tag in entry if _needs_python(tag) or (capturing and patterns.has_groups(tag))
         ):
-            yes = self._add(tables.IN_PYTHON, NONE, self.python_entries[strings], 0, yes, no)
+            number, is_one = self.python_entries[strings], len(strings) == 1
+            yes = self._add(tables.IN_PYTHON, NONE, number, is_one and strings[0].is_varstring, yes, no)
         for tag in entry:
             if _needs_a_variable(tag):
                 yes = self._add(tables.HAS_VARIABLES, NONE, 0, 0, yes, no)

@@ -184,7 +184,7 @@ BLOCK = _record("next end place mark")
 # - `rule` is the current rule, and `active` the reading that it is trying. `mark` is the position
 #   that the sign X set, and `attach` the one that the sign A set, in the step `attach_step`.
 # - `matched` is the index in its cohort of the reading that last matched a step.
-# - `captures` counts the groups that the rule's regular expressions have captured.
+# - `captures` is Python's id for the groups that the rule's regular expressions have captured.
 # - `witnesses_…` bound the cohorts that satisfied the rule's tests, which a trace shows.
 # - `changes` counts the changes that rules have made, and `index_version` those to `Machine.masks`.
 RUN_STATE = _record(
@@ -193,16 +193,19 @@ RUN_STATE = _record(
     "witnesses_start witnesses_end soft_limit hard_limit num_windows max_runs context_lines "
     "max_passes request_reading request_position checkpoints_left origin survivors_start "
     "read_last cursor target depth next_rule last_to_act left right found noted cohorts_added "
-    "line_tag",
+    "request_entry answer",
     "traces traces_witnesses no_pass_origin split_mappings ordered lists_end_tag no_magic_readings "
     "trace_encl has_enclosures is_final_pass has_variables",
     protected="u8",  # a mask of the positions with protected readings, as in `set_index`
     **dict.fromkeys(("changes", "index_version", "work_left", "callback"), "i8"),
 )
 RESTART = -2
-# A kernel's requests to Python. One from 0 up asks if a reading is in that one of `python_lists`.
-FILL_IN_TAGS, CHECK_INTERRUPT, MATCH_LINE, START_WINDOW, CHANGE_VARIABLE = range(-1, -6, -1)
-FAILED = -1  # the answer if Python raised an error; the others are 0 and 1
+# A kernel's requests to Python, which `varstrings.StringMatcher` explains. The last three have an
+# `answer`, which a kernel may keep.
+CHECK_INTERRUPT, START_WINDOW, CHANGE_VARIABLE, FILL_IN_TAGS = range(4)
+MATCH_LINE, FILL_IN_ENTRY, MATCH_ENTRY = range(4, 7)
+FAILED = -1  # what a request returns if Python raised an error; the others are 0 and 1
+ANSWER = _record("answer", key="i8")
 
 # ---- The output.
 
@@ -249,11 +252,10 @@ class Machine(NamedTuple):
     bindings: NDArray[np.int64]  # of $$ and &&; then a spare copy, and a copy for each frame
     blocks: Records  # by depth, from 1
     noted: Int32s  # by depth: the cohort that a WITH matched, then those that its tests found
+    answers: Records  # see `answers`
     # What `signatures` keeps from run to run.
     signatures: Bits
     hash_keys: NDArray[np.int64]  # with `hash_values`, a hash table that finds a signature
     hash_values: Int32s
-    line_keys: NDArray[np.int64]  # with `line_tags`, a cache of what the patterns with l match
-    line_tags: Int32s
     true_at: Int32s  # by atom, then by node: the latest `state.stamp` at which it was true
     pending: Bits  # the nodes that are still to be evaluated

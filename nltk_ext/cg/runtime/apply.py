@@ -174,10 +174,11 @@ def _remove(m: Machine, rule: Record, position: int, status: int) -> bool:
     """REMOVE: discard the readings with this status, unless that would leave the cohort none."""
     cohort = cohort_at(m, position)
     readings, count = m.pool[readings_of(cohort)], _count(m, cohort, status)
+    spared = cohort.protected if rule.action == REMOVE else 0  # vislcg3 does not count them for IFF
     if count == cohort.count and rule.unmaps_last:
         if not actions.unmap_last(m, rule, position) and count == 1:
             return False
-    elif count == 0 or (count + cohort.protected == cohort.count and not rule.unsafe):
+    elif count == 0 or (count + spared == cohort.count and not rule.unsafe):
         return False
     for reading in readings:
         if m.readings[reading].status == status:

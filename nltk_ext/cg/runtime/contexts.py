@@ -169,10 +169,13 @@ def _scan(m: Machine, step: Record, frame: Record) -> int:
         position = frame.start if at_self else frame.left if goes_left else frame.right
         count_work(m, 1)
         matches, stops = _match_and_stop(m, step, position)
-        stops &= not (at_self and step.self_passes)
+        stops &= not (at_self and (step.self_passes or both_ways))
         if position == frame.boundary and (step.offset != 0 or step.kind != FIXED):
             if step.is_not:
                 return NOWHERE
+            if matches and both_ways:  # as in vislcg3, this ends the other side too
+                frame.left = frame.right = NONE
+                return NONE
             matches, stops = False, True
         is_over = stops or step.kind == FIXED
         if at_self:

@@ -29,7 +29,7 @@ KERNEL = LazyKernel(kernel.run, seconds=0.5)  # about as long as Numba takes to 
 
 _MOST_INTERPRETED = 2000  # lines
 _MOST_SIGNATURES = 1 << 16  # that are kept from one run to the next
-_CACHED_LINES = 1 << 17
+_KEPT_ANSWERS = 1 << 19
 _LARGEST_KEPT = 1 << 25  # bytes of a work array that is kept from one run to the next
 # The size of each array that grows, for each line of the text: at first, and at most.
 _SIZE_PER_LINE = {"pool": (16, 1024), "readings": (1, 32), "cohorts": (1, 32), "rows": (2, 32)}
@@ -147,13 +147,12 @@ class _Workspace:
             lambda settings: np.array(settings.schedule(definition), np.int32)
         )
         atoms, nodes, rules = (compiled.arrays[name] for name in ("atoms", "nodes", "rules"))
-        self.matcher = StringMatcher(compiled)
-        self._callback = Callback(self.matcher)
         self._words = len(compiled.sets.bits) // 64 + 1  # in a row of bits
         self._reserved_lines = -1
         self._options: tuple[object, ...] = ()
         self._uses_lines = bool(compiled.arrays["grammar"]["uses_lines"][0])
-        self._lines_table: weakref.ref[Symbols] | None = None  # whose ids `line_tags` holds
+        asks_python = self._uses_lines or bool(compiled.sets.python_entries)
+        self._answered_for: weakref.ref[Symbols] | None = None  # the table whose ids they hold
         most_tests = (rules["tests_end"] - rules["tests_start"])[rules["notes_cohorts"]].max(initial=9)
         self.arrays: dict[str, Any] = dict.fromkeys(Machine._fields) | compiled.arrays
         self.arrays.update(
@@ -168,12 +167,13 @@ class _Workspace:
             bindings=np.zeros((2 + MOST_STEPS) * rules["bindings"].max(initial=0), np.int64),
             blocks=np.zeros(DEEPEST_WITH + 1, tables.BLOCK),
             noted=np.zeros((DEEPEST_WITH + 2, 1 + most_tests), np.int32),
-            line_keys=np.zeros(_CACHED_LINES * self._uses_lines, np.int64),
-            line_tags=np.zeros(_CACHED_LINES * self._uses_lines, np.int32),
+            answers=np.zeros(_KEPT_ANSWERS * asks_python, tables.ANSWER),
             true_at=np.zeros(len(atoms) + len(nodes), np.int32),
             pending=np.zeros(len(nodes) // 64 + 1, np.uint64),
         )
         self._state: Any = self.arrays["state"].view(_PLAIN_STATE)[0]
+        self.matcher = StringMatcher(compiled, self._state)
+        self._callback = Callback(self.matcher)
         self._state["callback"] = self._callback.address
         self._allocate("positions", 512)
         self._allocate("signatures", 1024)
@@ -217,8 +217,8 @@ class _Workspace:
         if self._compiled.reorders_tests:
             order = self._compiled.arrays["test_order"] if order is None else order
             arrays["test_order"] = order.copy()
-        if self._uses_lines and not (self._lines_table and self._lines_table() is symbols):
-            arrays["line_keys"][:], self._lines_table = 0, weakref.ref(symbols)
+        if len(arrays["answers"]):
+            self._drop_old_answers(symbols)
         if variables:
             variables = variables.for_run(int(state["context_lines"]), int(state["num_windows"]))
             self.matcher.variables = variables
@@ -253,6 +253,13 @@ class _Workspace:
         raise GrammarError(
             f"the rule {rule.label} was stopped, since {cause}\n    {str(rule)[:200]}"
         )
+
+    def _drop_old_answers(self, symbols: Symbols) -> None:
+        is_same_table = self._answered_for and self._answered_for() is symbols
+        if not is_same_table or len(self.matcher.capture_lists) > MOST_REMEMBERED:
+            self.arrays["answers"] = np.zeros(_KEPT_ANSWERS, tables.ANSWER)
+            self.matcher.forget_captures()
+            self._answered_for = weakref.ref(symbols)
 
     def _grow(self, name: str, lines: int) -> bool:
         """Enlarge an array. Returns False if it is as large as a text of so many lines may need."""

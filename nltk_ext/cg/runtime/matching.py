@@ -5,10 +5,11 @@ import math
 from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.tables import NONE, Bits, Machine, Record
 from nltk_ext.cg.runtime import storage
+from nltk_ext.cg.runtime.answers import ask
 from nltk_ext.cg.runtime.edits import have_same_tags
 from nltk_ext.cg.runtime.positions import is_at_place
 from nltk_ext.cg.runtime.storage import cohort_at, count_work, has_bit, readings_of, sub_reading
-from nltk_ext.cg.syntax.numbers import overlap
+from nltk_ext.cg.syntax.numbers import LARGEST, overlap
 from nltk_ext.cg.syntax.rules import ANY_SUB
 from nltk_ext.core.kernels.jit import called, inlined
 
@@ -82,11 +83,28 @@ def _is_extreme(m: Machine, check: Record, cohort: Record, reading: Record) -> b
         for tag in m.pool[m.readings[other].start : m.readings[other].end]:
             if m.tags[tag].key == check.slot and sign * m.tags[tag].value > extreme:
                 extreme = sign * m.tags[tag].value
+    extreme = LARGEST if extreme == -math.inf else extreme  # only sub-readings have the key
     wanted = check.scale * sign * extreme + check.shift
     for tag in m.pool[reading.start : reading.end]:
         if m.tags[tag].key == check.slot:
             holds |= overlap(m.tags[tag].sides, m.tags[tag].value, check.start, wanted)
     return holds
+
+
+@inlined
+def _python_matches(m: Machine, check: Record, position: int, index: int) -> bool:
+    """Match an entry that has a varstring or a variable, or whose groups must be captured.
+
+    If `check.end` is 1, the entry is one varstring, which most often becomes a plain tag.
+    """
+    tag = ask(m, tables.FILL_IN_ENTRY, check.start, NONE, position) if check.end else NONE
+    if tag != NONE:
+        is_wordform = tag == m.pool[cohort_at(m, position).form_start]
+        reading = m.readings[index]
+        return is_wordform or storage.contains(m.pool, reading.start, reading.end, tag)
+    captures = ask(m, tables.MATCH_ENTRY, check.start, index, position)
+    m.state[0].captures = m.state[0].captures if captures == NONE else captures
+    return captures != NONE
 
 
 @called
@@ -120,7 +138,7 @@ def passes_checks(m: Machine, index: int, position: int, reading: int, signature
         elif check.operator == tables.HAS_VARIABLES:
             holds = state.has_variables
         else:
-            holds = storage.call_python_on(m, check.start, reading, position)
+            holds = _python_matches(m, check, position, reading)
         index = check.yes if holds else check.no
     if index == tables.NO:
         state.captures = captures

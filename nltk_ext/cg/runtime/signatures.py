@@ -8,11 +8,11 @@ import numpy as np
 from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.tables import NONE, Bits, Int32s, Machine, Record
 from nltk_ext.cg.runtime import storage
+from nltk_ext.cg.runtime.answers import ask
 from nltk_ext.cg.runtime.storage import cohort_at, count_work, push, push_all, set_bit
 from nltk_ext.core.kernels.jit import called, inlined
 
 HASH_MASK = (1 << 62) - 1  # so that the sum of two hashes cannot overflow
-_MULTIPLIER = 0x5851F42D4C957F2D  # any large odd number mixes the bits
 
 
 @inlined
@@ -29,29 +29,13 @@ def _push_tags(m: Machine, cohort: Record, index: int, is_joint: bool) -> None:
         index = m.readings[index].sub if is_joint else NONE
 
 
-@inlined
-def _line_tag(m: Machine, cohort: Record, reading: int) -> int:
-    """A tag whose atoms are the patterns with the flag l that match a reading's whole line.
-
-    Python must try those patterns, so its answers are kept under a hash of the line.
-    """
-    key = (np.int64(m.pool[cohort.form_start]) + 1) * _MULTIPLIER
-    for tag in m.pool[m.readings[reading].start : m.readings[reading].end]:
-        key = (key ^ key >> 29 ^ np.int64(tag)) * _MULTIPLIER
-    slot = (key >> 40) & (len(m.line_keys) - 1)
-    if m.line_keys[slot] != key:
-        storage.call_python_on(m, tables.MATCH_LINE, reading, cohort.position)
-        m.line_keys[slot], m.line_tags[slot] = key, m.state[0].line_tag
-    return int(m.line_tags[slot])
-
-
 @called
 def _signature(m: Machine, cohort: Record, reading: int, is_joint: bool) -> int:
     """The index of a reading's signature, or with `is_joint` of that of all its parts together."""
     state, start, key = m.state[0], m.state[0].pool_used, 0
     _push_tags(m, cohort, reading, is_joint)
-    if m.grammar[0].uses_lines:
-        push(m, _line_tag(m, cohort, reading))
+    if m.grammar[0].uses_lines:  # a tag whose atoms are the patterns that match the whole line
+        push(m, ask(m, tables.MATCH_LINE, NONE, reading, cohort.position))
     for tag in m.pool[start : state.pool_used]:
         key = (key + m.tags[tag].hash) & HASH_MASK
     slot = (key >> 20) & (len(m.hash_values) - 1)

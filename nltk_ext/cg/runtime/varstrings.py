@@ -8,80 +8,112 @@ from typing import Any
 from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.compile import Compiled
 from nltk_ext.cg.compiler.sets import Term
-from nltk_ext.cg.compiler.tables import NONE, Machine
+from nltk_ext.cg.compiler.tables import NONE, Machine, Records
+from nltk_ext.cg.runtime.storage import readings_of
 from nltk_ext.cg.runtime.symbols import TEXT_MARK, Symbols
 from nltk_ext.cg.runtime.variables import Variables
 from nltk_ext.cg.syntax import patterns
 from nltk_ext.cg.syntax.lexemes import LONGEST_TAG, unescaped_tag, variable_parts
 from nltk_ext.cg.syntax.numbers import number_of
-from nltk_ext.cg.syntax.rules import ANY, VARIABLES, WINDOW_END, Tag
+from nltk_ext.cg.syntax.rules import ANY, VARIABLES, WINDOW_END, Entry, Tag
 from nltk_ext.core.errors import GrammarError
+from nltk_ext.core.vocabulary import Vocabulary
 
 _VARIABLE = re.compile(r"\$([1-9])|\{((?:\$\$|&&)[^{}]+)\}")
 _CASE = re.compile(r"%[UuLl]")
 _WORK_OF_A_SEARCH = 20
+_MOST_CAPTURES = 9  # that a varstring can name
 
 
 class StringMatcher:
-    """Answers the questions of one run at a time."""
+    """Answers the requests of one run at a time."""
 
     machine: Machine
     symbols: Symbols
     variables: Variables
     interrupted: threading.Event | None
 
-    def __init__(self, compiled: Compiled) -> None:
+    def __init__(self, compiled: Compiled, state: Any) -> None:
+        """`state` is the machine's, with fields that Python reads quickly."""
         self._compiled, self._entries = compiled, list(compiled.sets.python_entries)
-        self._captures: list[str] = []
+        self._state = state
+        self.forget_captures()
+
+    def forget_captures(self) -> None:
+        """Start their ids again. The kernel's answers, which hold them, must be dropped too."""
+        self.capture_lists: list[tuple[str, ...]] = [()]
+        self._capture_ids = Vocabulary.of(self.capture_lists)
 
     def __call__(self, request: int) -> int:
+        """For a request that has an answer, this returns whether the answer may be kept."""
+        state = self._state
         if request == tables.CHECK_INTERRUPT:
             if self.interrupted and self.interrupted.is_set():
                 raise KeyboardInterrupt
             return True
-        state = self.machine.state[0]
         if request == tables.START_WINDOW:
             self.variables.start_window(self.machine, self.symbols)
             state["has_variables"] = self.variables.has_any()
             return True
-        self._load_reading(state["request_reading"], state["request_position"])
+        if request != tables.FILL_IN_ENTRY:
+            self._load_reading(state["request_reading"], state["request_position"])
         if request == tables.MATCH_LINE:
             with self.symbols.lock:
-                state["line_tag"] = self.symbols.line_tag(self._line())
+                state["answer"] = self.symbols.line_tag(self._line())
             return self._check_room(0)
-        del self._captures[state["captures"] :]  # the kernel forgets those of a failed match
+        self._captures, self._is_lasting = self.capture_lists[state["captures"]], True
         if request == tables.FILL_IN_TAGS:
             return self._fill_in_tags()
         if request == tables.CHANGE_VARIABLE:
             return self._change_variable()
-        holds = all(self._find(self._filled(tag)) is not None for tag in self._entries[request])
-        state["captures"] = len(self._captures) if holds else state["captures"]
-        state["work_left"] -= len(self._entries[request]) * len(self._tags) * _WORK_OF_A_SEARCH
-        return holds
+        answer = self._match if request == tables.MATCH_ENTRY else self._plain_tag
+        state["answer"] = answer(self._entries[state["request_entry"]])
+        return self._is_lasting
+
+    def _match(self, entry: Entry) -> int:
+        """The id of all that has been captured once the reading matches an entry, or else NONE."""
+        self._state["work_left"] -= len(entry) * len(self._tags) * _WORK_OF_A_SEARCH
+        if any(self._find(self._filled(tag)) is None for tag in entry):
+            return NONE
+        number = self._capture_ids[self._captures[:_MOST_CAPTURES]]
+        self.capture_lists += self._capture_ids.since(len(self.capture_lists))
+        return number
+
+    def _plain_tag(self, entry: Entry) -> int:
+        """The id of a varstring once it is filled in, or NONE if it takes more than comparing."""
+        tag = self._filled(entry[0])
+        is_special = tag in (ANY, WINDOW_END) or tag.text.startswith(("SET:", *VARIABLES))
+        if is_special or tag != Tag(tag.text) or number_of(tag.text):
+            return NONE
+        with self.symbols.lock:
+            return self.symbols.tag_ids([tag.text])[0]
 
     def _load_reading(self, reading: int, position: int) -> None:
         m = self.machine
-        self._reading, self._position = m.readings[reading], position
-        self._cohort = m.cohorts[m.positions[position]["cohort"]]
-        word, *self._text_after = self._texts(self._cohort["form_start"], self._cohort["form_end"])
-        self._tags = [word, *self._texts(self._reading["start"], self._reading["end"])]
+        self._reading, self._position = reading, position
+        self._cohort = cohort = m.positions["cohort"][position]
+        word, *self._text_after = self._texts(m.cohorts, cohort, "form_")
+        self._tags = [word, *self._texts(m.readings, reading)]
 
     def _line(self) -> str:
         """What a pattern with the flag l looks at: the wordform, the lemma and the tags."""
         return " ".join(self._tags)
 
-    def _texts(self, start: int, end: int) -> list[str]:
-        return [self.symbols.texts[tag] for tag in self.machine.pool[start:end].tolist()]
+    def _texts(self, records: Records, index: int, prefix: str = "") -> list[str]:
+        """The texts of the tags in a record's slice of the pool."""
+        start, end = records[f"{prefix}start"][index], records[f"{prefix}end"][index]
+        return [*map(self.symbols.texts.__getitem__, self.machine.pool[start:end].tolist())]
 
     def _find(self, tag: Tag) -> str | None:
         """The text of the reading that `tag` matches, or None. Its groups are captured."""
-        if tag == ANY or (tag == WINDOW_END and self._cohort["is_last"]):
+        if tag == ANY or (tag == WINDOW_END and self.machine.cohorts["is_last"][self._cohort]):
             return tag.text
         if tag.text.startswith("SET:"):
             return tag.text if self._is_in(tag.text.removeprefix("SET:")) else None
         if tag.text.startswith(VARIABLES):
             return self._find_variable(tag.text)
         if tag.text.startswith(patterns.META):
+            self._is_lasting = False
             return self._search(tag, [text.removeprefix(TEXT_MARK) for text in self._text_after])
         if tag.spans_line:
             return self._search(tag, [self._line()])
@@ -99,7 +131,7 @@ class StringMatcher:
         return None
 
     def _find_variable(self, text: str) -> str | None:
-        name, value = variable_parts(text)
+        (name, value), self._is_lasting = variable_parts(text), False
         values = self.variables.values
         if text.startswith("LVAR:"):
             values = self.variables.local(self.machine, self.symbols, self._position)
@@ -108,7 +140,7 @@ class StringMatcher:
 
     def _change_variable(self) -> bool:
         """SETVARIABLE, whose old tag is the name, or REMVARIABLE, whose new tags are names."""
-        state, variables = self.machine.state[0], self.variables
+        state, variables = self._state, self.variables
         lists = self._compiled.strings[int(state["rule"])]
         before = dict(variables.values)
         if names := self._tag_texts(lists.old, finds=False):
@@ -124,17 +156,16 @@ class StringMatcher:
     def _is_in(self, name: str) -> bool:
         if (bit := self._compiled.named_bits.get(name)) is None:
             raise GrammarError(f"SET:{name} names a set that is not among the STATIC-SETS")
-        return bool(
-            int(self.machine.signatures[self._reading["signature"], bit >> 6]) >> bit % 64 & 1
-        )
+        signature, self._is_lasting = self.machine.readings["signature"][self._reading], False
+        return bool(int(self.machine.signatures[signature, bit >> 6]) >> bit % 64 & 1)
 
     def _with_extreme(self, tag: Tag) -> Tag:
         """A tag such as <W=MAX>, with the cohort's highest W in place of MAX."""
         if not ((wanted := number_of(tag.text)) and wanted.extreme):
             return tag
-        start, m = self._cohort["start"], self.machine
-        readings = m.readings[m.pool[start : start + self._cohort["count"]]]
-        numbers = (number_of(t) for r in readings for t in self._texts(r["start"], r["end"]))
+        m, self._is_lasting = self.machine, False
+        readings = m.pool[readings_of(m.cohorts[self._cohort])]
+        numbers = (number_of(t) for reading in readings for t in self._texts(m.readings, reading))
         if not (values := [n.value for n in numbers if n and n.key == wanted.key]):
             return tag
         value = wanted.scale * (max if wanted.extreme == "MAX" else min)(values) + wanted.shift
@@ -160,7 +191,7 @@ class StringMatcher:
 
     def _bound(self, term: Term) -> Iterator[str]:
         """The tags that a $$ or && set has been bound to."""
-        slots = self._compiled.strings[int(self.machine.state[0]["rule"])].slots
+        slots = self._compiled.strings[int(self._state["rule"])].slots
         slot = slots.get((term.kind, term.node, term.copy))
         if slot is None or (binding := int(self.machine.bindings[slot])) == NONE:
             return
@@ -173,8 +204,7 @@ class StringMatcher:
                 yield from (tag.text for entry in subset.entries for tag in entry)
 
     def _fill_in_tags(self) -> bool:
-        m = self.machine
-        state: Any = m.state[0]
+        m, state = self.machine, self._state
         lists = self._compiled.strings[int(state["rule"])]
         old, new = self._tag_texts(lists.old, finds=True), self._tag_texts(lists.new, finds=False)
         with self.symbols.lock:
@@ -191,7 +221,7 @@ class StringMatcher:
         """Have the run start again if new tags have moved its arrays, or the pool is too full."""
         m, (tags, _, items) = self.machine, self.symbols.flush()
         have_moved = tags is not m.tags or items is not m.input_pool
-        if have_moved or m.state[0]["pool_used"] + size > len(m.pool):
+        if have_moved or self._state["pool_used"] + size > len(m.pool):
             raise tables.ArrayFullError("pool")
         return True
 

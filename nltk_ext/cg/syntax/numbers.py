@@ -7,6 +7,7 @@ from typing import NamedTuple
 from nltk_ext.core.kernels.jit import inlined
 
 BELOW, EQUAL, ABOVE = 1, 2, 4  # the bits of `NumericTag.sides`
+LARGEST = 2.0**48
 
 _NUMBER = r"[0-9]*\.?[0-9]+"
 _NUMERIC = re.compile(
@@ -18,7 +19,8 @@ _SIDES = {"<": BELOW, "=": EQUAL, ":": EQUAL, ">": ABOVE, "<=": BELOW | EQUAL, "
 class NumericTag(NamedTuple):
     """The numbers on these `sides` of a value.
 
-    With an `extreme`, the value is NaN, and stands for `scale` × the cohort's MIN or MAX + `shift`.
+    With an `extreme`, a rule's tag stands for `scale` × the cohort's MIN or MAX + `shift`. Its
+    `value` is then ±LARGEST, which is what the same tag means in a reading.
     """
 
     key: str
@@ -48,7 +50,8 @@ def number_of(text: str) -> NumericTag | None:
     if not (parts := text[:1] == "<" and _NUMERIC.fullmatch(text)):
         return None
     key, comparison, value, extreme, operator, operand = parts.groups("")
-    tag = NumericTag(key, _SIDES.get(comparison, BELOW | ABOVE), float(value or "nan"), extreme)
+    number = float(value) if value else LARGEST if extreme == "MAX" else -LARGEST
+    tag = NumericTag(key, _SIDES.get(comparison, BELOW | ABOVE), number, extreme)
     if operator in ("+", "-"):
         return tag._replace(shift=float(operator + operand))
     if operator == "/":

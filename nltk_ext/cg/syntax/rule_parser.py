@@ -34,15 +34,16 @@ KEYWORD = token(
 )
 _ACTION = token(rf"(?:{'|'.join(rules.ACTIONS)})(?=[\s:(])")
 _WORDFORM, _RULE_NAME = token(QUOTED), token(r":[^\s(;]+")
+_STRAY_WORDFORM = token(rf'(?>{QUOTED})(?=\s*[;"])')
 _RULE_OPTION = token(
     r"(?:(?:UN)?SAFE|(?:KEEP|VARY)ORDER|REMEMBERX|RESETX|(?:NO)?ITERATE|REPEAT|UNMAPLAST|NOMAPPED"
     r"|(?:LOOK)?(?:DELAYED|IGNORED)|LOOKDELETED|IMMEDIATE|OUTPUT|ENCL_(?:INNER|OUTER|FINAL|ANY)"
     r"|SUB:[^\s(:]*(?::[^\s(]*)?)(?=[\s(])"
 )
 _TARGET, _EXCEPT, _SIDE, _WITH = (
-    token(rf"(?:{word})(?=[\s(])") for word in ("TARGET", "EXCEPT", "BEFORE|AFTER", "WITH")
+    token(rf"(?:{word})(?=[\s(#])") for word in ("TARGET", "EXCEPT", "BEFORE|AFTER", "WITH")
 )
-_IF, _OPEN_BLOCK, _CLOSE_BLOCK = token(r"IF(?=[\s(;{])"), token(r"\{"), token(r"\}")
+_IF, _OPEN_BLOCK, _CLOSE_BLOCK = token(r"IF(?=[\s(;{#])"), token(r"\{"), token(r"\}")
 _CHANGE_ONE_PART = ("MAP", "ADD", "REPLACE", "SUBSTITUTE", "COPY")  # of a reading
 _WITH_LISTS = (*rules.WITH_TAGS, "SETVARIABLE", "REMVARIABLE", "JUMP")
 _FIRST_TAGS = dict.fromkeys(("ADDCOHORT", "SPLITCOHORT", "MERGECOHORTS"), '"<wordform>"')
@@ -73,6 +74,9 @@ class RuleParser:
     def rule(self) -> Rule | None:
         """Read a rule, or the edge of a WITH block. Returns a rule that is whole and in no block."""
         scanner, start = self._scanner, self._scanner.at
+        if scanner.next_is('"') and (stray := scanner.accept(_STRAY_WORDFORM)):
+            scanner.warn(f"{stray} stands alone, so it limits no rule")
+            return None
         if (self._blocks or self._has_failed) and scanner.accept(_CLOSE_BLOCK):
             if not self._blocks:  # its WITH had an error
                 return None
