@@ -30,6 +30,7 @@ lazy from nltk_ext.cg.runtime.engine import Engine
 lazy from nltk_ext.cg.trace import Trace
 
 _UNNAMED = "the grammar"
+_COMPILED = b"CG3B"  # how the output of cg-comp starts
 
 
 class Grammar(Savable):
@@ -53,7 +54,7 @@ class Grammar(Savable):
         name: str = _UNNAMED,
         read: Callable[[str], str] | None = None,
         *,
-        _is_saved: bool = False,
+        _saved: State | None = None,
     ) -> None:
         """`name` is for messages and for INCLUDE, and `read` gives the text of an included path."""
         if not isinstance(text, str):
@@ -64,7 +65,8 @@ class Grammar(Savable):
             self._texts.append((read or _read_file)(path))
             return self._texts[-1]
 
-        self._definition = parse(text, name, read_and_keep, _is_saved)
+        self._definition = parse(text, name, read_and_keep, _saved is not None)
+        self._definition.keeps_written_order = bool(_saved and not _saved.get("hash_order"))
         self.rules: tuple[Rule, ...] = tuple(self._definition.all_rules())
         try:
             self._compiled = compile_grammar(self._definition)
@@ -80,11 +82,24 @@ class Grammar(Savable):
     @classmethod
     def fromfile(cls, path: StrPath, encoding: str = "utf-8") -> Grammar:
         """The grammar in a file."""
-        Path(path).stat()  # a missing file is an OSError here, as for any open()
         name, read = os.fspath(path), partial(_read_file, encoding=encoding)
-        if not (text := read(name)):  # as a failed copy leaves; it would silently remove nothing
-            raise GrammarError(f"{name} is empty")
-        return cls(text, name, read)
+        return cls(_read_whole(name, read), name, read)
+
+    @staticmethod
+    def errors_in(path: StrPath, encoding: str = "utf-8") -> list[str]:
+        """The message for each error in a grammar's file. `fromfile` raises only the first."""
+        name, read = os.fspath(path), partial(_read_file, encoding=encoding)
+        errors: list[str] = []
+        of_rules: list[str] = []
+        try:
+            definition = parse(_read_whole(name, read), name, read, errors=errors)
+        except GrammarError as error:  # nothing more can be read
+            return [*errors, str(error)]
+        try:
+            compile_grammar(definition, of_rules)
+        except GrammarError as error:
+            of_rules.append(str(error))
+        return errors + [f"{name}, {message}" for message in of_rules]
 
     @property
     def text(self) -> str:
@@ -153,13 +168,13 @@ class Grammar(Savable):
         return RuleReport(self.rules, zip(texts, answers, traces, strict=True))
 
     def _state(self) -> State:
-        return {"texts": self._texts}
+        return {"texts": self._texts, "hash_order": not self._definition.keeps_written_order}
 
     @classmethod
     def _from_state(cls, state: State) -> Grammar:
         text, *included = state["texts"]
         # A model file names no file to read.
-        return cls(text, read=lambda _: included.pop(0), _is_saved=True)
+        return cls(text, read=lambda _: included.pop(0), _saved=state)
 
     def __str__(self) -> str:
         return str(self._definition)
@@ -168,10 +183,24 @@ class Grammar(Savable):
         return f"<Grammar with {len(self.rules)} rules>"
 
 
+def _read_whole(name: str, read: Callable[[str], str]) -> str:
+    Path(name).stat()  # a missing file is an OSError here, as for any open()
+    if not (text := read(name)):  # as a failed copy leaves; it would silently remove nothing
+        raise GrammarError(f"{name} is empty")
+    return text
+
+
 def _read_file(path: str, encoding: str = "utf-8") -> str:
     try:
         with open_input(path, GrammarError) as file:
-            return io.TextIOWrapper(file, encoding).read(LONGEST_GRAMMAR + 1)
+            data = file.read(len(_COMPILED))
+            if data == _COMPILED:
+                raise GrammarError(
+                    f"{path} is a compiled grammar, which only CG-3's own programs can run; give "
+                    "the source that it was made from, whose name usually ends in .cg3 or .rlx"
+                )
+            data += file.read(4 * LONGEST_GRAMMAR)  # a character takes at most four bytes
+            return io.TextIOWrapper(io.BytesIO(data), encoding).read(LONGEST_GRAMMAR + 1)
     except NltkExtError:
         raise
     except UnicodeError as error:

@@ -113,6 +113,7 @@ def cg(
     settings = Settings(**{name: options.pop(name) for name in Settings.__dataclass_fields__})
     with _plain_warnings():
         grammar = Grammar.fromfile(grammar_path)
+    gc.freeze()
     if not grammar_only:
         layout = {name: True for name in options if options[name]}
         trace = trace or not layout.keys().isdisjoint(_TRACE_LAYOUTS)

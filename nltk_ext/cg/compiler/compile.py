@@ -16,7 +16,8 @@ from nltk_ext.cg.compiler.sets import FIRST_ATOMS, ConstantPool, SetCompiler, Te
 from nltk_ext.cg.compiler.tables import NONE, Records
 from nltk_ext.cg.syntax import rules
 from nltk_ext.cg.syntax.expressions import DEEPEST_NESTING
-from nltk_ext.cg.syntax.rules import Definition, Position, Rule, SetExpression, Step, Tag, Test
+from nltk_ext.cg.syntax.hash_order import tags_in_hash_order
+from nltk_ext.cg.syntax.rules import Definition, Position, Rule, SetExpression, Step, Tag, TagList, Test
 from nltk_ext.core.errors import GrammarError
 from nltk_ext.core.vocabulary import Vocabulary
 
@@ -25,6 +26,7 @@ _FIRST_TAGS = (*(atom.text for atom in FIRST_ATOMS), "\0placeholder")
 # When a test is run: at once, from the summaries; once for all the readings; or for each.
 _SIMPLE, _SHARED, _EACH_READING = range(3)
 _DEPENDENCY = re.compile(r"(?:[0-9]+|[cd]|pp?)->(?:[0-9]+|[pm])|R:\*")  # in a recipe for a split
+_ADD_IN_HASH_ORDER = ("MAP", "ADD", "REPLACE", "SUBSTITUTE", "COPY")
 _SCANS = {"": tables.FIXED, "*": tables.SCAN, "**": tables.DEEP_SCAN}
 # The field of a step that each sign sets. Of two signs for the same field, the later one wins.
 _SIGNS = {
@@ -94,6 +96,7 @@ class _Compiler:
         self._steps: list[dict[str, int]] = []
         self._strings: dict[int, RuleStrings] = {}
         self._templates: dict[tuple[Any, ...], int] = {}
+        self._shared: dict[tuple[Any, ...], int] = {}
         self._forgettable = ForgettableSets(self._constants)
         self._capturing = self._forgets = False  # of the rule at hand
         self._looks = ""  # the signs that its options give to all its tests
@@ -117,7 +120,6 @@ class _Compiler:
             *self._constants.add(parentheses),
             rules.ANY_SUB in steps["sub"] or rules.ANY_SUB in rule_records["sub"],
             any(tag.spans_line for tag in sets.atoms),
-            uses_variables,
         )
         arrays = sets.tables() | {  # first, because it adds to the constants
             "grammar": np.array([grammar], tables.GRAMMAR),
@@ -189,7 +191,11 @@ class _Compiler:
                 raise GrammarError("RESTORE needs a set that depends on a reading's tags alone")
             record["restored"] = self._sets.bit(restored)
             return [[], [], []]
-        new, old, anchor = map(self._tag_list, (rule.tags, rule.old_tags, rule.anchor))
+        if not rule.tags:
+            return [[], [], []]
+        is_hashed = rule.action in _ADD_IN_HASH_ORDER and not self._definition.keeps_written_order
+        new = self._tag_list(rule.tags, is_hashed)
+        old, anchor = self._tag_list(rule.old_tags), self._tag_list(rule.anchor)
         if not all(map(_is_literal, anchor)):
             raise GrammarError(f"only plain tags are supported after {rule.side}")
         if rule.action == "SPLITCOHORT":
@@ -238,7 +244,7 @@ class _Compiler:
             and self._forgettable.is_plain(target),
             must_split=rule.action in rules.REMOVING
             and not (record["unsafe"] or record["unmaps_last"] or record["skips_mapped"])
-            and not (rule.sub or target.is_dynamic)
+            and not (rule.sub or record["check"] != NONE or self._sets.compares_readings)
             and ("A" in all_signs or not (self._forgets or all_signs & {"T", "t"})),
         )
 
@@ -255,22 +261,26 @@ class _Compiler:
                 break
             step = self._steps[step["next"]]
 
-    def _tag_list(self, expression: SetExpression | None) -> list[Tag | Term]:
+    def _tag_list(self, expression: SetExpression | None, is_hashed: bool = False) -> list[Tag | Term]:
         tags: list[Tag | Term] = []
         for operand in (expression.first, *(o for _, o in expression.rest)) if expression else ():
             term = self._sets.operand(operand)
             if not (term.entries or is_unified(term)):
                 raise GrammarError(f"{operand} is not a list of tags")
             self._constants.count_size(sum(map(len, term.entries)))
-            tags += [term] if is_unified(term) else chain(*term.entries)
+            named = self._definition.sets.get(operand)  # type: ignore[arg-type]
+            if is_hashed and isinstance(named, TagList) and not named.is_inline:
+                tags += tags_in_hash_order(term.entries)
+            else:
+                tags += [term] if is_unified(term) else chain(*term.entries)
         return tags
 
     def _walk(self, test: Test) -> Iterator[Step]:
         """Every step that a test can reach."""
         pending, seen = [test], set()
         while pending:
+            self._constants.count_size(10 * len(pending[-1]))
             for step in pending.pop():
-                self._constants.count_size(10)
                 yield step
                 pending += step.choices
                 if step.template and step.template not in seen:
@@ -303,7 +313,7 @@ class _Compiler:
 
     def _step(self, step: Step, then: int, override: _Override | None, depth: int) -> int:
         if step.wanted is not None:
-            return self._looking_step(step, then, override)
+            return self._shared_step(step, then, override)
         negates = step.negates
         if step.choices:
             index = self._add(kind=tables.ALTERNATIVES, negates=negates)
@@ -324,6 +334,17 @@ class _Compiler:
     def _link_choices(self, index: int, firsts: list[int]) -> int:
         start, end = self._constants.add(firsts)
         self._steps[index].update(choices_start=start, choices_end=end)
+        return index
+
+    def _shared_step(self, step: Step, then: int, override: _Override | None) -> int:
+        """A step that looks for a set. Rules share it, unless it depends on which rule has it."""
+        key = step, then, override, self._looks, self._capturing
+        if (index := self._shared.get(key)) is None:
+            checks, forgot, self._forgets = self._sets.check_count, self._forgets, False
+            index = self._looking_step(step, then, override)
+            if self._sets.check_count == checks and not self._forgets:
+                self._shared[key] = index
+            self._forgets |= forgot
         return index
 
     def _looking_step(self, step: Step, then: int, override: _Override | None) -> int:

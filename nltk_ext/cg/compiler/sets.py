@@ -14,6 +14,7 @@ from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.tables import ANY_OF, BOTH, EXCEPT, NO, NONE, YES, Records
 from nltk_ext.cg.syntax import patterns, rules
 from nltk_ext.cg.syntax.expressions import DEEPEST_NESTING, split_unified
+from nltk_ext.cg.syntax.hash_order import in_hash_order
 from nltk_ext.cg.syntax.numbers import number_of
 from nltk_ext.cg.syntax.rules import Definition, Entry, Operand, SetExpression, Tag, TagList
 from nltk_ext.core.errors import GrammarError
@@ -91,6 +92,7 @@ class SetCompiler:
         self.keys: Vocabulary[str] = Vocabulary()  # of the numeric tags with MIN or MAX
         self.python_entries: Vocabulary[Entry] = Vocabulary()  # those that Python matches
         self.slots: Vocabulary[object] = Vocabulary()  # the bindings of the rule at hand
+        self.compares_readings = False  # some set has _SAME_BASIC_
         self._definition, self._constants = definition, constants
         self._nodes: Vocabulary[tuple[int, object]] = Vocabulary()
         self._checks: list[tuple[float, ...]] = []
@@ -103,10 +105,9 @@ class SetCompiler:
         """The set that `expression` stands for."""
         if not expression.rest:
             return self.operand(expression.first)
-        key = expression.first, expression.rest
-        if key not in self._terms:
-            self._terms[key] = self._expression(expression, self.operand)
-        return self._terms[key]
+        if not (term := self._terms.get(expression)):
+            term = self._terms[expression] = self._expression(expression, self.operand)
+        return term
 
     def operand(self, operand: Operand) -> Term:
         """A named set, or tags in parentheses."""
@@ -190,7 +191,11 @@ class SetCompiler:
         if sign == "$$":
             if not term.entries:
                 return self._inner(plain)
-            return Term(_SAME_ENTRY, term.node, (), term.entries, is_dynamic=True)
+            is_hashed = not self._definition.keeps_written_order
+            spelt = {frozenset(entry): entry for entry in term.entries}
+            order = in_hash_order(term.entries) if is_hashed else term.entries
+            entries = tuple(spelt[frozenset(entry)] for entry in order)
+            return Term(_SAME_ENTRY, term.node, (), entries, is_dynamic=True)
         subsets = tuple(map(self.operand, self._subsets(plain)))
         if len(subsets) > _MOST_SUBSETS:
             raise GrammarError(f"&& can choose among at most {_MOST_SUBSETS} sets, unlike {name}")
@@ -250,6 +255,10 @@ class SetCompiler:
         return self._combined(
             term.kind, (*[self.without_numbers(p, depth + 1) for p in term.parts],)
         )
+
+    @property
+    def check_count(self) -> int:
+        return len(self._checks)
 
     def bit(self, term: Term) -> int:
         """The bit for `term`, or if it varies, for all that it can match."""
@@ -313,6 +322,7 @@ class SetCompiler:
             elif tag.text in rules.PLACES:
                 yes = self._add(tables.AT_PLACE, NONE, rules.PLACES.index(tag.text), 0, yes, no)
             elif tag.text == rules.SAME_BASIC:
+                self.compares_readings = True
                 yes = self._add(tables.SAME_BASIC, NONE, 0, 0, yes, no)
             elif _is_extreme(tag) and (number := number_of(tag.text)):
                 key, is_max = self.keys[number.key], number.extreme == "MAX"

@@ -116,10 +116,10 @@ ANYWHERE = 1 << 30
 ENCL_ANY, ENCL_INNER, ENCL_OUTER, ENCL_FINAL = range(4)  # a rule's `enclosure`
 
 # The bits of the sets of delimiters, and the slice with those of each pair of PARENTHESES. Then
-# whether the grammar has the sub-reading `*`, a pattern with the flag l, or a variable.
+# whether the grammar has the sub-reading `*`, or a pattern with the flag l.
 GRAMMAR = _record(
     "delimiters soft_delimiters text_delimiters parentheses_start parentheses_end",
-    "uses_any_sub uses_lines uses_variables",
+    "uses_any_sub uses_lines",
 )
 
 # ---- The input. The slices of these records are of `Machine.input_pool`.
@@ -180,6 +180,7 @@ BLOCK = _record("next end place mark")
 #   differ only inside a WITH, and `depth` counts the open ones.
 # - `next_rule` is where a JUMP goes, or RESTART. `last_to_act` makes its section repeat.
 # - `left` and `right` are the cohorts that bound the latest enclosure to be put back.
+# - `next_command` is the line of the next command for a variable, which Python carries out.
 # - `found` is the position that the last test found, and `noted` the one that it found with w.
 # - `rule` is the current rule, and `active` the reading that it is trying. `mark` is the position
 #   that the sign X set, and `attach` the one that the sign A set, in the step `attach_step`.
@@ -193,7 +194,7 @@ RUN_STATE = _record(
     "witnesses_start witnesses_end soft_limit hard_limit num_windows max_runs context_lines "
     "max_passes request_reading request_position checkpoints_left origin survivors_start "
     "read_last cursor target depth next_rule last_to_act left right found noted cohorts_added "
-    "request_entry answer",
+    "request_entry answer windows_done next_command",
     "traces traces_witnesses no_pass_origin split_mappings ordered lists_end_tag no_magic_readings "
     "trace_encl has_enclosures is_final_pass has_variables",
     protected="u8",  # a mask of the positions with protected readings, as in `set_index`

@@ -101,6 +101,7 @@ class CGFormat(Format):
         self._shows_end = shows_end
         self._ids = self._memo(CGFormat._read_line)
         self._written = self._memo(CGFormat._write_line)
+        self._edited: dict[tuple[int, bool, bytes], bytes] = {}
         self._raw: dict[int, bytes] = {}
 
     @staticmethod
@@ -141,15 +142,21 @@ class CGFormat(Format):
         keys, others = row_keys(rows)
         lines = list(map(self._written.__getitem__, keys))
         for i, row in others:
-            kind, depth, entry, _, _, _, trail, is_removed = row
-            if entry == NONE:
-                line = self._line(kind, depth, tags_of(self.symbols, output, row, text))
-            else:
+            kind, depth, entry, origin, start, end, trail, is_removed = row
+            if entry != NONE:
                 line = self._written[depth << 32 | entry]
-            marks = " ".join(["", *self._trace(output, trail)]).encode(*ENCODING)
-            lines[i] = b"".join(
-                [(b"; " if kind == tables.COHORT else b";") * is_removed, line[:-1], marks, b"\n"]
-            )
+            elif kind == tables.READING:  # rules make the same readings again and again
+                key = depth, origin == NONE, output.pool[start:end].tobytes()
+                if not (line := self._edited.get(key, b"")):
+                    tags = tags_of(self.symbols, output, row, text)
+                    line = self._edited[key] = self._line(kind, depth, tags)
+                    self.symbols.bytes_kept += len(line)
+            else:
+                line = self._line(kind, depth, tags_of(self.symbols, output, row, text))
+            if is_removed or trail != NONE:
+                marks = " ".join(["", *self._trace(output, trail)]).encode(*ENCODING)
+                line = (b"; " if kind == tables.COHORT else b";") * is_removed + line[:-1] + marks + b"\n"
+            lines[i] = line
         return b"".join(lines)
 
     def _write_line(self, key: int) -> bytes:

@@ -3,7 +3,8 @@
 import re
 import select
 import threading
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, BinaryIO, NamedTuple
@@ -181,20 +182,22 @@ class StreamRun:
     def _write(self, outputs: Iterator[tuple[_Job, Output]], sink: BinaryIO) -> None:
         """Write the jobs up to a flush. As in vislcg3, an EXIT drops the last few windows."""
         most_held = 2 * self._settings.num_windows + 2
-        held: list[bytes] = []  # the last windows so far, one by one
-        after = b""
+        held: deque[tuple[_Job, Output, Any]] = deque()  # with the end of each window's rows
         for job, output in outputs:
-            ends = np.flatnonzero(output.rows["kind"] == tables.BREAK)[-most_held - 1 : -1] + 1
-            parts = np.split(output.rows, ends) if len(output.rows) else []
-            sink.write(job.before)  # which only a job with no windows before it has
-            held += [job.format.write(output._replace(rows=rows), job.text) for rows in parts]
-            sink.write(b"".join(held[:-most_held]))
-            held, after = held[-most_held:], job.after
-        sink.write(after if after.startswith(b"<STREAMCMD:EXIT") else b"".join([*held, after]))
+            held.append((job, output, np.flatnonzero(output.rows["kind"] == tables.BREAK) + 1))
+            # The first job is written once enough windows follow it, or if it has none of its own.
+            while len(held) > 1 and not 0 < len(held[0][2]) > _count(held) - most_held:
+                _write_job(*held.popleft()[:2], sink)
+        to_write = _count(held) - most_held * held[-1][0].after.startswith(b"<STREAMCMD:EXIT")
+        for job, output, ends in held:
+            end = None if to_write >= len(ends) else ends[to_write - 1] if to_write > 0 else 0
+            _write_job(job, output._replace(rows=output.rows[:end]), sink)
+            to_write -= len(ends)
 
     def _outputs(self, jobs: Iterator[_Job]) -> Iterator[tuple[_Job, Output]]:
         compiled = self._engine.compiled
-        if self._span or compiled.reorders_tests or compiled.uses_variables:  # on earlier windows
+        # In these cases a window depends on the earlier ones.
+        if self._span or compiled.reorders_tests or compiled.uses_variables:
             return parallel_map(self._run_in_order, jobs, in_turn=True)
         return parallel_map(self._run, map(self._carry_over_unfinished, jobs))
 
@@ -241,10 +244,22 @@ class StreamRun:
     def _carry_over_unfinished(self, job: _Job) -> _Job:
         """A job that any thread can run. Its unfinished window waits for the next one."""
         job = self._with_carried_lines(job)
-        next_line = len(job.text) if job.is_final else self._run(job, runs_rules=False)[1].next_line
+        next_line = len(job.text) if job.is_final else self._end_of_windows(job)
         self._carried = job.text[next_line:]
         self._count_unfinished(job, next_line)
         return job
+
+    def _end_of_windows(self, job: _Job) -> int:
+        """The line after a job's last whole window. Most often its last few lines show that.
+
+        Those are too few to reach a limit, so a window that ends among them ends at a delimiter.
+        """
+        few = min(self._settings.soft_limit, self._settings.hard_limit) - 1
+        for start in (max(len(job.text) - few, 0), 0):
+            output = self._run(job._replace(text=job.text[start:]), runs_rules=False)[1]
+            if output.next_line or not start:
+                break
+        return start + output.next_line
 
     def _count_unfinished(self, job: _Job, next_line: int) -> None:
         is_stuck = next_line <= self._context_lines < len(job.text)
@@ -290,6 +305,14 @@ class StreamRun:
                 lines.append(symbols.line(row[0], row[1], tags_of(symbols, output, row, job.text)))
         ends_at = [i for i, line in enumerate(lines) if line == 0]
         return lines[ends_at[-count - 1] + 1 if len(ends_at) > count else 0 :]  # type: ignore[no-any-return]
+
+
+def _count(held: Iterable[tuple[_Job, Output, Any]]) -> int:
+    return sum(len(ends) for _, _, ends in held)
+
+
+def _write_job(job: _Job, output: Output, sink: BinaryIO) -> None:
+    sink.write(job.before + job.format.write(output, job.text) + job.after)
 
 
 def _until_flush(first: _Chunk, chunks: Iterator[_Chunk]) -> Iterator[_Chunk]:

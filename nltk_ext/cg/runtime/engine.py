@@ -219,10 +219,10 @@ class _Workspace:
             arrays["test_order"] = order.copy()
         if len(arrays["answers"]):
             self._drop_old_answers(symbols)
-        if variables:
-            variables = variables.for_run(int(state["context_lines"]), int(state["num_windows"]))
-            self.matcher.variables = variables
         m = self.matcher.machine = Machine._make(arrays.values())
+        state["next_command"] = len(text)
+        if variables:
+            variables = self.matcher.variables = variables.for_run(m, state, symbols)
         try:
             try:
                 next_line = KERNEL(m[:], is_final)
@@ -243,7 +243,7 @@ class _Workspace:
             rows = m.rows[: state["rows_used"]].view(_ROW_BYTES).copy().view(tables.ROW)
             pool = m.pool[: state["pool_used"]].copy()
             if variables:
-                variables.read_up_to(next_line, text, symbols)
+                variables.end_run(next_line)
             survivors = pool[state["survivors_start"] :]
             return Output(rows, pool, next_line, m.test_order, survivors, variables)
         if state["rule"] <= NONE:

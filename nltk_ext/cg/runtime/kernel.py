@@ -25,7 +25,7 @@ def run(fields: tuple[Any, ...], is_final: bool) -> int:
     m = by_reference(Machine(*fields))
     state, line, next_line, ahead = m.state[0], 0, 0, 0  # `ahead` counts the open windows
     state.pool_used = state.readings_used = state.cohorts_used = state.rows_used = 0
-    state.positions_used = state.first = 0
+    state.positions_used = state.first = state.windows_done = 0
     while True:
         line, state.rule = _next_cohort(m, line), NONE
         state.checkpoints_left = SPARE_CHECKPOINTS + state.hard_limit
@@ -59,7 +59,7 @@ def _process_window(m: Machine) -> None:
     """Apply the grammar, once for each pass that PARENTHESES call for, and write the window."""
     state, passes = m.state[0], 0
     _start_window(m)
-    if m.grammar[0].uses_variables and len(m.schedule):
+    if state.first < state.last and cohort_at(m, state.first + 1).origin > state.next_command:
         call_python(m, START_WINDOW)
     enclosures.hide_all(m)
     while passes == 0 or enclosures.start_next_pass(m):
@@ -70,6 +70,7 @@ def _process_window(m: Machine) -> None:
         apply_grammar(m)
     state.rule = NONE
     write_window(m)
+    state.windows_done += 1
 
 
 @inlined

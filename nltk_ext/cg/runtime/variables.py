@@ -5,8 +5,9 @@ out before that window.
 """
 
 import re
+from collections.abc import Iterator
 from copy import deepcopy
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,25 +26,41 @@ class _Window(NamedTuple):
     shown: set[str]  # the names whose changes are written out
 
 
+_NO_CHANGES = _Window({}, set())
+
+
 class Variables:
     """The `values`, and what each of the latest windows has changed."""
 
     def __init__(self, mapping_prefix: str) -> None:
         self.values = {PREFIX_VARIABLE: mapping_prefix}
         self._waiting: _Changes = {}  # for the next window
-        self._windows: list[_Window] = []
-        self._first_new = 0  # of the windows, the first of this run
-        self._line = 0  # of the text; the commands above it have been read
+        self._windows: dict[int, _Window] = {}  # by number, from 0 in each run
+        self._shown: list[_Changes] = []  # for each window of the last run
+        self._m: Machine  # this and the next three last for one run
+        self._state: Any
+        self._commands: list[tuple[int, _Changes]]  # each with its line
+        self._next = 0  # of those commands
 
-    def for_run(self, first_line: int, windows_kept: int) -> Variables:
+    def for_run(self, m: Machine, state: Any, symbols: Symbols) -> Variables:
         """A copy for one run to change, since a run may have to start again."""
-        del self._windows[: max(len(self._windows) - windows_kept, 0)]
         copy = deepcopy(self)
-        copy._first_new, copy._line = len(self._windows), first_line
+        copy._m, copy._state, start = m, state, int(state["context_lines"])
+        copy._commands = [(start + i, own) for i, own in _commands(m.text[start:], symbols)]
+        copy._next = 0
+        copy._tell_kernel()
         return copy
 
-    def has_any(self) -> bool:
-        return not self.values.keys() <= {PREFIX_VARIABLE}
+    def end_run(self, next_line: int) -> None:
+        """Keep only what the next run needs, which starts at this line."""
+        self._read_up_to(next_line)
+        done, kept = int(self._state["windows_done"]), int(self._state["num_windows"])
+        self._shown = [
+            {name: window.changes[name] for name in window.shown}
+            for window in (self._windows.get(number, _NO_CHANGES) for number in range(done))
+        ]
+        self._windows = {n - done: own for n, own in self._windows.items() if n >= done - kept}
+        del self._m, self._state, self._commands
 
     def change(self, name: str, value: str | None, is_shown: bool) -> None:
         """Set a variable in the current window, or with None remove it."""
@@ -51,46 +68,56 @@ class Variables:
             self.values.pop(name, None)
         else:
             self.values[name] = value
-        self._windows[-1].changes[name] = value
-        self._windows[-1].shown.update([name] * is_shown)
-
-    def read_up_to(self, line: int, text: Int32s, symbols: Symbols) -> None:
-        """Take in the commands that stand above a line of the text."""
-        self.read(text[self._line : max(line, 0)], symbols)
-        self._line = max(self._line, line)
+        window = self._windows.setdefault(int(self._state["windows_done"]), _Window({}, set()))
+        window.changes[name] = value
+        window.shown.update([name] * is_shown)
+        self._tell_kernel()
 
     def read(self, lines: Int32s, symbols: Symbols) -> None:
-        """Take in the commands among some lines."""
-        self._waiting |= _commands(lines, symbols)
+        """Take in the commands among the lines that stand before any cohort."""
+        for _, changes in _commands(lines, symbols):
+            self._waiting |= changes
 
-    def start_window(self, m: Machine, symbols: Symbols) -> None:
-        self.read_up_to(_first_line(m, m.state[0]["first"]), m.text, symbols)
-        self._windows.append(_Window({}, set()))
-        for name, value in self._waiting.items():
+    def start_window(self) -> None:
+        """Carry out the commands that stand above the current window."""
+        self._read_up_to(_first_line(self._m, self._state["first"]))
+        waiting, self._waiting = self._waiting, {}
+        for name, value in waiting.items():
             self.change(name, value, is_shown=True)
-        self._waiting = {}
+        self._tell_kernel()
 
-    def local(self, m: Machine, symbols: Symbols, position: int) -> dict[str, str]:
+    def local(self, position: int) -> dict[str, str]:
         """What LVAR: sees: in another window than the current one, only what that one sets."""
-        current, first = int(m.state[0]["first"]), int(m.positions[position]["first"])
+        m, changes = self._m, dict[str, str | None]()
+        current, first = int(self._state["first"]), int(m.positions["first"][position])
         if first == current:
             return self.values
         if first > current:
-            start = _first_line(m, m.positions[first - 1]["first"])
-            changes = _commands(m.text[max(start, 0) : max(_first_line(m, first), 0)], symbols)
+            start, end = _first_line(m, m.positions["first"][first - 1]), _first_line(m, first)
+            for line, own in self._commands[self._next :]:
+                changes |= own if start < line < end else {}
         else:
             back = len(np.unique(m.positions["first"][first:current]))
-            changes = self._windows[-1 - back].changes if back < len(self._windows) else {}
+            changes = self._windows.get(self._state["windows_done"] - back, _NO_CHANGES).changes
         return {name: value for name, value in changes.items() if value is not None}
+
+    def _read_up_to(self, line: int) -> None:
+        while self._next < len(self._commands) and self._commands[self._next][0] < line:
+            self._waiting |= self._commands[self._next][1]
+            self._next += 1
+
+    def _tell_kernel(self) -> None:
+        lines = [line for line, _ in self._commands[self._next : self._next + 1]]
+        self._state["next_command"] = NONE if self._waiting else min([*lines, len(self._m.text)])
+        self._state["has_variables"] = not self.values.keys() <= {PREFIX_VARIABLE}
 
     def with_commands(self, rows: Records, symbols: Symbols, is_final: bool) -> Records:
         """A run's rows, in which each window starts with its commands and has no others."""
-        is_kept, texts = np.ones(len(rows), bool), np.flatnonzero(rows["kind"] == tables.TEXT)
-        is_kept[texts] = [not is_command(line, symbols) for line in rows["entry"][texts].tolist()]
-        rows = rows[is_kept]
+        texts = set(rows["entry"][rows["kind"] == tables.TEXT].tolist())
+        if commands := [line for line in texts if is_command(line, symbols)]:
+            rows = rows[~np.isin(rows["entry"], commands)]
         starts = [0, *(np.flatnonzero(rows["kind"] == tables.BREAK) + 1).tolist()]
-        shown = [{name: w.changes[name] for name in w.shown} for w in self._windows]
-        shown = [*shown[self._first_new :], self._waiting if is_final else {}]
+        shown = [*self._shown, self._waiting if is_final else {}]
         places, added = [], []
         with symbols.lock:
             for start, changes in zip(starts, shown, strict=True):
@@ -107,13 +134,13 @@ def is_command(line: int, symbols: Symbols) -> bool:
     return kind == tables.TEXT and bool(_COMMAND.fullmatch(tags[0][len(TEXT_MARK) :].rstrip()))
 
 
-def _commands(lines: Int32s, symbols: Symbols) -> _Changes:
-    changes: _Changes = {}
-    for line in lines[symbols.flush()[1]["kind"][lines] == tables.TEXT].tolist():
+def _commands(lines: Int32s, symbols: Symbols) -> Iterator[tuple[int, _Changes]]:
+    """The changes that each line of text asks for, if any, with its index."""
+    texts = np.flatnonzero(symbols.flush()[1]["kind"][lines] == tables.TEXT)
+    for index, line in zip(texts.tolist(), lines[texts].tolist(), strict=True):
         for verb, items in _COMMAND.findall(symbols.lines[line][2][0]):
-            for name, _, value in (item.partition("=") for item in items.split(",") if item):
-                changes[name] = (value or ANY.text) if verb == "SET" else None
-    return changes
+            pairs = (item.partition("=")[::2] for item in items.split(",") if item)
+            yield index, {name: (own or ANY.text) if verb == "SET" else None for name, own in pairs}
 
 
 def _written(name: str, value: str | None) -> str:
@@ -123,5 +150,5 @@ def _written(name: str, value: str | None) -> str:
 
 def _first_line(m: Machine, first: int) -> int:
     """The line of the first cohort of the window that starts at a position."""
-    cohort = m.cohorts[m.positions[first]["cohort"]]["next"]
-    return NONE if cohort == NONE else int(m.cohorts[cohort]["origin"])
+    cohort = m.cohorts["next"][m.positions["cohort"][first]]
+    return NONE if cohort == NONE else int(m.cohorts["origin"][cohort])

@@ -13,6 +13,7 @@ from nltk_ext.cg.runtime.storage import readings_of
 from nltk_ext.cg.runtime.symbols import TEXT_MARK, Symbols
 from nltk_ext.cg.runtime.variables import Variables
 from nltk_ext.cg.syntax import patterns
+from nltk_ext.cg.syntax.hash_order import tag_hash
 from nltk_ext.cg.syntax.lexemes import LONGEST_TAG, unescaped_tag, variable_parts
 from nltk_ext.cg.syntax.numbers import number_of
 from nltk_ext.cg.syntax.rules import ANY, VARIABLES, WINDOW_END, Entry, Tag
@@ -52,8 +53,7 @@ class StringMatcher:
                 raise KeyboardInterrupt
             return True
         if request == tables.START_WINDOW:
-            self.variables.start_window(self.machine, self.symbols)
-            state["has_variables"] = self.variables.has_any()
+            self.variables.start_window()
             return True
         if request != tables.FILL_IN_ENTRY:
             self._load_reading(state["request_reading"], state["request_position"])
@@ -119,7 +119,7 @@ class StringMatcher:
             return self._search(tag, [self._line()])
         if not tag.is_regex:
             return self._search(self._with_extreme(tag), self._tags)
-        return self._search(tag, sorted(self._tags, key=patterns.capture_order))
+        return self._search(tag, sorted(self._tags, key=tag_hash))
 
     def _search(self, tag: Tag, texts: Collection[str]) -> str | None:
         """The first of these texts that `tag` matches."""
@@ -134,7 +134,7 @@ class StringMatcher:
         (name, value), self._is_lasting = variable_parts(text), False
         values = self.variables.values
         if text.startswith("LVAR:"):
-            values = self.variables.local(self.machine, self.symbols, self._position)
+            values = self.variables.local(self._position)
         found = self._search(name, values)
         return found if found is None or value is None else self._search(value, [values[found]])
 
@@ -150,7 +150,6 @@ class StringMatcher:
             for tag in map(Tag, self._bound(item)) if isinstance(item, Term) else [item]:
                 if (name := self._search(self._filled(tag), variables.values)) is not None:
                     variables.change(name, None, lists.has_output)
-        state["has_variables"] = variables.has_any()
         return variables.values != before
 
     def _is_in(self, name: str) -> bool:

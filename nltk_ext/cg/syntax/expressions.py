@@ -44,6 +44,9 @@ _TEMPLATE = token(r"(?-i:T):[^\s();]+")
 _WORD = token(r"[^\s();]+")
 _BRACKET, _COMMA, _END_BRACKET = map(token, (r"\[", ",", r"\]"))
 _ALWAYS_ALLOWED = ("*", ">>>", "<<<", SAME_BASIC, *PLACES)  # even under STRICT-TAGS
+_WILDCARDS = ('".*"', '"<.*>"', "<.*>")
+# About as much as one step. It need not be exact, since it only finds those that were read before.
+_STEP_TEXT = token(r'(?:[^\s()#"]++|\((?:[^()"#]++|"[^"]*+")*+\)|\s++(?!LINK\s))++(?=\)|\s+LINK\s)')
 _UNIFIED = re.compile(r"(\$\$|&&)(?:[0-9]+:)?(.+)")
 
 
@@ -60,6 +63,7 @@ class ParseState:
     :ivar renamed: the name in `definition` of each set that LIST += or UNDEF-SETS has changed.
         The rules above the change keep the set as it was, so each version needs a name.
     :ivar listed_tags: those of LIST-TAGS and STRICT-TAGS, each of which is also a set.
+    :ivar steps: those of the rules so far, by their text. A large grammar repeats most of them.
     """
 
     definition: Definition = field(default_factory=Definition)
@@ -71,10 +75,12 @@ class ParseState:
     renamed: dict[str, str] = field(default_factory=dict)
     listed_tags: dict[str, Tag] = field(default_factory=dict)
     strict_tags: set[str] = field(default_factory=set)
+    steps: dict[str, Step] = field(default_factory=dict)
     rule_count: int = 0
 
     def rename(self, name: str) -> str:
         """Start a new version of a set. Returns the name that it is to be defined by."""
+        self.steps.clear()
         self.renamed[name] = f"{name}'{len(self.definition.sets)}"
         return self.renamed[name]
 
@@ -104,6 +110,9 @@ class ExpressionParser:
         """The tag that was just taken."""
         if written not in (known := self._state.tags):
             known[written] = self._scanner.convert(parse_tag, written)
+            if written in _WILDCARDS and f"{written}r" in known:
+                self._scanner.warn(f"as in vislcg3, this means the {written}r that came before")
+                known[written] = known[f"{written}r"]
         if self._state.strict_tags and not self._state.allows(known[written]):
             hint = suggestion(written, self._state.strict_tags)
             raise self._scanner.error(f"the tag {written} is not among the STRICT-TAGS{hint}")
@@ -177,10 +186,21 @@ class ExpressionParser:
         """Linked steps."""
         if depth > DEEPEST_NESTING:
             raise self._scanner.error(f"tests can be nested at most {DEEPEST_NESTING} deep")
-        steps = [self._step(in_rule, depth)]
-        while self._scanner.accept(_LINK):
-            steps.append(self._step(in_rule, depth))
+        steps: list[Step] = []
+        while not steps or self._scanner.accept(_LINK):
+            steps.append(self._known_step(depth) if in_rule else self._step(in_rule, depth))
         return tuple(steps)
+
+    def _known_step(self, depth: int) -> Step:
+        scanner, known = self._scanner, self._state.steps
+        written = _STEP_TEXT.match(scanner.text, scanner.at)
+        if written and (step := known.get(written[1])):
+            scanner.at = written.end()
+            return step
+        step = self._step(True, depth)
+        if written and scanner.at == written.end() and step.wanted:
+            known[written[1]] = step
+        return step
 
     def close(self) -> None:
         """The parenthesis that ends a test."""

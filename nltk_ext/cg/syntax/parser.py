@@ -152,6 +152,8 @@ class _StatementParser:
         except GrammarError:  # when errors are listed, each use of the name should not be one more
             known.setdefault(key, TagList(((rules.ANY,),)) if is_set else (rules.ALWAYS_TRUE,))
             raise
+        if name in self.state.listed_tags:  # which the name no longer stands for
+            self.state.steps.clear()
         is_itself = keyword == "SET" and value == SetExpression(key)
         if not (is_itself or _is_same(known.setdefault(key, value), value)):
             shown = rules.DELIMITER_KEYWORDS.get(name, name)
@@ -173,7 +175,7 @@ class _StatementParser:
         end_statement(scanner, "a set operator or ';'")
         # Real grammars repeat `LIST A = a` as `SET A = (a)`, which is no redefinition.
         is_list = isinstance(value.first, tuple) and not value.rest
-        return TagList((value.first,)) if is_list else value  # type: ignore[arg-type]
+        return TagList((value.first,), is_inline=True) if is_list else value  # type: ignore[arg-type]
 
     def _extend(self, name: str, at: int, scanner: Scanner, added: TagList) -> None:
         sets, old = self._definition.sets, self.state.renamed.get(name, name)
@@ -191,6 +193,7 @@ class _StatementParser:
         finally:
             state.strict_tags = strict_tags
         tags = [tag for entry in entries for tag in entry]
+        state.steps.clear()
         if keyword == "PARENTHESES":
             if any(len(entry) != 2 for entry in entries):
                 raise scanner.error('PARENTHESES needs pairs such as ("<(>" "<)>")', at)
@@ -222,6 +225,7 @@ class _StatementParser:
             definition.first_part_leads = value.upper() == "LTR"
         elif keyword == "OPTIONS" and options.issubset(_OPTIONS):
             self.state.options |= options
+            self.state.steps.clear()
         else:
             raise scanner.error(f"{keyword} with the value {value[:60]} is not supported", at)
         scanner.expect(SEMICOLON, "';'")
@@ -250,6 +254,6 @@ def _for_texts(tag: Tag, scanner: Scanner) -> Tag:
 
 
 def _is_same(one: Any, other: Any) -> bool:
-    if isinstance(one, TagList) and isinstance(other, TagList):
+    if one is not other and isinstance(one, TagList) and isinstance(other, TagList):
         return {*map(frozenset, one.entries)} == {*map(frozenset, other.entries)}
     return bool(one == other)

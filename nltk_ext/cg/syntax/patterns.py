@@ -25,7 +25,6 @@ _LONGEST_REGEX = 100_000  # characters, with its repeats written out
 _SECONDS_FOR_A_MATCH = 5
 _FEW_TRIES = 10**7  # a search that cannot need more is not timed, which would slow it down
 _KEY_LENGTH = 3  # letters
-_HASH_SEED, _32_BITS = 705577479, 0xFFFFFFFF
 
 
 def is_wordform(text: str) -> bool:
@@ -171,22 +170,3 @@ class PatternIndex:
 
 def _keys(text: str) -> list[str]:
     return [text[i : i + _KEY_LENGTH] for i in range(len(text) - _KEY_LENGTH + 1)]
-
-
-@lru_cache(maxsize=16384)
-def capture_order(text: str) -> int:
-    """Of several tags that match a pattern, vislcg3 captures from the lowest by this number.
-
-    It is Paul Hsieh's SuperFastHash of the tag in UTF-16, which `--show-tag-hashes` prints.
-    """
-    units, code = memoryview(text.encode("utf-16-le", "surrogatepass")).cast("H"), _HASH_SEED
-    for first, second in zip(units[::2], units[1::2], strict=False):
-        code += first
-        code = (code << 16 ^ second << 11 ^ code) & _32_BITS
-        code += code >> 11
-    mixes = [(11, 17)] * (len(units) % 2) + [(3, 5), (4, 17), (25, 6)]
-    code += units[-1] if len(units) % 2 else 0
-    for left, right in mixes:
-        code = (code ^ code << left) & _32_BITS
-        code += code >> right
-    return code & _32_BITS

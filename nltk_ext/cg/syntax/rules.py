@@ -64,6 +64,7 @@ class TagList:
     """The readings that have all the tags of any one entry."""
 
     entries: tuple[Entry, ...]
+    is_inline: bool = False  # it was written as SET A = (a b)
 
     def __str__(self) -> str:
         return " ".join(str(tags[0]) if len(tags) == 1 else _group(tags) for tags in self.entries)
@@ -72,8 +73,7 @@ class TagList:
 type Operand = str | Entry  # a set's name, perhaps after $$ or &&; or tags in parentheses
 
 
-@dataclass(frozen=True)
-class SetExpression:
+class SetExpression(NamedTuple):
     """Sets joined by the operators OR, +, -, ^, \\, ∆ and ∩. OR binds least tightly."""
 
     first: Operand
@@ -220,6 +220,7 @@ class Definition:
     forced_arguments: list[str] = field(default_factory=list)  # CMDARGS-OVERRIDE
     last_anchors: list[str] = field(default_factory=list)  # those that no rule follows
     is_ordered: bool = False  # readings with the same tags in another order are not merged
+    keeps_written_order: bool = False  # of a LIST's tags, as releases did before `hash_order`
     has_end: bool = field(default=False, compare=False)  # the keyword, after which nothing is read
 
     def rule_groups(self) -> list[list[Rule]]:
@@ -250,6 +251,8 @@ class Definition:
         lines += [_words(start, *values, ";") for start, values in settings.items() if values]
         for name, members in self.sets.items():
             keyword = f"LIST {name}" if isinstance(members, TagList) else f"SET {name}"
+            if isinstance(members, TagList) and members.is_inline:
+                keyword, members = f"SET {name}", SetExpression(members.entries[0])  # noqa: PLW2901
             lines.append(f"{DELIMITER_KEYWORDS.get(name, keyword)} = {members} ;")
         lines += [
             f"TEMPLATE {name} = {written_test(test)} ;" for name, test in self.templates.items()
