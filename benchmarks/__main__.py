@@ -16,6 +16,7 @@ GROUPS = (
     "accuracy",
     "language_models",
     "grammars",
+    "published",
     "tagging",
     "trained_taggers",
     "learned_constraints",

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -80,10 +81,17 @@ class Grammar(Savable):
         return cls(text)
 
     @classmethod
-    def fromfile(cls, path: StrPath, encoding: str = "utf-8") -> Grammar:
-        """The grammar in a file."""
+    def fromfile(cls, path: StrPath, encoding: str = "utf-8", mapping_prefix: str = "@") -> Grammar:
+        """The grammar in a file. It has this `mapping_prefix` unless it names another itself."""
         name, read = os.fspath(path), partial(_read_file, encoding=encoding)
-        return cls(_read_whole(name, read), name, read)
+        text = _read_whole(name, read)
+        if mapping_prefix != "@":  # on the first line, so that the lines keep their numbers
+            if not (isinstance(mapping_prefix, str) and re.fullmatch(r"[^\s;#]", mapping_prefix)):
+                raise InvalidValueError(
+                    f"a mapping prefix is one sign, not {describe(mapping_prefix)}"
+                )
+            text = f"MAPPING-PREFIX = {mapping_prefix} ; {text.removeprefix('\ufeff')}"
+        return cls(text, name, read)
 
     @staticmethod
     def errors_in(path: StrPath, encoding: str = "utf-8") -> list[str]:
@@ -154,7 +162,10 @@ class Grammar(Savable):
         run_stream(self.engine, source, sink, bool(trace), settings, apertium, layout)
 
     def report(
-        self, sents: Iterable[Sequence[Cohort]], gold: Iterable[Sequence[Gold]]
+        self,
+        sents: Iterable[Sequence[Cohort]],
+        gold: Iterable[Sequence[Gold]],
+        settings: Settings = DEFAULTS,
     ) -> RuleReport:
         """For each rule, how often it fired and how often it removed the right reading.
 
@@ -164,7 +175,7 @@ class Grammar(Savable):
         texts, answers = list(map(_checked, sents)), list(gold)
         if len(texts) != len(answers):
             raise InvalidValueError(f"there are {len(texts)} sentences, but {len(answers)} in gold")
-        traces = (self.apply(cohorts, trace=True) for cohorts in texts)
+        traces = (self.apply(cohorts, True, settings) for cohorts in texts)
         return RuleReport(self.rules, zip(texts, answers, traces, strict=True))
 
     def _state(self) -> State:

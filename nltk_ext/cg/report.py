@@ -45,11 +45,9 @@ class RuleReport(Table[RuleRow]):
                 )
             tests = list(map(_is_right, gold))
             fired.update(index_of[rule] for rule, _ in {(id(e.rule), e.time) for e in trace.events})
-            right_left = Counter(
-                i
-                for i, cohort in enumerate(cohorts)
-                for _ in filter(tests[i], set(cohort.readings))
-            )
+            # Rules may have made copies of a right reading, such as one for each mapping tag.
+            readings = [*trace.survivors, *(event[:2] for event in trace.removals)]
+            right_left = Counter(i for i, reading in readings if tests[i](reading))
             for position, reading, rule, *_ in trace.removals:
                 removed[index := index_of[id(rule)]] += 1
                 right_left[position] -= (is_right := tests[position](reading))

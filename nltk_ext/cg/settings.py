@@ -9,7 +9,13 @@ from typing import Any
 from nltk_ext.cg.syntax.patterns import searcher, translation_of
 from nltk_ext.cg.syntax.rules import Definition, Rule, Tag
 from nltk_ext.core.checks import whole_number
-from nltk_ext.core.errors import GrammarError, InvalidTypeError, InvalidValueError, NltkExtError, describe
+from nltk_ext.core.errors import (
+    GrammarError,
+    InvalidTypeError,
+    InvalidValueError,
+    NltkExtError,
+    describe,
+)
 
 _LONGEST_WINDOW = 100_000
 _MOST_SECTIONS = 1000

@@ -48,6 +48,7 @@ class Trace(list[Cohort]):
         super().__init__(codec.cohorts(output))
         self._words = [cohort.word for cohort in before]
         self._lines: list[_Line] = []
+        self.survivors: list[tuple[int, Reading]] = []  # each with its cohort's position
         events: list[Event] = []
         position, word = -1, ""
         for rows in grouped(output.rows.tolist()):
@@ -71,6 +72,7 @@ class Trace(list[Cohort]):
                         )
                     )
                 events += own
+                self.survivors += [(position, reading)] * (not is_removed)
                 shown = [
                     event for event in own if event.removes or event.rule.action not in REMOVING
                 ]

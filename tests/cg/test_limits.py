@@ -104,7 +104,9 @@ CASES = {
     "repeated groups": (lambda: search(r'"(a|aa|a?a)+(\\1)b"r', "a" * 200 + "cb"), "never ends"),
     "many repeats": (lambda: search(rf'"{".*a" * 12}(.)\\1x"r', "a" * 99 + "bx"), "never ends"),
     "a varstring that doubles": (
-        lambda: Grammar('SECTION\nSUBSTITUTE ITERATE (".*"r) ("$1$1"v) ("(.+)"r) ;').apply(WORDS),
+        lambda: Grammar('SECTION\nSUBSTITUTE ITERATE ("[^<]+"r) ("$1$1"v) ("([^<]+)"r) ;').apply(
+            WORDS
+        ),
         "10,000 characters",
     ),
     "a long chain": (
@@ -198,7 +200,7 @@ def test_ctrl_c_stops_a_long_run(way, ctrl_c, monkeypatch):
 
 @pytest.mark.parametrize("method", ["line", "tag_ids", "flush"])
 def test_ctrl_c_at_any_step_of_numbering_leaves_the_grammar_right(method):
-    grammar = Grammar('ADD (<x$1>v) ("(.*)"r) ;')
+    grammar = Grammar('ADD (<x$1>v) ("<(.*)>"r) ;')
 
     def interrupt(frame, event, _):
         nonlocal steps

@@ -3,6 +3,8 @@
 import json
 import lzma
 import random
+import tarfile
+from itertools import product
 
 import pytest
 
@@ -40,13 +42,17 @@ def test_the_small_cases(shared, tmp_path):
         assert lines_of(done.stdout_bytes) == lines_of(case["output"]), case["name"]
 
 
-def test_the_regression_cases(shared):
-    grammars = sorted((shared / "cg3" / "regression").glob("*/grammar.cg3"))
-    assert len(grammars) >= 30
+def command_in(folder, input_name):
+    flags = [word for path in folder.glob("args.txt") for word in path.read_text().split()]
+    return command("-g", folder / "grammar.cg3", "-I", folder / input_name, *flags)
+
+
+@pytest.mark.parametrize("folder", ["regression", "published/tests"])
+def test_the_regression_cases(shared, folder):
+    grammars = sorted((shared / "cg3" / folder).glob("*/grammar.cg3"))
+    assert len(grammars) >= 25
     for grammar in grammars:
-        flags = grammar.with_name("args.txt")
-        flags = flags.read_text().split() if flags.exists() else []
-        done = command("-g", grammar, "-I", grammar.with_name("input.txt"), *flags)
+        done = command_in(grammar.parent, "input.txt")
         view = unordered if grammar.parent.name in WITH_TIES else list
         expected = lines_of(grammar.with_name("expected.txt").read_bytes())
         assert view(lines_of(done.stdout_bytes)) == view(expected), grammar.parent.name
@@ -63,6 +69,41 @@ def test_real_grammars(shared, language):
     assert next((pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]), 0) == 0
     grammar = Grammar(text)
     assert Grammar(str(grammar)).rules == grammar.rules
+
+
+PUBLISHED = """apertium-kaz apertium-nno-prefs apertium-nob apertium-nob-syn apertium-swe
+apertium-tur fao-dis fin-dis irish kal-dis kal-functions kal-pre1 obt-bm omorfi omorfi-fgk sme-dis
+sme-grc-dis sme-valency"""
+
+
+@pytest.mark.parametrize("name", PUBLISHED.split())
+def test_published_grammars(shared, name, tmp_path):
+    with tarfile.open(shared / "cg3" / "published" / f"{name}.tar.xz") as archive:
+        archive.extractall(tmp_path)
+    folder = tmp_path / name
+    ours = lines_of(command_in(folder, "input.cg").stdout_bytes)
+    theirs = lines_of((folder / "expected.cg").read_bytes())
+    assert next((pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]), 0) == 0
+
+
+@pytest.mark.usefixtures("vislcg3")
+@pytest.mark.parametrize("negation", ["", "NOT "])
+@pytest.mark.parametrize("sign", ["", "S", "O", "SO", "W"])
+def test_each_kind_of_step(negation, sign, tmp_path):
+    rng = random.Random(1)
+    readings = (
+        [Reading("l", t) for t in rng.sample("abcd", rng.choice([1, 1, 2]))] for _ in range(80)
+    )
+    stream = stream_of(Cohort(rng.choice("www."), own) for own in readings)
+    ends = ("", " BARRIER (b)"), ("", " LINK 1 (c)", " LINK *0 (d)")
+    text = 'DELIMITERS = "<.>" ;\n' + "".join(
+        f"ADD (t{i}) (*) ({negation}{scan}{offset}{careful}{sign} (a){barrier}{link}) ;\n"
+        for i, (scan, offset, careful, barrier, link) in enumerate(
+            product(("", "*", "**"), (0, 1, -2), ("", "C"), *ends)
+        )
+        if not (sign == "W" and scan and not offset)  # which crashes vislcg3
+    )
+    assert our_lines(text, stream) == vislcg3_lines(text, stream, tmp_path)
 
 
 @pytest.mark.usefixtures("vislcg3")

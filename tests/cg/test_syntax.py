@@ -104,17 +104,26 @@ def test_an_error_shows_its_place(tmp_path):
         ('REMOVE ("a) ;', "quote is never closed"),
         ("MOVE (a) AFTER (1 (b)) ;", "rule type MOVE is not supported"),
         ('"<a>" setparent:name (a) TO (1 (b)) ;', "rule type setparent is not supported"),
-        ("SETVARIABLE (x) (y) (a) ;", "SETVARIABLE is not supported"),
-        ("PARENTHESES = (a b) ;", "PARENTHESES is not supported"),
+        ("EXTERNAL ONCE program (a) ;", "rule type EXTERNAL is not supported"),
+        ("ADDRELATION (r) (a) TO (1 (b)) ;", "rule type ADDRELATION is not supported"),
+        ("PARENTHESES = (a b c) ;", "needs pairs"),
+        ("JUMP (tow) (a) ; SELECT:two (b) ;", "is named tow; did you mean two"),
+        ("WITH (a) { SELECT (b) ;", "is never closed"),
+        ("WITH (a) {" * 21, "at most 20 deep"),
+        ("MERGECOHORTS (a) (b) WITH (1 (c)) ;", 'must start with a "<wordform>"'),
+        ("STRICT-TAGS += Noun ; SELECT (Nuon) ;", "Nuon is not among the STRICT-TAGS.*Noun"),
+        ('STRICT-TAGS += a ; OPTIONS += strict-baseforms ; SELECT ("a") ;', "STRICT-TAGS"),
+        ("LIST A = a ; UNDEF-SETS = A ; SELECT A ;", "A is undefined"),
+        ("CMDARGS += --dep-absolute ;", "--dep-absolute is not supported in CMDARGS"),
+        ("CMDARGS += --num-windows many ;", "needs a number"),
         *(
             (f"{rule.replace('…', 'SUB:* (x)')} (a) ;", rf"SUB:\* is not supported for {rule[:3]}")
             for rule in ("MAP …", "ADD …", "REPLACE …", "SUBSTITUTE … (y)", "COPY …")
         ),
-        ("REMOVE DELAYED (a) ;", "option DELAYED is not supported"),
-        ("LIST N = a ; LIST N += b ;", r"\+= is not supported"),
+        ("REMOVE NEAREST (a) ;", "option NEAREST is not supported"),
+        ("LIST N += b ;", r"N is undefined, so \+= cannot add"),
         ("SELECT (a) IF (p (b)) ;", "sign p in the position"),
         ("SELECT (a) IF (r:obj (b)) ;", "sign r: in the position"),
-        ("SELECT (a) IF (0 (VAR:x)) ;", "VAR:x is not supported"),
         ("TEMPLATE name = 1 (b) ; SELECT (a) (T:nmae) ;", "nmae is undefined; did you mean name"),
         ("INCLUDE missing.cg3 ;", "line 1, column 9: cannot read missing.cg3"),
         ("APPEND (x) (a) ;", 'must start with a "lemma"'),
@@ -126,6 +135,21 @@ def test_an_error_shows_its_place(tmp_path):
 def test_mistakes_and_unsupported_features_are_refused_by_name(text, message):
     with pytest.raises(GrammarError, match=message):
         Grammar.fromstring(text)
+
+
+def test_a_compiled_grammar_is_recognised(tmp_path):
+    (tmp_path / "g.bin").write_bytes(b"CG3B\0\0\x36\x44\xff\xfe")
+    with pytest.raises(GrammarError, match=r"g\.bin is a compiled grammar.*give the source"):
+        Grammar.fromfile(tmp_path / "g.bin")
+
+
+def test_a_grammar_saved_by_an_earlier_release_keeps_its_order_of_tags():
+    text = 'LIST New = a b c ; ADD New (x) ; ADD (<$1>v) ("(.*)"r) ;'
+    cohorts = [Cohort("Pa", [Reading("P", "x")])]
+    old, new = Grammar._from_state({"texts": [text]}), Grammar(text)
+    for grammar, tags in ((old, "x a b c <P>"), (new, "x c a b <<Pa>>")):
+        for again in (grammar, pickle.loads(pickle.dumps(grammar))):
+            assert again.apply(cohorts)[0].readings == (Reading("P", tags),)
 
 
 def test_a_saved_grammar_may_have_a_rule_that_is_now_refused():

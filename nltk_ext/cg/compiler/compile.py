@@ -17,7 +17,16 @@ from nltk_ext.cg.compiler.tables import NONE, Records
 from nltk_ext.cg.syntax import rules
 from nltk_ext.cg.syntax.expressions import DEEPEST_NESTING
 from nltk_ext.cg.syntax.hash_order import tags_in_hash_order
-from nltk_ext.cg.syntax.rules import Definition, Position, Rule, SetExpression, Step, Tag, TagList, Test
+from nltk_ext.cg.syntax.rules import (
+    Definition,
+    Position,
+    Rule,
+    SetExpression,
+    Step,
+    Tag,
+    TagList,
+    Test,
+)
 from nltk_ext.core.errors import GrammarError
 from nltk_ext.core.vocabulary import Vocabulary
 
@@ -72,6 +81,7 @@ class Compiled(NamedTuple):
     reorders_tests: bool  # the order of some rule's tests matters, and lasts from window to window
     only_removes: bool  # no rule changes or adds a reading
     uses_variables: bool
+    keeps_written_order: bool  # see `Definition`
 
 
 def compile_grammar(definition: Definition, errors: list[str] | None = None) -> Compiled:
@@ -138,6 +148,7 @@ class _Compiler:
             reorders_tests=bool(rule_records["reorders_tests"].any()),
             only_removes=all(rule.action in rules.REMOVING for rule in all_rules),
             uses_variables=uses_variables,
+            keeps_written_order=definition.keeps_written_order,
         )
 
     def _rules(self, all_rules: list[Rule], errors: list[str] | None) -> list[dict[str, int]]:
@@ -149,7 +160,10 @@ class _Compiler:
         for index, rule in enumerate(all_rules):
             try:
                 record = self._rule(index, rule, reached[index])
-                record["inner_start"], record["inner_end"] = inner, (inner := inner + len(rule.rules))
+                record["inner_start"], record["inner_end"] = (
+                    inner,
+                    (inner := inner + len(rule.rules)),
+                )
                 if rule.action == "JUMP":
                     record["jump_to"] = jump_target(self._tag_list(rule.tags)[0], anchors)
                 records.append(record)
@@ -261,7 +275,9 @@ class _Compiler:
                 break
             step = self._steps[step["next"]]
 
-    def _tag_list(self, expression: SetExpression | None, is_hashed: bool = False) -> list[Tag | Term]:
+    def _tag_list(
+        self, expression: SetExpression | None, is_hashed: bool = False
+    ) -> list[Tag | Term]:
         tags: list[Tag | Term] = []
         for operand in (expression.first, *(o for _, o in expression.rest)) if expression else ():
             term = self._sets.operand(operand)
@@ -392,7 +408,9 @@ class _Compiler:
     def _add_with_set(self, wanted: Term, fields: dict[str, int]) -> int:
         """Add a step that looks for a set."""
         fields["wanted"], fields["check"] = self._bit_and_check(wanted)
-        fields["uses_summary"] = not (fields.get("sub") or fields.get("scope") or fields.get("sees"))
+        fields["uses_summary"] = not (
+            fields.get("sub") or fields.get("scope") or fields.get("sees")
+        )
         is_simple = bool(fields.get("is_simple")) and fields["check"] == NONE
         if wanted in self._forgettable and not (fields.get("sees") or fields.get("scope")):
             looks_for_any = fields["kind"] == tables.SCAN or not fields.get("careful")

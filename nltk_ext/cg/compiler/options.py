@@ -25,7 +25,7 @@ _OPTIONS = {
     "ENCL_OUTER": ("enclosure", tables.ENCL_OUTER),
     "ENCL_FINAL": ("enclosure", tables.ENCL_FINAL),
 }
-_ON_A_WHOLE_COHORT = ("SPLITCOHORT", "MERGECOHORTS", *rules.ACTIONS[tables.SETVARIABLE :])
+_ON_A_WHOLE_COHORT = ("SPLITCOHORT", "MERGECOHORTS", *rules.STEERING)
 _AFTER_ALL_RULES = 1 << 30
 
 

@@ -246,9 +246,7 @@ class SetCompiler:
         """For the sign f: the set with its numeric tags left out."""
         _check_depth(depth)
         if term.kind == _LIST:
-            entries = (
-                tuple(t for t in entry if not number_of(t.text)) for entry in term.entries
-            )
+            entries = (tuple(t for t in entry if not number_of(t.text)) for entry in term.entries)
             return self._list(tuple(entry or (rules.ANY,) for entry in entries))
         if term.kind not in (ANY_OF, BOTH, EXCEPT):
             return term
@@ -314,8 +312,10 @@ class SetCompiler:
         if strings := tuple(
             tag for tag in entry if _needs_python(tag) or (capturing and patterns.has_groups(tag))
         ):
-            number, is_one = self.python_entries[strings], len(strings) == 1
-            yes = self._add(tables.IN_PYTHON, NONE, number, is_one and strings[0].is_varstring, yes, no)
+            index, is_one = self.python_entries[strings], len(strings) == 1
+            yes = self._add(
+                tables.IN_PYTHON, NONE, index, is_one and strings[0].is_varstring, yes, no
+            )
         for tag in entry:
             if _needs_a_variable(tag):
                 yes = self._add(tables.HAS_VARIABLES, NONE, 0, 0, yes, no)

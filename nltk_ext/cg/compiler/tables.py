@@ -93,7 +93,7 @@ DELETED, DELAYED, IGNORED = 1, 2, 4
 # - `fate` is that of the readings which it removes, or which RESTORE takes if they are `restored`.
 # - `number` is its place as the rules are written, and a JUMP goes to the number `jump_to`.
 # - `inner` has the rules of a WITH. Each is tried at those places whose bits are in its `places`.
-# - If it `notes_cohorts`, what its tests find is kept. MERGECOHORTS takes those from `first_merged`.
+# - If it `notes_cohorts`, what its tests find is kept. MERGECOHORTS starts at `first_merged`.
 # - `acts_once`: it acts on a whole cohort, so one matching reading is enough.
 # - `must_split`: it changes nothing if every reading is in the target.
 # - `needs_ambiguity`: it changes nothing in a cohort that has one reading.
@@ -143,8 +143,8 @@ COHORT, READING, TEXT, BREAK = range(4)  # a BREAK ends a window, and always has
 # - `signature` gives its sets, and `joint_signature` those of all its parts together.
 # - `mapping` is its one mapping tag, and `rank` is its place in the output.
 # - `status`, `new` and `old` are what the current rule found, and the tags that it has for it.
-# - `trail` is its latest trace record, and `next` links the readings that are merged with it.
-# - Once it is removed, it has a `fate`, and `next_removed` links its cohort's removed readings.
+# - `trail` is its latest trace record, and `next` links the readings merged with it.
+# - Once it is removed, it has a `fate`, and `next_removed` links it to the others.
 READING_STATE = _record(
     "start end sub signature joint_signature mapping rank line_id origin indent trail next status "
     "new_start new_end old_start old_end digest fate next_removed",
@@ -170,7 +170,7 @@ POSITION = _record("cohort first last")
 #   by this `reading`. `left` and `right` are the next positions to try.
 # - In a template with a position, `counts_from` and `first_found` are its start and first match.
 FRAME = _record("step start left right turn boundary found reading counts_from first_found")
-# A WITH whose rules are being run. It has got to the rule `next`, and to this `place` for that rule.
+# A WITH whose rules are being run. It has got to the rule `next`, and for that to this `place`.
 BLOCK = _record("next end place mark")
 # The variables of a run. `Settings` explains those that have its names.
 # - `…_used` counts the rows of that array that are in use.
@@ -180,6 +180,7 @@ BLOCK = _record("next end place mark")
 #   differ only inside a WITH, and `depth` counts the open ones.
 # - `next_rule` is where a JUMP goes, or RESTART. `last_to_act` makes its section repeat.
 # - `left` and `right` are the cohorts that bound the latest enclosure to be put back.
+# - `has_more`: more cohorts follow the windows that are open.
 # - `next_command` is the line of the next command for a variable, which Python carries out.
 # - `found` is the position that the last test found, and `noted` the one that it found with w.
 # - `rule` is the current rule, and `active` the reading that it is trying. `mark` is the position
@@ -196,7 +197,7 @@ RUN_STATE = _record(
     "read_last cursor target depth next_rule last_to_act left right found noted cohorts_added "
     "request_entry answer windows_done next_command",
     "traces traces_witnesses no_pass_origin split_mappings ordered lists_end_tag no_magic_readings "
-    "trace_encl has_enclosures is_final_pass has_variables",
+    "trace_encl has_enclosures is_final_pass has_variables has_more",
     protected="u8",  # a mask of the positions with protected readings, as in `set_index`
     **dict.fromkeys(("changes", "index_version", "work_left", "callback"), "i8"),
 )

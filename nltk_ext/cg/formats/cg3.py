@@ -155,7 +155,12 @@ class CGFormat(Format):
                 line = self._line(kind, depth, tags_of(self.symbols, output, row, text))
             if is_removed or trail != NONE:
                 marks = " ".join(["", *self._trace(output, trail)]).encode(*ENCODING)
-                line = (b"; " if kind == tables.COHORT else b";") * is_removed + line[:-1] + marks + b"\n"
+                line = (
+                    (b"; " if kind == tables.COHORT else b";") * is_removed
+                    + line[:-1]
+                    + marks
+                    + b"\n"
+                )
             lines[i] = line
         return b"".join(lines)
 

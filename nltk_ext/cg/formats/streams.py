@@ -128,9 +128,7 @@ def _chunks(
             rest = data
             continue
         if is_first and not _BOM.startswith(data):
-            if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-                raise InvalidValueError("the input is UTF-16, but a stream must be UTF-8")
-            data, is_first = data.removeprefix(_BOM), False
+            data, is_first = without_byte_order_mark(data), False
         start = 0
         for command in commands.finditer(data) if commands else ():
             part, start = data[start : command.start()], command.end()
@@ -143,6 +141,13 @@ def _chunks(
         part, rest = data[start:end], data[end:]
         yield chunk(part, False, has_paused)
     yield chunk(rest, True, True)
+
+
+def without_byte_order_mark(start: bytes) -> bytes:
+    """The start of a stream, which must be UTF-8."""
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise InvalidValueError("the input is UTF-16, but a stream must be UTF-8")
+    return start.removeprefix(_BOM)
 
 
 def _check_length(size: int, what: str) -> None:

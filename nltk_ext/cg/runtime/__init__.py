@@ -11,6 +11,8 @@ On the Python side:
 - `symbols` gives an id to each distinct line and tag of the input.
 - `engine` owns the arrays, calls the kernel, and enlarges an array that turns out too small.
 - `varstrings` matches and fills in what needs real strings, when a kernel asks through `callbacks`.
+  The kernels keep its `answers`, so that they need not ask again.
+- `variables` holds the variables, and carries out the stream's commands for them.
 
 The kernels, in the order in which a window meets them:
 
@@ -23,6 +25,8 @@ The kernels, in the order in which a window meets them:
 - `targets` matches a rule's target and runs its tests. `contexts` runs one contextual test, and
   `matching` decides whether a cohort or a reading is in a set.
 - `actions` carries out the other rules on a cohort, and `edits` on one of its readings.
+  `cohort_rules` has those that change the window, and `positions` moves its cohorts for them.
+- `blocks` runs the rules inside a WITH, and `enclosures` the passes that PARENTHESES call for.
 - `output` merges equal readings and writes the rows.
 
 `storage` has the small operations on the arrays that they all use.

@@ -32,14 +32,13 @@ def finish_removal(m: Machine, position: int) -> None:
 
 
 @inlined
-def unmap_last(m: Machine, rule: Record, position: int) -> bool:
+def unmap_last(m: Machine, position: int) -> bool:
     """UNMAPLAST: spare the last reading, and take only its mapping. Returns whether it had one."""
     cohort = cohort_at(m, position)
     last = m.pool[cohort.start + cohort.count - 1]
     m.readings[last].status = tables.NOT_IN_TARGET
-    if not edits.unmap(m, m.readings[last]):
+    if not edits.unmap(m, last):
         return False
-    trace_removal(m, rule, last)
     _finish_change(m, position)
     return True
 

@@ -176,7 +176,7 @@ def _remove(m: Machine, rule: Record, position: int, status: int) -> bool:
     readings, count = m.pool[readings_of(cohort)], _count(m, cohort, status)
     spared = cohort.protected if rule.action == REMOVE else 0  # vislcg3 does not count them for IFF
     if count == cohort.count and rule.unmaps_last:
-        if not actions.unmap_last(m, rule, position) and count == 1:
+        if not actions.unmap_last(m, position) and count == 1:
             return False
     elif count == 0 or (count + spared == cohort.count and not rule.unsafe):
         return False

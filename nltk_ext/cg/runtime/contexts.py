@@ -10,10 +10,11 @@ from nltk_ext.cg.runtime.matching import EVERY, FIRST, SOME, cohort_matches, rea
 from nltk_ext.cg.runtime.positions import position_of
 from nltk_ext.cg.runtime.storage import cohort_at, count_work, has_bit, push, set_bit
 from nltk_ext.core.errors import GrammarError
-from nltk_ext.core.kernels.jit import inlined
+from nltk_ext.core.kernels.jit import called, inlined
 
 # A NOT held beyond the window's edge or at a boundary, so a LINK has no cohort to start at.
 NOWHERE = -2
+_GO_ON = -3
 MOST_STEPS = 5000
 _TOO_LONG = f"a test is over {MOST_STEPS:,} steps long; does a template start with itself?"
 
@@ -126,9 +127,11 @@ def _next_match(m: Machine, step: Record, frame: Record, depth: int) -> int:
         left, right = min(frame.first_found, frame.start), max(frame.first_found, frame.start)
         is_at_offset = (left if step.offset > 0 else right) == frame.counts_from + step.offset
         return int(frame.start) if frame.turn == 1 and is_at_offset else NONE
-    if step.is_not and frame.turn > 1:
-        return NONE
-    found = _scan(m, step, frame)
+    if step.is_not and frame.turn > 1:  # it holds once, or with S at its start and then once more
+        was_self = step.has_self and step.kind == FIXED and frame.found == frame.start
+        if not (was_self and frame.turn == 2):
+            return NONE
+    found = _scan(m, step, frame, depth)
     if found >= 0:
         state = m.state[0]
         state.mark, frame.reading = found if step.marks else state.mark, state.matched
@@ -152,25 +155,25 @@ def _restore_bindings(m: Machine, depth: int, is_new: bool) -> bool:
 
 
 @inlined
-def _scan(m: Machine, step: Record, frame: Record) -> int:
+def _scan(m: Machine, step: Record, frame: Record, depth: int) -> int:
     """Try cohorts from the nearest outwards.
 
     For a NOT, only the cohort where the scan stops counts, and a scan both ways stops on both sides
     at once, or on the first side that has no cohort at all. Real grammars depend on all that.
     """
-    at_self = step.has_self and frame.turn == 1 and max(frame.left, frame.right) != NONE
     both_ways = step.kind != FIXED and step.offset == 0
+    if step.has_self and frame.turn == 1 and (both_ways or max(frame.left, frame.right) != NONE):
+        found = _try_self(m, step, frame, depth)
+        if found != _GO_ON:
+            return found
     ends_early = step.is_not and both_ways and min(frame.left, frame.right) == NONE
-    position = NOWHERE
-    while at_self or frame.left != NONE or (frame.right != NONE and not ends_early):
+    while frame.left != NONE or (frame.right != NONE and not ends_early):
         goes_left = frame.right == NONE or (
             frame.left != NONE and frame.start - frame.left <= frame.right - frame.start
         )
-        position = frame.start if at_self else frame.left if goes_left else frame.right
-        count_work(m, 1)
-        matches, stops = _match_and_stop(m, step, position)
-        stops &= not (at_self and (step.self_passes or both_ways))
-        if position == frame.boundary and (step.offset != 0 or step.kind != FIXED):
+        position = frame.left if goes_left else frame.right
+        matches, stops = _match_and_stop(m, step, position, depth)
+        if _is_boundary(step, frame, position):
             if step.is_not:
                 return NOWHERE
             if matches and both_ways:  # as in vislcg3, this ends the other side too
@@ -178,39 +181,63 @@ def _scan(m: Machine, step: Record, frame: Record) -> int:
                 return NONE
             matches, stops = False, True
         is_over = stops or step.kind == FIXED
-        if at_self:
-            frame.left, frame.right = (NONE, NONE) if stops else (frame.left, frame.right)
-        elif goes_left:
+        if goes_left:
             frame.left = NONE if is_over else _clip(m, step, position, position - 1)
         else:
             frame.right = NONE if is_over else _clip(m, step, position, position + 1)
         if not step.is_not:
             if matches:
                 return int(position)
-        elif at_self and not matches:
-            return int(position)
         elif ends_early and not stops:
             return NOWHERE
         elif stops or max(frame.left, frame.right) == NONE:
-            return NONE if matches else int(position)
-        at_self = False
+            # Beyond the windows that a test can see, vislcg3 finds the >>> of one more.
+            goes_on = not (is_over or goes_left) and step.spans_right and m.state[0].has_more
+            return int(position) if not matches else NOWHERE if goes_on else NONE
     return NOWHERE if step.is_not else NONE
 
 
+@called
+def _try_self(m: Machine, step: Record, frame: Record, depth: int) -> int:
+    """The sign S: try the cohort that the step counts from. _GO_ON means that the scan follows."""
+    matches, stops = _match_and_stop(m, step, frame.start, depth)
+    is_one_way = step.kind != FIXED and step.offset != 0
+    holds, found = matches != step.is_not, int(frame.start)
+    stops &= not step.self_passes or (matches and step.kind != DEEP_SCAN)
+    ends = stops and is_one_way
+    if _is_boundary(step, frame, frame.start):
+        ends = is_one_way or holds
+        holds, stops, found = step.is_not and ends, True, NOWHERE
+    if ends:
+        frame.left = frame.right = NONE
+        return found if holds else NONE
+    return found if holds and (stops or step.kind == FIXED or not step.is_not) else _GO_ON
+
+
 @inlined
-def _match_and_stop(m: Machine, step: Record, position: int) -> tuple[bool, bool]:
+def _is_boundary(step: Record, frame: Record, position: int) -> bool:
+    return bool(position == frame.boundary and (step.offset != 0 or step.kind != FIXED))
+
+
+@inlined
+def _match_and_stop(m: Machine, step: Record, position: int, depth: int) -> tuple[bool, bool]:
     """Whether the cohort matches the step's set, and whether a scan ends there.
 
     Under NOT, vislcg3 takes C to mean the first reading, and inverts the barriers.
     """
     careful = FIRST if step.is_not else EVERY
+    count_work(m, 1)
     matches = cohort_matches(m, step, position, careful if step.careful else SOME)
+    if step.is_not and step.check != NONE:  # what a NOT matches binds nothing
+        _restore_bindings(m, depth, False)
     if step.kind == FIXED:
         return matches, False
     matched = m.state[0].matched
     stops = step.kind != DEEP_SCAN and (
         matches or (step.careful and cohort_matches(m, step, position, SOME))
     )
+    if step.is_not and step.check != NONE:
+        _restore_bindings(m, depth, False)
     if step.barrier != NONE and not stops:
         stops = cohort_matches(m, m.steps[step.barrier], position, SOME) != step.is_not
     if step.careful_barrier != NONE and not stops:

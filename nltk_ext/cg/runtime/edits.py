@@ -185,12 +185,14 @@ def substitute_wordform(m: Machine, cohort: Record, source: Record) -> None:
 
 
 @inlined
-def unmap(m: Machine, reading: Record) -> bool:
+def unmap(m: Machine, index: int) -> bool:
     """Take a reading's mapping tag, and open it to mapping. Returns whether that changed it."""
+    reading = m.readings[index]
     if reading.mapping == NONE and not reading.is_mapped:
         return False
     reading.is_mapped = False
     _set_mapping(m, reading, NONE)
+    storage.record_trace(m, index)
     return True
 
 
@@ -198,6 +200,10 @@ def unmap(m: Machine, reading: Record) -> bool:
 def edit(m: Machine, rule: Record, cohort: Record, top: int) -> bool:
     """MAP, ADD, REPLACE, SUBSTITUTE, COPY or UNMAP one reading. Returns whether it changed."""
     source, action, part = m.readings[top], rule.action, storage.sub_reading(m, top, rule.sub)
+    if action == tables.UNMAP:
+        # As in vislcg3, SUB:* changes no part of a reading that has several.
+        is_joint = rule.sub == ANY_SUB and m.readings[part].sub != NONE
+        return not is_joint and unmap(m, part)
     if action == tables.COPY:
         part = storage.copy_reading(m, top)
         m.readings[part].rank += _RANK_OF_A_COPY
@@ -205,12 +211,7 @@ def edit(m: Machine, rule: Record, cohort: Record, top: int) -> bool:
     reading = m.readings[part]
     comparisons = 1 + source.old_end - source.old_start + rule.anchor_end - rule.anchor_start
     count_work(m, (reading.end - reading.start) * comparisons)
-    if action == tables.UNMAP:
-        if rule.sub == ANY_SUB and reading.sub != NONE:  # as in vislcg3, this changes no part
-            return False
-        if not unmap(m, reading):
-            return False
-    elif action == tables.REPLACE:
+    if action == tables.REPLACE:
         _replace(m, reading, source)
     elif action != tables.SUBSTITUTE:
         _add(m, rule, reading, source)

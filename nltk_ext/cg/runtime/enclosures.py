@@ -71,12 +71,12 @@ def runs_in_this_pass(m: Machine, rule: Record) -> bool:
 def allows(m: Machine, rule: Record, position: int) -> bool:
     """Whether a rule with one of the ENCL_ options may act at a position."""
     is_inner = rule.enclosure == tables.ENCL_INNER
-    return rule.enclosure == tables.ENCL_FINAL or is_enclosed(m, position) == is_inner
+    return bool(rule.enclosure == tables.ENCL_FINAL or is_enclosed(m, position) == is_inner)
 
 
 @inlined
 def trace_pass(m: Machine, number: int) -> None:
-    """Mark each visible reading with the number of the pass, which is given as a rule below NONE."""
+    """Mark each visible reading with the number of the pass, as if by a rule below NONE."""
     state = m.state[0]
     state.rule = NONE - number
     for position in range(state.first + 1, state.last + 1):

@@ -153,7 +153,9 @@ class _Workspace:
         self._uses_lines = bool(compiled.arrays["grammar"]["uses_lines"][0])
         asks_python = self._uses_lines or bool(compiled.sets.python_entries)
         self._answered_for: weakref.ref[Symbols] | None = None  # the table whose ids they hold
-        most_tests = (rules["tests_end"] - rules["tests_start"])[rules["notes_cohorts"]].max(initial=9)
+        most_tests = (rules["tests_end"] - rules["tests_start"])[rules["notes_cohorts"]].max(
+            initial=9
+        )
         self.arrays: dict[str, Any] = dict.fromkeys(Machine._fields) | compiled.arrays
         self.arrays.update(
             state=np.zeros(1, tables.RUN_STATE),
@@ -195,7 +197,7 @@ class _Workspace:
             return
         self._options, state = options, self._state
         settings = settings.for_grammar(self._definition)
-        for name in vars(settings).keys() & _PLAIN_STATE.fields:
+        for name in vars(settings).keys() & set(_PLAIN_STATE.names or ()):
             state[name] = getattr(settings, name)
         state["ordered"] = settings.ordered or self._definition.is_ordered or self._uses_lines
         state["lists_end_tag"] = settings.show_end_tags or self._uses_lines
@@ -208,7 +210,12 @@ class _Workspace:
         self.arrays["schedule"] = self._schedules[settings][: None if runs_rules else 0]
 
     def attempt(
-        self, symbols: Symbols, text: Int32s, order: Int32s | None, variables: Variables | None, is_final: bool
+        self,
+        symbols: Symbols,
+        text: Int32s,
+        order: Int32s | None,
+        variables: Variables | None,
+        is_final: bool,
     ) -> Output | None:
         """Run the kernel. Returns None if it must start again: compiled, or with larger arrays."""
         inputs, arrays, state = symbols.flush(), self.arrays, self._state

@@ -37,6 +37,7 @@ def run(fields: tuple[Any, ...], is_final: bool) -> int:
             write_survivors(m)
             return len(m.text) if is_final else next_line
         state.read_last, state.cohorts_added = m.positions[state.first].last, 0
+        state.has_more = line < len(m.text) or not is_final
         last_line = cohort_at(m, state.read_last).origin
         next_line = _next_cohort(m, last_line + 1)
         while last_line >= state.context_lines and state.first <= state.read_last:

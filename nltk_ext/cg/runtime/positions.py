@@ -80,7 +80,7 @@ def is_at_place(m: Machine, place: int, position: int) -> bool:
     cohort, state = m.positions[position].cohort, m.state[0]
     if place == tables.ENCLOSING:  # a hidden enclosure follows it
         after = m.cohorts[cohort].next
-        return after != NONE and m.cohorts[after].hidden_by != NONE
+        return bool(after != NONE and m.cohorts[after].hidden_by != NONE)
     if place in (tables.LEFT, tables.RIGHT):
         return bool(cohort == (state.left if place == tables.LEFT else state.right))
     return position_of(m, place) == position

@@ -166,10 +166,13 @@ class Symbols:
                 kind = tables.WORDFORM if patterns.is_wordform(text) else tables.LEMMA
             elif text[:1] == self._prefix:
                 kind = tables.MAPPING
-            key, sides, value = (self._keys and number_of(text) or ("", 0, math.nan))[:3]
+            key, sides, value = ((self._keys and number_of(text)) or ("", 0, math.nan))[:3]
             tag_hash = sum(map(self._hashes.__getitem__, atoms)) & HASH_MASK
             items += atoms
-            bounds, number = (start, start := start + len(atoms)), (self._keys.get(key, NONE), sides)
+            bounds, number = (
+                (start, start := start + len(atoms)),
+                (self._keys.get(key, NONE), sides),
+            )
             records.append((tag_hash, value, kind, *bounds, *number, text in self._reopened))
         self._pool.extend(items)
         self._tags.extend(np.array(records, tables.TAG))

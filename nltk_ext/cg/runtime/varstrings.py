@@ -43,7 +43,7 @@ class StringMatcher:
     def forget_captures(self) -> None:
         """Start their ids again. The kernel's answers, which hold them, must be dropped too."""
         self.capture_lists: list[tuple[str, ...]] = [()]
-        self._capture_ids = Vocabulary.of(self.capture_lists)
+        self._capture_ids: Vocabulary[tuple[str, ...]] = Vocabulary.of(self.capture_lists)
 
     def __call__(self, request: int) -> int:
         """For a request that has an answer, this returns whether the answer may be kept."""
@@ -119,6 +119,8 @@ class StringMatcher:
             return self._search(tag, [self._line()])
         if not tag.is_regex:
             return self._search(self._with_extreme(tag), self._tags)
+        if self._compiled.keeps_written_order:  # in which the wordform comes last
+            return self._search(tag, self._tags[1:] + self._tags[:1])
         return self._search(tag, sorted(self._tags, key=tag_hash))
 
     def _search(self, tag: Tag, texts: Collection[str]) -> str | None:

@@ -134,7 +134,9 @@ class ExpressionParser:
             if scanner.accept(OPEN):
                 entries.append(self._group())
                 continue
-            written = scanner.expect(_LISTED_TAG, "a tag or '(' or ';'" if entries else "a tag or '('")
+            written = scanner.expect(
+                _LISTED_TAG, "a tag or '(' or ';'" if entries else "a tag or '('"
+            )
             if written in KEYWORDS and scanner.text[scanner.token_start - 1] == "\n":
                 # Legal, and vislcg3 reads it as a tag too.
                 message = f"{written} is read as a tag of the list above; is a ';' missing?"

@@ -42,7 +42,7 @@ def in_hash_order(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
 
 
 def tags_in_hash_order(entries: tuple[Entry, ...]) -> list[Tag]:
-    """All of a list's tags. Those that an entry starts with, as did the one before it, come once."""
+    """All of a list's tags. A start that an entry shares with the one before it comes once."""
     tags: list[Tag] = []
     before: Entry = ()
     for entry in in_hash_order(entries):

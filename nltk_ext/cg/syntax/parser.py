@@ -21,9 +21,10 @@ LONGEST_GRAMMAR = 20_000_000  # characters, with all that it includes
 MOST_RULES = 100_000
 MOST_ERRORS = 1000
 
-_OPTIONS = ("no-inline-sets", "no-inline-templates", "self-no-barrier", "ordered")
-_OPTIONS += tuple(f"strict-{kind}" for kind in "wordforms baseforms secondary regex icase".split())
-_OPTIONS += ("addcohort-attach", "safe-setparent")  # which bear only on dependencies
+# The last two bear only on dependencies.
+_OPTIONS = """no-inline-sets no-inline-templates self-no-barrier ordered strict-wordforms
+strict-baseforms strict-secondary strict-regex strict-icase
+addcohort-attach safe-setparent""".split()
 _DELIMITER_SETS = {keyword: name for name, keyword in rules.DELIMITER_KEYWORDS.items()}
 _TAG_SETTINGS = ("LIST-TAGS", "STRICT-TAGS", "PREFERRED-TARGETS", "PARENTHESES", "REOPEN-MAPPINGS")
 _ONLY_ADDED_TO = ("OPTIONS", "LIST-TAGS", "STRICT-TAGS", "CMDARGS", "CMDARGS-OVERRIDE")
@@ -52,7 +53,11 @@ def parse(
             parser.report(scanner.error(f"the template {template} is undefined{hint}", at))
             definition.templates[template] = (rules.ALWAYS_TRUE,)
     definition.is_ordered = "ordered" in parser.state.options
-    definition.last_anchors = parser.anchors
+    if any(rule.action == "JUMP" for rule in definition.all_rules()):
+        definition.last_anchors = parser.anchors
+    else:  # the names of the sections then say nothing about the rules
+        for group in definition.rule_groups():
+            group[:] = [replace(rule, anchors=()) if rule.anchors else rule for rule in group]
     return definition
 
 
@@ -127,7 +132,9 @@ class _StatementParser:
             else:
                 self._define(keyword, name, at, scanner, expressions)
         elif keyword in _DELIMITER_SETS:
-            self._define("LIST", _DELIMITER_SETS[keyword], scanner.token_start, scanner, expressions)
+            self._define(
+                "LIST", _DELIMITER_SETS[keyword], scanner.token_start, scanner, expressions
+            )
         elif keyword == "INCLUDE":
             self._include(scanner)
         elif keyword == "ANCHOR":

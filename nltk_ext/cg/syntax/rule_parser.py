@@ -72,7 +72,7 @@ class RuleParser:
         self._has_failed = False
 
     def rule(self) -> Rule | None:
-        """Read a rule, or the edge of a WITH block. Returns a rule that is whole and in no block."""
+        """Read a rule, or the edge of a WITH block. Returns a whole rule, if it is in no block."""
         scanner, start = self._scanner, self._scanner.at
         if scanner.next_is('"') and (stray := scanner.accept(_STRAY_WORDFORM)):
             scanner.warn(f"{stray} stands alone, so it limits no rule")

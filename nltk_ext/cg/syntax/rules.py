@@ -13,10 +13,11 @@ DELIMITER_KEYWORDS[TEXT_DELIMITERS] = "TEXT-DELIMITERS"
 ANY_SUB = 1 << 30  # for a sub-reading's number: all the parts of a reading together
 
 REMOVING = ("SELECT", "REMOVE", "IFF")
-WITH_TAGS = ("MAP", "ADD", "REPLACE", "SUBSTITUTE", "APPEND", "COPY", "ADDCOHORT")
-WITH_TAGS += ("SPLITCOHORT", "MERGECOHORTS")
-ACTIONS = (*REMOVING, *WITH_TAGS, "REMCOHORT", "UNMAP", "PROTECT", "UNPROTECT", "RESTORE")
-ACTIONS += ("SETVARIABLE", "REMVARIABLE", "DELIMIT", "JUMP", "WITH")
+EDITING = ("MAP", "ADD", "REPLACE", "SUBSTITUTE", "APPEND", "COPY")
+WITH_TAGS = (*EDITING, "ADDCOHORT", "SPLITCOHORT", "MERGECOHORTS")
+_WITHOUT_TAGS = ("REMCOHORT", "UNMAP", "PROTECT", "UNPROTECT", "RESTORE")
+STEERING = ("SETVARIABLE", "REMVARIABLE", "DELIMIT", "JUMP", "WITH")  # these change no reading
+ACTIONS = (*REMOVING, *WITH_TAGS, *_WITHOUT_TAGS, *STEERING)
 # The tags that stand for a cohort and not for a reading. _C1_ is what WITH's first test found.
 PLACES = ("_TARGET_", *(f"_C{number}_" for number in range(1, 10)))
 PLACES += ("_LEFT_", "_RIGHT_", "_MARK_", "_ATTACHTO_", "_ENCL_")
@@ -234,7 +235,7 @@ class Definition:
         """
         rules = [rule for group in self.rule_groups() for rule in group]
         for rule in rules:
-            rules += rule.rules  # noqa: B909
+            rules += rule.rules
         return rules
 
     def __str__(self) -> str:
@@ -252,7 +253,7 @@ class Definition:
         for name, members in self.sets.items():
             keyword = f"LIST {name}" if isinstance(members, TagList) else f"SET {name}"
             if isinstance(members, TagList) and members.is_inline:
-                keyword, members = f"SET {name}", SetExpression(members.entries[0])  # noqa: PLW2901
+                keyword, members = f"SET {name}", SetExpression(members.entries[0])
             lines.append(f"{DELIMITER_KEYWORDS.get(name, keyword)} = {members} ;")
         lines += [
             f"TEMPLATE {name} = {written_test(test)} ;" for name, test in self.templates.items()
