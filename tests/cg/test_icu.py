@@ -93,10 +93,12 @@ def random_pattern(rng, depth=0):
     for _ in range(rng.choice([1, 1, 2, 3])):
         choices = [random_letter(rng), random_set(rng), rng.choice(ESCAPES), "."]
         choices += [f"[:{rng.choice(CLASSES)}:]", rf"\Q{rng.choice(LETTERS)}\E"]
+        repeats = [*[""] * 5, "*", "+", "?", "{1,2}", "*?"]
         if not depth and rng.random() < 0.2:
             inner = f"{random_pattern(rng, 1)}|{random_pattern(rng, 1)}"
             choices = [f"({rng.choice(['', '?:', '?i:', '?>'])}{inner})"]
-        parts.append(rng.choice(choices) + rng.choice([*[""] * 5, "*", "+", "?", "{1,2}", "*?"]))
+            repeats.pop()  # ICU may never end on a lazy repeat of what can be empty
+        parts.append(rng.choice(choices) + rng.choice(repeats))
     return "".join(parts)
 
 

@@ -37,8 +37,8 @@ CASES = [
     ("ADD (z) (a) (*-1 (d) LINK 1 _TARGET_) ;", "u:d|v:a|w:a", "u:d|v:a z|w:a"),
     (
         "SUBSTITUTE (a) (z) (@x) (0 _SAME_BASIC_ + (@y)) ;",
-        "w:a @x,a @y,a b @x",
-        "w:z @x,a @y,a b @x",
+        "w:a b @x,a @x,a @y",
+        "w:a b @x,z @x,a @y",
     ),
     ("DELIMIT (d) ; ADD (z) (*) (-1 (>>>)) ;", "u:a|v:d|w:a", "u:a z|v:d|w:a z"),
     ("JUMP (on) (a) ;\nADD (y) (*) ;\nANCHOR on ;\nADD (z) (*) ;", "w:a", "w:a z"),
@@ -119,7 +119,7 @@ ADD (§y) (*) ;
     "--no-after-sections --no-magic-readings -p§".split(),
 )
 def test_flags_mean_what_they_do_in_vislcg3(flag, tmp_path):
-    stream = stream_of([Cohort("t"), *cohorts("u:d|v:a,b,d|w:e f,f e")])
+    stream = stream_of([Cohort("t"), *cohorts("u:d|v:a,b,d|w:e f,f e|x:§m e")])
     theirs = vislcg3_lines(FLAGGED, stream, tmp_path, flag)
     ours = command("-g", tmp_path / "grammar.cg3", flag, input=stream)
     assert lines_of(ours.stdout_bytes) == theirs != our_lines(FLAGGED, stream)

@@ -165,9 +165,8 @@ class RandomCases:
             action += f" SUB:{rng.choice([1, -1])}"
         wordform = rng.choice([*[""] * 12, '"<x>" ', '"<X>"i ', '"<x.>"r '])
         target = self._set(in_rule=True) + ' - ("<n>")' * ('"<n>"' in action)
-        if action.startswith("SPLIT"):  # after a split, vislcg3 may skip the next cohort
-            wordform, target = "", f'("<X>") + ({rng.choice(TAGS)}) IF (NOT 1 ("<X>"))'
-            return f"{action} {target} ;"
+        if action.startswith("SPLIT"):  # with a plain target, vislcg3 skips a cohort after a split
+            return f'{action} ("<X>"r) {self._test(True)} ;'
         if "protecting" in self._features:  # vislcg3's SELECT then acts where it should not
             action = action.replace("SELECT", "REMOVE")
         tests = " ".join(self._test(True) for _ in range(rng.choice([0, 1, 1, 1, 1, 1, 2, 2, 3])))

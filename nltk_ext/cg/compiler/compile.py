@@ -176,7 +176,8 @@ class _Compiler:
 
     def _rule(self, index: int, rule: Rule, reached: list[list[Step]]) -> dict[str, int]:
         sets, record = self._sets, fields_of_options(rule)
-        sets.slots, self._templates, self._forgets = Vocabulary(), {}, False
+        sets.slots, self._templates = Vocabulary(), {}
+        sets.compares_readings = self._forgets = False
         self._looks = "".join(_LOOKS.get(option, "") for option in rule.options)
         new, old, anchor = self._tag_lists(rule, record)
         target = sets.term(rule.target)
@@ -253,8 +254,8 @@ class _Compiler:
             tests_end=len(self._tests),
             reorders_tests=self._forgets and len(firsts) > 1 and not keeps_order,
             # vislcg3 lets tests that hold for one reading hold for the later ones too.
-            reuses_result=bool(all_signs & {"T", "t"})
-            and not is_bound
+            reuses_result=(self._sets.compares_readings or bool(all_signs & {"T", "t"}))
+            and not (self._sets.slots or self._capturing or record["check"] != NONE)
             and self._forgettable.is_plain(target),
             must_split=rule.action in rules.REMOVING
             and not (record["unsafe"] or record["unmaps_last"] or record["skips_mapped"])

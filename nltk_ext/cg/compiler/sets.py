@@ -92,7 +92,7 @@ class SetCompiler:
         self.keys: Vocabulary[str] = Vocabulary()  # of the numeric tags with MIN or MAX
         self.python_entries: Vocabulary[Entry] = Vocabulary()  # those that Python matches
         self.slots: Vocabulary[object] = Vocabulary()  # the bindings of the rule at hand
-        self.compares_readings = False  # some set has _SAME_BASIC_
+        self.compares_readings = False  # a set of the rule at hand has _SAME_BASIC_
         self._definition, self._constants = definition, constants
         self._nodes: Vocabulary[tuple[int, object]] = Vocabulary()
         self._checks: list[tuple[float, ...]] = []
