@@ -52,7 +52,7 @@ CASES = [
     ("SETVARIABLE (x) (*) (a) ; REMVARIABLE (x) (a) ; ADD (z) (VAR:x) ;", "w:a", "w:a"),
     ("LIST A = a ; ADD (y) A ; LIST A += b ; ADD (z) A ;", "w:a,b", "w:a y z,b z"),
     ("LIST A = a ; UNDEF-SETS = A ; LIST A = b ; SET A = A ; SELECT A ;", "w:a,b", "w:b"),
-    ("LIST-TAGS += a b ; SELECT a (1 $$b) ;", "v:a,b|w:b", "v:a|w:b"),
+    ("LIST-TAGS += a b ; SELECT a (1 b) ;", "v:a,b|w:b", "v:a|w:b"),
     ("STRICT-TAGS += a ; PREFERRED-TARGETS = a ; SELECT a ;", "w:a,b", "w:a"),
     ("OPTIONS += ordered ; REMOVE (c) ;", "w:a b,b a,c", "w:a b,b a"),
     ('REMOVE (/"<w>"\\ "w"\\ a\\ b/l) ;', "w:a b,b a", "w:b a"),

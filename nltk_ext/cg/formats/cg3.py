@@ -2,6 +2,7 @@
 
 import re
 import weakref
+from array import array
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -100,6 +101,7 @@ class CGFormat(Format):
         self._unique_tags, self._hide_removed = unique_tags, hide_removed
         self._shows_end = shows_end
         self._ids = self._memo(CGFormat._read_line)
+        self._known = self._memo(CGFormat._read_cohort)
         self._written = self._memo(CGFormat._write_line)
         self._edited: dict[tuple[int, bool, bytes], bytes] = {}
         self._raw: dict[int, bytes] = {}
@@ -109,10 +111,19 @@ class CGFormat(Format):
         return data.rfind(b"\n") + 1
 
     def read(self, data: bytes) -> Int32s:
-        lines = data.split(b"\n")
+        # Most cohorts have come before, so each is looked up whole, and not line by line.
+        first, *cohorts = data.split(b'\n"<')
         with self.symbols.lock:
-            ids = np.fromiter(map(self._ids.__getitem__, lines), np.int32, len(lines))
-        return np.compress(ids != NONE, ids)
+            ids = bytearray().join([self._read_lines(first), *map(self._known.__getitem__, cohorts)])
+        return np.frombuffer(ids, np.int32)
+
+    def _read_cohort(self, rest: bytes) -> bytes:
+        self.symbols.bytes_kept += len(rest)
+        return self._read_lines(b'"<' + rest)
+
+    def _read_lines(self, data: bytes) -> bytes:
+        ids = map(self._ids.__getitem__, data.split(b"\n"))
+        return array("i", [line for line in ids if line != NONE]).tobytes()
 
     def _read_line(self, raw: bytes) -> int:
         self.symbols.bytes_kept += len(raw)

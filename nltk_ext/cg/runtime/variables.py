@@ -6,7 +6,7 @@ out before that window.
 
 import re
 from collections.abc import Iterator
-from copy import deepcopy
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,12 +44,13 @@ class Variables:
 
     def for_run(self, m: Machine, state: Any, symbols: Symbols) -> Variables:
         """A copy for one run to change, since a run may have to start again."""
-        copy = deepcopy(self)
-        copy._m, copy._state, start = m, state, int(state["context_lines"])
-        copy._commands = [(start + i, own) for i, own in _commands(m.text[start:], symbols)]
-        copy._next = 0
-        copy._tell_kernel()
-        return copy
+        own, start = copy(self), int(state["context_lines"])
+        own.values, own._waiting = dict(self.values), dict(self._waiting)
+        own._windows = dict(self._windows)  # which are finished, and so do not change
+        own._commands = [(start + i, changes) for i, changes in _commands(m.text[start:], symbols)]
+        own._m, own._state, own._next = m, state, 0
+        own._tell_kernel()
+        return own
 
     def end_run(self, next_line: int) -> None:
         """Keep only what the next run needs, which starts at this line."""
