@@ -34,7 +34,7 @@ class Settings:
     :param split_mappings: do not merge readings that differ only in their mapping tags.
     :param max_runs: how often a section can be repeated. 0 is no limit.
     :param num_windows: how many windows on each side a test with W, < or > can see.
-    :param show_end_tags: the readings of a window's last cohort keep the tag <<<.
+    :param show_end_tags: in CG-3's format, write the tag <<< on a window's last cohort.
     :param ordered: do not merge readings that have the same tags in another order.
     :param unsafe: a rule that is not marked SAFE may remove a cohort's last reading.
     :param no_magic_readings: no rule acts on a cohort that has no readings.

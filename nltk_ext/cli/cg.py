@@ -14,10 +14,10 @@ from nltk_ext.cli.inputs import standard_input
 from nltk_ext.cli.outputs import binary_sink, file_to_write
 from nltk_ext.core.errors import DataFileError, InvalidValueError
 from nltk_ext.core.files import Source, format_suffix, open_input
-from nltk_ext.core.files.text_file import TextFile
 lazy from nltk_ext.cg import Cohort, Grammar, Reading, Settings, read_cohorts
 lazy from nltk_ext.cg import gold as gold_text
 lazy from nltk_ext.cg.settings import parse_sections
+lazy from nltk_ext.core.files.text_file import TextFile
 lazy from nltk_ext.corpus.readers.conllu import FIELDS, conllu_sents
 
 _TRACE_LAYOUTS = ("names_only", "hide_removed")

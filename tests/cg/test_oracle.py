@@ -103,7 +103,9 @@ def test_each_kind_of_step(negation, sign, tmp_path):
         )
         if (scan or not barrier)
         and not (sign == "W" and scan and not offset)  # which crashes vislcg3
-        and not (link and (sign == "SO" or (negation and sign in ("S", "W") and scan)))  # see the manual
+        and not (
+            link and (sign == "SO" or (negation and sign in ("S", "W") and scan))
+        )  # see the manual
     )
     assert our_lines(text, stream) == vislcg3_lines(text, stream, tmp_path)
 

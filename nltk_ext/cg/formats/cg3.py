@@ -114,7 +114,9 @@ class CGFormat(Format):
         # Most cohorts have come before, so each is looked up whole, and not line by line.
         first, *cohorts = data.split(b'\n"<')
         with self.symbols.lock:
-            ids = bytearray().join([self._read_lines(first), *map(self._known.__getitem__, cohorts)])
+            ids = bytearray().join(
+                [self._read_lines(first), *map(self._known.__getitem__, cohorts)]
+            )
         return np.frombuffer(ids, np.int32)
 
     def _read_cohort(self, rest: bytes) -> bytes:
