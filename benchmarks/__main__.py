@@ -18,6 +18,7 @@ GROUPS = (
     "language_models",
     "mixing_and_pruning",
     "grammars",
+    "published",
     "tagging",
     "trained_taggers",
     "learned_constraints",

@@ -2,6 +2,7 @@
 
 import re
 import weakref
+from array import array
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -81,7 +82,8 @@ class Format:
         return self.symbols.mappings_last(tags)[0] if kind == tables.READING else tags
 
     def _trace(self, output: Output, trail: int) -> Iterator[str]:
-        return (self._labels[record.rule] for record in output.trace_records(trail))
+        rules = (record.rule for record in output.trace_records(trail))
+        return (self._labels[rule] if rule >= 0 else f"ENCL:{NONE - rule}" for rule in rules)
 
 
 class CGFormat(Format):
@@ -93,11 +95,15 @@ class CGFormat(Format):
         labels: Sequence[str],
         unique_tags: bool = False,
         hide_removed: bool = False,
+        shows_end: bool = False,
     ) -> None:
         super().__init__(symbols, labels)
         self._unique_tags, self._hide_removed = unique_tags, hide_removed
+        self._shows_end = shows_end
         self._ids = self._memo(CGFormat._read_line)
+        self._known = self._memo(CGFormat._read_cohort)
         self._written = self._memo(CGFormat._write_line)
+        self._edited: dict[tuple[int, bool, bytes], bytes] = {}
         self._raw: dict[int, bytes] = {}
 
     @staticmethod
@@ -105,10 +111,21 @@ class CGFormat(Format):
         return data.rfind(b"\n") + 1
 
     def read(self, data: bytes) -> Int32s:
-        lines = data.split(b"\n")
+        # Most cohorts have come before, so each is looked up whole, and not line by line.
+        first, *cohorts = data.split(b'\n"<')
         with self.symbols.lock:
-            ids = np.fromiter(map(self._ids.__getitem__, lines), np.int32, len(lines))
-        return np.compress(ids != NONE, ids)
+            ids = bytearray().join(
+                [self._read_lines(first), *map(self._known.__getitem__, cohorts)]
+            )
+        return np.frombuffer(ids, np.int32)
+
+    def _read_cohort(self, rest: bytes) -> bytes:
+        self.symbols.bytes_kept += len(rest)
+        return self._read_lines(b'"<' + rest)
+
+    def _read_lines(self, data: bytes) -> bytes:
+        ids = map(self._ids.__getitem__, data.split(b"\n"))
+        return array("i", [line for line in ids if line != NONE]).tobytes()
 
     def _read_line(self, raw: bytes) -> int:
         self.symbols.bytes_kept += len(raw)
@@ -138,15 +155,26 @@ class CGFormat(Format):
         keys, others = row_keys(rows)
         lines = list(map(self._written.__getitem__, keys))
         for i, row in others:
-            kind, depth, entry, _, _, _, trail, is_removed = row
-            if entry == NONE:
-                line = self._line(kind, depth, tags_of(self.symbols, output, row, text))
-            else:
+            kind, depth, entry, origin, start, end, trail, is_removed = row
+            if entry != NONE:
                 line = self._written[depth << 32 | entry]
-            marks = " ".join(["", *self._trace(output, trail)]).encode(*ENCODING)
-            lines[i] = b"".join(
-                [(b"; " if kind == tables.COHORT else b";") * is_removed, line[:-1], marks, b"\n"]
-            )
+            elif kind == tables.READING:  # rules make the same readings again and again
+                key = depth, origin == NONE, output.pool[start:end].tobytes()
+                if not (line := self._edited.get(key, b"")):
+                    tags = tags_of(self.symbols, output, row, text)
+                    line = self._edited[key] = self._line(kind, depth, tags)
+                    self.symbols.bytes_kept += len(line)
+            else:
+                line = self._line(kind, depth, tags_of(self.symbols, output, row, text))
+            if is_removed or trail != NONE:
+                marks = " ".join(["", *self._trace(output, trail)]).encode(*ENCODING)
+                line = (
+                    (b"; " if kind == tables.COHORT else b";") * is_removed
+                    + line[:-1]
+                    + marks
+                    + b"\n"
+                )
+            lines[i] = line
         return b"".join(lines)
 
     def _write_line(self, key: int) -> bytes:
@@ -160,7 +188,7 @@ class CGFormat(Format):
 
     def _line(self, kind: int, depth: int, tags: Sequence[str]) -> bytes:
         if kind == tables.READING:
-            lemma, others = shown_tags(tags)
+            lemma, others = shown_tags(tags, self._shows_end)
             tags = [
                 "\t" * (depth + 1) + lemma,
                 *(dict.fromkeys(others) if self._unique_tags else others),
