@@ -105,7 +105,9 @@ class SparseRows(NamedTuple):
         self._multiply(_transposed_times, amounts, self.height, product)
         return product
 
-    def _multiply(self, multiply: Callable[..., None], other: Floats, height: int, product: Floats) -> None:
+    def _multiply(
+        self, multiply: Callable[..., None], other: Floats, height: int, product: Floats
+    ) -> None:
         if len(other) != height:
             raise IndexError(f"expected {height} rows, not {len(other)}")
         multiply(self, np.ascontiguousarray(other, np.float64), product)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from nltk.classify.maxent import BinaryMaxentFeatureEncoding, GISEncoding
-from nltk.termsec import safe_print
 
 from nltk_ext.classify.features.documents import NO_DATA, split_pair
 from nltk_ext.classify.features.encoder import DocumentBatch
@@ -18,6 +17,7 @@ from nltk_ext.classify.maxent.encodings import NO_FEATURE, FeatureTable, atteste
 from nltk_ext.core.arrays import Floats, Ints, gather_rows, int_array, row_numbers, sums_by
 from nltk_ext.core.checks import check_iterable, non_negative
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
+from nltk_ext.core.table import safe_print
 from nltk_ext.core.vocabulary import Vocabulary
 
 DEFAULT_SIGMA = 1.5

@@ -5,7 +5,6 @@ from numbers import Real
 from typing import Any, NamedTuple, Self
 
 from nltk.classify import decisiontree
-from nltk.termsec import safe_print
 
 from nltk_ext.classify.features.documents import Labeled, check_documents
 from nltk_ext.classify.features.extractor import FEATURESET
@@ -16,7 +15,7 @@ from nltk_ext.classify.tree.growing import NO_PARENT, Cutoffs, Node, grow
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.preparation import AS_WRITTEN
 from nltk_ext.core.saving import Savable, State
-from nltk_ext.core.table import Table
+from nltk_ext.core.table import Table, safe_print
 
 _NOT_TRAINED = None, None, None
 
