@@ -25,6 +25,8 @@ GROUPS = (
     "book",
     "picture",
     "english",
+    "tokenizing",
+    "universal",
     "first_second",
     "experiments",
     "commands",

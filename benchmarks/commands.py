@@ -10,7 +10,8 @@ import nltk
 
 from benchmarks.timing import Race
 from nltk_ext.corpus import read_labeled, read_sents
-from nltk_ext.corpus.readers.tokenizers import treebank_tokens
+from nltk_ext.corpus.tokenizing.treebank import treebank_tokens
+from nltk_ext.corpus.tokenizing.words import piece_tokens
 
 CORPORA = ("sentence_polarity",)
 
@@ -48,7 +49,8 @@ def reading_races(folder):
             return [(row["text"], row["label"]) for row in csv.DictReader(file)]
 
     def our_sentences():
-        treebank_tokens.cache_clear()  # so that no run remembers a word
+        piece_tokens.cache_clear()  # so that no run remembers a word
+        treebank_tokens.cache_clear()
         return list(read_sents(folder / "raw.txt"))
 
     def nltks_sentences():

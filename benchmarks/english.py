@@ -1,21 +1,19 @@
 """The bundled English tagger: its speed beside NLTK's perceptron, and its accuracy."""
 
 import io
-import lzma
 import subprocess
 import sys
 from functools import cache, partial
 from itertools import chain
-from pathlib import Path
 
 import nltk
 
+from benchmarks import treebanks
 from benchmarks.timing import Race, seconds
 from nltk_ext.corpus import read_tagged_sents
 from nltk_ext.evaluate import evaluate, splits
 from nltk_ext.tag import EnglishConstraintTagger
 
-WEB_TEXT = Path(__file__).resolve().parents[2] / "shared" / "conllu" / "en_ewt-ud-dev.conllu.xz"
 SENTENCE = "Pavlov had shown that salivation can be conditioned."
 COMMAND = [sys.executable, "-m", "nltk_ext", "tag", "--trace", SENTENCE]
 
@@ -52,10 +50,8 @@ def races():
 
 def web_documents():
     """Each as sentences of words with their Penn tags."""
-    with lzma.open(WEB_TEXT, "rt", encoding="utf-8") as file:
-        documents = file.read().split("# newdoc")[1:]
-    for document in documents:
-        yield list(read_tagged_sents(io.StringIO("#" + document), format="conllu", tagset="xpos"))
+    for document in treebanks.documents(treebanks.TREEBANKS["EWT"]):
+        yield list(read_tagged_sents(io.StringIO(document), format="conllu", tagset="xpos"))
 
 
 def words_only(sentences):
@@ -80,7 +76,7 @@ def report():
     yield f"| Grammar alone, Brown: tags a word | 1.15 | {per_word:.3f} |"
     yield f"| Resolved, Brown | 96.0% | {scores.accuracy:.2%} |"
     yield f"| Penn tags, words only: the Penn sample | 95% | {words_only(penn().test)} |"
-    if WEB_TEXT.exists():
+    if "EWT" in treebanks.TREEBANKS:
         documents = list(web_documents())
         whole, unseen = (words_only(list(chain(*own))) for own in (documents, documents[1::2]))
         yield f"| The same on web text | 91% | {whole} |"

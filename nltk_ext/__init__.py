@@ -21,7 +21,14 @@ from nltk_ext.core.model_file.pickles import pickle_by_public_name, restore_resu
 from nltk_ext.core.preparation import Preparation, Sentence
 from nltk_ext.core.saving import load, load_old_pickle, restore_model, save
 from nltk_ext.core.table import Table
-from nltk_ext.shortcuts import pos_tag, pos_tag_sents
+from nltk_ext.shortcuts import (
+    pos_tag,
+    pos_tag_sents,
+    sent_spans,
+    sent_tokenize,
+    word_spans,
+    word_tokenize,
+)
 
 # These stay out of `__all__`, so that `import *` loads nothing heavy. "X as X" exports them.
 lazy from nltk_ext import cg as cg
@@ -78,6 +85,10 @@ __all__ = [
     "restore_model",
     "restore_result",
     "save",
+    "sent_spans",
+    "sent_tokenize",
+    "word_spans",
+    "word_tokenize",
 ]
 
 pickle_by_public_name(__name__, *(globals()[name] for name in __all__ if name[0].isupper()))

@@ -17,7 +17,7 @@ lazy from nltk_ext.tag import EnglishConstraintTagger
 
 CLASSIFIER, TAGGER, LANGUAGE_MODEL = "classifier", "tagger", "language model"
 NONE = "none"  # the value of an option that turns off what a method does by default
-ENGLISH_TAGSETS = ("penn", "universal", "brown-universal", "engtwol")
+ENGLISH_TAGSETS = ("penn", "universal", "brown-universal", "upos", "engtwol")
 _ARPA_STARTS_WITHIN = 1 << 16  # bytes
 _PACKAGES = {CLASSIFIER: "classify", TAGGER: "tag", LANGUAGE_MODEL: "lm"}
 _COMMANDS = {CLASSIFIER: "classify", TAGGER: "tag", LANGUAGE_MODEL: "score"}

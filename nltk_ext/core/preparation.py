@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from nltk_ext.core.errors import InvalidValueError
 
 SPLITS = ("sentences", "lines", "spaces", "characters", "tokenize")
+SPLITS_BY_RULES = SPLITS[:2]  # those that find words as `word_tokenize` does
 
 _BETWEEN_ASCII_SPACES = re.compile(r"[^ \t\n\r\v\f]+")
 
@@ -28,6 +29,8 @@ class Preparation(NamedTuple):
         column that was chosen in another format.
     :ivar is_alphanumeric: for the split "tokenize", whether the model is from before that kept
         emoticons and apostrophes.
+    :ivar has_first_rules: for the splits "sentences" and "lines", whether the model is from before
+        they were those of `sent_tokenize` and `word_tokenize`.
     """
 
     split: str = "spaces"
@@ -36,13 +39,20 @@ class Preparation(NamedTuple):
     is_known: bool = True
     tag_column: str | None = None
     is_alphanumeric: bool = False
+    has_first_rules: bool = False
 
     def __str__(self) -> str:
         return f"--split {self.split}{' --lower' * self.lower}"
 
     def checked(self) -> Preparation:
         """This preparation, whose fields may have come from a file or from a user."""
-        flags = self.lower, self.normalize, self.is_known, self.is_alphanumeric
+        flags = (
+            self.lower,
+            self.normalize,
+            self.is_known,
+            self.is_alphanumeric,
+            self.has_first_rules,
+        )
         if self.split not in SPLITS:
             raise InvalidValueError(f"split must be one of {', '.join(SPLITS)}, not {self.split!r}")
         if set(map(type, flags)) != {bool} or not isinstance(self.tag_column, str | None):

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from nltk_ext.english.spelling import attach, possible_stems
-from nltk_ext.english.stems import Analysis, Stem
+from nltk_ext.english.stems import Analysis, Stem, bundled_stems
 
 _NUMBER = r"[-+±]?(?:\d[\d,.:/\\-]*|\.\d+)"
 _PATTERNS = {  # for each shape of token, its regular expression and its tags
@@ -42,7 +42,7 @@ _ENDINGS: tuple[tuple[tuple[str, ...], dict[str, float]], ...] = (
     (("",), {"N": 10, "ADJ": 1.5, "V": 2}),
 )
 # The ends of verbs that lose an "e" before a suffix, as "bak" in "baking".
-_NEEDS_E = re.compile(r"(?:[^aeiou][aiou][^aeiouwxy]|[cguvz]|[^aeiourl]l|[aeiou]s)$")
+_NEEDS_E = re.compile(r"(?:[^aeiou][aiouy][^aeiouwxy]|[cguvz]|[^aeiourl]l|[aeiou]s)$")
 
 
 def by_shape(word: str) -> list[Analysis]:
@@ -89,6 +89,11 @@ def by_ending(word: str) -> list[Analysis]:
 def _verb(word: str, suffix: str) -> Stem:
     """The verb of which `word` is likely a form, found by undoing the spelling rules."""
     lemma = word.removesuffix(suffix)
+    # A new verb is most often a word that was there already, as "friend" and "google" were.
+    stems = [stem for stem in possible_stems(word, suffix) if attach(stem, suffix) == word]
+    if listed := [stem for stem in stems if stem in bundled_stems().lines]:
+        commonest = max(listed, key=lambda own: sum(s.frequency for s in bundled_stems().of(own)))
+        return Stem(commonest, "V", 10, " SVO SV")
     if lemma[-1] == lemma[-2] and lemma[-1] not in "aeioulsfz":
         lemma = lemma[:-1]
     elif lemma[-1] == "i" and suffix == "ed":

@@ -3,6 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from nltk_ext.cg import Reading
+
 PARTS_OF_SPEECH = tuple(
     "N V PCP1 PCP2 ADJ ADV DET PRON NUM PREP CS CC INFMARK GEN INTERJ FOREIGN SYM PUNCT".split()
 )
@@ -91,3 +93,8 @@ def kind_of(lemma: str, tags: str) -> int:
     """
     has = {f'"{lemma}"', *tags.split()}
     return next(i for i, kind in enumerate(KINDS) if kind.needs <= has or i == len(KINDS) - 1)
+
+
+def penn_tag(reading: Reading) -> str:
+    """The Penn tag of one of the lexicon's readings."""
+    return KINDS[kind_of(reading.lemma, " ".join(reading.tags))].penn

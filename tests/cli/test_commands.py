@@ -162,7 +162,8 @@ def test_english_is_the_default():
         record = json.loads(run(f"tag --tagset {tagset} --to jsonl", "The dogs didn’t bark."))
         assert list(zip(words, record["tags"], strict=True)) == nltk_ext.pos_tag(words, tagset)
     assert (record["lemmas"][1:3], record["readings"]) == (["dog", "do"], record["tags"])
-    assert "2\tdogs\tdog\t_\tNNS\t_\t_\t_\t_\tReading=N,NOM,PL\n" in run("tag --to conllu The dogs")
+    row = "2\tdogs\tdog\tNOUN\tNNS\tNumber=Plur\t_\t_\t_\tReading=N,NOM,PL\n"
+    assert row in run("tag --to conllu The dogs")
     Path("mine.txt").write_text("zorp\tADV\n")
     assert '"zorp" ADV' in run("tag --lexicon mine.txt --to cohorts we ran zorp")
     assert '"zorp" ADV' not in run("tag --to cohorts we ran zorp")

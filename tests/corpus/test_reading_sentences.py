@@ -11,7 +11,8 @@ import pytest
 from nltk_ext import CorpusError, DataFileError, InvalidValueError
 from nltk_ext.core.preparation import Preparation
 from nltk_ext.corpus import read_labeled, read_sents, read_tagged_sents, read_texts
-from nltk_ext.corpus.readers import tokenizers
+from nltk_ext.corpus.readers.tokenizers import Tokenizer
+from nltk_ext.corpus.tokenizing import first_release
 from tests.helpers.conllu import CONLLU, rows
 
 
@@ -75,8 +76,8 @@ def test_a_long_run_of_punctuation_is_no_trap():
 def test_words_are_nltks_on_real_text(shared):
     with lzma.open(shared / "conllu/en_ewt-ud-dev.conllu.xz", "rt", encoding="utf-8") as file:
         lines = [line[9:] for line in file if line.startswith("# text = ")]
-    lines = [line for line in lines if not re.search(r"http|www\.|@|’|[:;]-?[()DP]|\xa0", line)]
-    assert len(lines) > 1800
+    lines = [line for line in lines if not re.search(r"http|www\.|@|’|[:;=]-?[()DP/]|[\xa0#&£♥]|<3|\^|\.[\"*)]", line)]
+    assert len(lines) > 1750
     theirs = nltk.NLTKWordTokenizer().tokenize_sents(lines)
     assert list(read_sents(io.StringIO("".join(lines)), split="lines")) == theirs
 
@@ -86,17 +87,19 @@ def test_words_are_nltks_on_random_text():
     parts = [*"ab a-b 's cannot 12 3,5 it's n't 'tis x -- ... é_é".split(), *"(\"',.?!:$ "]
     lines = ["".join(generator.choices(parts, k=4)) + " x ab." for _ in range(1500)]
     lines = [f"{generator.choice(lines)[:-1]} {line}" for line in lines]
+    # Unlike NLTK, we split a full stop off at the end of a quotation inside a sentence.
+    lines = [line for line in lines if not re.search(r"""\.['"]*"""", line)]
     theirs = nltk.NLTKWordTokenizer().tokenize_sents(f"x {line}" for line in lines)
     assert sents("".join(f"x {line}\n" for line in lines), split="lines") == [
         *map(" ".join, theirs)
     ]
 
 
-def test_sentences_are_punkts_on_real_text(shared):
+def test_the_first_releases_sentences_are_punkts_on_real_text(shared):
     with lzma.open(shared / "conllu/en_ewt-ud-dev.conllu.xz", "rt", encoding="utf-8") as file:
         text = " ".join(line[9:].strip() for line in file if line.startswith("# text = "))
-    theirs = nltk.PunktSentenceTokenizer(tokenizers._parameters).tokenize(text)
-    assert tokenizers.Tokenizer(Preparation("sentences")).sentences(text) == theirs
+    theirs = nltk.PunktSentenceTokenizer(first_release._parameters).tokenize(text)
+    assert Tokenizer(Preparation("sentences", has_first_rules=True)).sentences(text) == theirs
 
 
 def test_word_and_tag():

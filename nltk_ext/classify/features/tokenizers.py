@@ -24,10 +24,10 @@ _FUNCTIONS: dict[str, TokenizerFunction] = {
     **OURS,
     "str.split": str.split,
     "list": list,
+    "nltk_ext.word_tokenize": nltk_ext.word_tokenize,
     "nltk.word_tokenize": nltk.tokenize.word_tokenize,
     "nltk.casual_tokenize": nltk.tokenize.casual_tokenize,
 }
-_WORD_TOKENIZE = "nltk_ext.word_tokenize"  # it is looked up late, since it loads a model
 # For each class of NLTK's, the attributes that hold its constructor's arguments.
 _CLASSES = {
     "RegexpTokenizer": "_pattern _gaps _discard_empty _flags",
@@ -45,9 +45,6 @@ def named(tokenizer: Any) -> Tokenizer:
     for name, function in _FUNCTIONS.items():
         if tokenizer is function:
             return name
-    is_ours = getattr(tokenizer, "__module__", "").startswith("nltk_ext.")
-    if is_ours and getattr(tokenizer, "__name__", "") == "word_tokenize":
-        return _WORD_TOKENIZE
     owner = getattr(tokenizer, "__self__", None)
     name = type(owner).__name__
     if name in _CLASSES and type(owner) is getattr(nltk.tokenize, name):
@@ -64,8 +61,6 @@ def function_of(tokenizer: Any) -> Any:
     match tokenizer:
         case str() if tokenizer in _FUNCTIONS:
             return _FUNCTIONS[tokenizer]
-        case str() if tokenizer == _WORD_TOKENIZE:
-            return getattr(nltk_ext, "word_tokenize")  # noqa: B009
         case (str() as name, *_) if name in _CLASSES:
             return _made(tokenizer).tokenize
     if not callable(tokenizer):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from nltk_ext.cli.tag_output.annotations import fill_empty_fields
 from nltk_ext.core.memo import Memo
 from nltk_ext.core.preparation import Preparation
 from nltk_ext.corpus.readers.conllu import FIELDS, GLOBAL_COLUMNS
@@ -55,6 +56,8 @@ class ConlluWriter:
         place = fields.index(self._field)
         for row, tag in zip(rows, tags, strict=True):
             row[place] = self._tag_names[tag]
+        if rows and hasattr(self._tagger, "annotate"):
+            fill_empty_fields(rows, fields, self._tagger.annotate(words))
         if rows and hasattr(self._tagger, "readings"):
             _add_readings(rows, fields, self._tagger.readings(words))
         return [*map("\t".join, lines), ""]
@@ -62,6 +65,8 @@ class ConlluWriter:
 
 def _fitting_field(tagger: Any) -> str:
     """UPOS if the tagger has only the tags that are allowed there."""
+    if getattr(tagger, "tagset", None) == "upos":
+        return "UPOS"
     lexicon = getattr(getattr(tagger, "_initial_tagger", tagger), "lexicon", None)
     if lexicon is None or hasattr(tagger, "readings"):
         return "XPOS"

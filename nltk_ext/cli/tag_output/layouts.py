@@ -95,6 +95,10 @@ class TagWriter:
         if hasattr(self._tagger, "readings"):
             readings = [reading for sent in sents for reading in self._tagger.readings(sent.words)]
             answers["lemmas"] = [reading.lemma for reading in readings]
+            if hasattr(self._tagger, "lemmatize"):  # it knows more than a reading's tag can show
+                answers["lemmas"] = [
+                    x for sent in sents for x in self._tagger.lemmatize(sent.words)
+                ]
             answers["readings"] = [" ".join(reading.tags) for reading in readings]
         if passage.row is not None:
             answers["sentences"] = [len(sent.words) for sent in sents]

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from nltk_ext.core.preparation import TOKENIZED, Preparation
+from nltk_ext.core.preparation import SPLITS_BY_RULES, TOKENIZED, Preparation
+
+_FIRST_RULES = Preparation._fields.index("has_first_rules")
 
 
 def migrate(version: int, name: str, state: dict[str, Any]) -> None:
@@ -13,7 +15,9 @@ def migrate(version: int, name: str, state: dict[str, Any]) -> None:
         if name.endswith("Classifier"):
             state["preparation"] = tuple(TOKENIZED._replace(is_alphanumeric=True))
         elif name.endswith("Tagger") and not name.startswith("nltk."):
-            state["preparation"] = tuple(Preparation("sentences"))
+            state["preparation"] = tuple(Preparation("sentences", has_first_rules=True))
     match state.get("preparation"):
         case ("tokenize", *others) if len(others) < Preparation._fields.index("is_alphanumeric"):
             state["preparation"] = Preparation("tokenize", *others)._replace(is_alphanumeric=True)
+        case (split, *others) if split in SPLITS_BY_RULES and len(others) < _FIRST_RULES:
+            state["preparation"] = Preparation(split, *others)._replace(has_first_rules=True)

@@ -21,7 +21,6 @@ from nltk_ext.corpus.readers.json_lines import json_cell, json_objects, json_sen
 from nltk_ext.corpus.readers.labels import LabelSpellings, ListCell, labels_in
 from nltk_ext.corpus.readers.tokenizers import Tokenizer
 from nltk_ext.corpus.readers.word_tag import word_tag_sent, word_tag_sents
-from nltk_ext.corpus.readers.wrapping import unwrapped
 
 type _Row = tuple[int, list[str], Columns]  # its first line, the wanted cells, and all of them
 
@@ -170,8 +169,7 @@ class DataFile:
             return (sent for passage in self.passages(tokenizer) for sent in passage.sents)
         if tokenizer.preparation.split != "sentences":
             return self._lines()
-        passages = unwrapped(self._lines(one_by_one=True), self._file.has_stopped)
-        return chain.from_iterable(map(tokenizer.divide, passages))
+        return tokenizer.sentences_of_lines(self._lines(one_by_one=True), self._file.has_stopped)
 
     def tagged_sents(self) -> Iterator[ListedSentence]:
         """The sentences with their tags."""

@@ -16,14 +16,9 @@ from nltk import UnigramTagger
 
 from nltk_ext.core.preparation import Preparation
 from nltk_ext.corpus.readers.items import RawSentence
-from nltk_ext.corpus.readers.tokenizers import (
-    FUSED,
-    LONGEST_TOKEN,
-    Tokenizer,
-    as_written,
-    last_piece,
-    treebank_tokens,
-)
+from nltk_ext.corpus.readers.tokenizers import Tokenizer
+from nltk_ext.corpus.tokenizing.sentences import OTHER_FULL_STOPS
+from nltk_ext.corpus.tokenizing.treebank import FUSED, LONGEST_TOKEN, as_written
 from nltk_ext.lexicon import Lexicon
 
 _OPENING, _CLOSING = ("``", '"', "\u201c", "«"), ("''", '"', "\u201d", "»")
@@ -37,10 +32,10 @@ _OTHER_SPELLINGS = {
 # NLTK's tokenizer leaves these on a word: the punctuation of other scripts, and hyphens.
 _MARK = regex.compile(r"([[\p{P}\p{Sc}]--[\x00-\x7f]]|(?<=\p{L})-(?=\p{L}))", regex.VERSION1)
 _ELIDED = re.compile(r"([^\W\d]+')(\w.*)")  # as in "l'homme"
-_CLITIC_OR_SIGN = re.compile(r"n?'[^\W\d]+|[$%#@&]", re.IGNORECASE)
+_CLITIC_OR_SIGN = re.compile(r"n?'[^\W\d]+|[$£€¥₹%#@&]", re.IGNORECASE)
 _ADDRESS = re.compile(r"@|://|www\.")
 _WORD_AND_STOPS = re.compile(rf"(?!{'|'.join(FUSED)})[a-z]+[.,;:!?)]+", re.IGNORECASE | re.ASCII)
-_AFTER_FULL_STOP = re.compile(r"([।॥。！？؟۔])\s*(?=\w)")  # noqa: RUF001
+_AFTER_FULL_STOP = re.compile(rf"([{OTHER_FULL_STOPS}])\s*(?=\w)")
 
 
 class TaggerTokenizer(Tokenizer):
@@ -53,8 +48,8 @@ class TaggerTokenizer(Tokenizer):
         self._attached = cache(self._count_attached)
         self._tokens_of = lru_cache(1 << 15)(self._split_piece)
 
-    def divide(self, passage: str) -> Iterable[str]:
-        sentences = super().divide(passage)
+    def _divide_as_first_release(self, passage: str) -> Iterable[str]:
+        sentences = super()._divide_as_first_release(passage)
         if passage.isascii() or not _AFTER_FULL_STOP.search(passage):
             return sentences
         return [
@@ -73,7 +68,7 @@ class TaggerTokenizer(Tokenizer):
         if self.preparation.split == "spaces":
             return super().words(sentence), self.preparation.split_at_spaces(sentence)
         pieces = sentence.split()
-        last = last_piece(pieces)
+        last = self._rules.last_piece(pieces)
         words: list[str] = []
         originals: list[str] = []
         is_simple = sentence.isascii() and FUSED.isdisjoint(sentence.lower().split())
@@ -88,7 +83,7 @@ class TaggerTokenizer(Tokenizer):
         return words + pieces[done:], originals + pieces[done:]
 
     def _split_piece(self, piece: str, is_last: bool) -> tuple[list[str], list[str]]:
-        tokens = list(treebank_tokens(self.normalized(piece), is_last))
+        tokens = list(self._rules.piece_tokens(self.normalized(piece), is_last))
         if self._counts and not _WORD_AND_STOPS.fullmatch(piece):
             tokens = [part for token in self._rejoined(tokens) for part in self._divided(token)]
         is_unchanged = "".join(tokens) == piece

@@ -1,16 +1,67 @@
-"""Telling a line that was wrapped in the middle of a sentence from one that is a sentence."""
+"""The first release's sentences and words, which the models that were trained on them still get.
+
+Nothing here may change, or those models would answer differently.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from unicodedata import is_normalized, normalize
 
-CLOSERS = "])}>\"'»\u201d\u2019"
+from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
 
+from nltk_ext.corpus.tokenizing.treebank import CLOSERS, as_written, treebank_tokens
+from nltk_ext.corpus.tokenizing.words import WordRules
+
+_ABBREVIATIONS = """
+    mr mrs ms dr prof st jr sr rev gen gov sen rep col lt sgt capt mt messrs inc ltd co corp bros
+    dept vs etc e.g i.e cf al fig vol pp approx ave blvd a.m p.m u.s u.s.a u.k u.n ph.d
+    jan feb aug sept oct nov dec
+"""
+_STARTERS = "the a an he she it we they you i this that these there but however then in"
+_MAY_HAVE_TWO_SENTENCES = re.compile(r"[.?!]\W")
+_WORD_AND_END = re.compile(r"([A-Za-z]{2,})[.?!] \w\S*")
 _FINAL_MARKS = (".", "?", "!", "…", "。", "।")
 _HAS_SENTENCE_END = re.compile(r"""[.?!…]["'”’)]*( |$)|:$""")  # noqa: RUF001
 _FUNCTION_WORD = re.compile(r"\b(the|an?|of|and|or|to|in|by|with|for|from|at|that)$")
 _WRAPPED_FROM = 40  # characters in a line
 _FULL = 0.8  # of the widest line; people and proportional type do not wrap at an exact width
 _MOST_WRAPPED = 200  # lines
+
+
+class _Punkt(PunktSentenceTokenizer):
+    def text_contains_sentbreak(self, text: str) -> bool:
+        """A mark after an ordinary word always ends a sentence, so Punkt need not weigh that up."""
+        if (found := _WORD_AND_END.fullmatch(text)) and found[
+            1
+        ].lower() not in _parameters.abbrev_types:
+            return True
+        return bool(super().text_contains_sentbreak(text))
+
+
+_parameters = PunktParameters()
+_parameters.abbrev_types = set(_ABBREVIATIONS.split())
+_parameters.sent_starters = set(_STARTERS.split())
+_punkt = _Punkt(_parameters)  # type: ignore[no-untyped-call]
+
+
+def divide(passage: str) -> Iterable[str]:
+    """The sentences of one line."""
+    if not _MAY_HAVE_TWO_SENTENCES.search(passage):
+        return (passage,)
+    if is_normalized("NFC", passage):
+        return (passage[start:end] for start, end in _punkt.span_tokenize(passage))
+    return as_written(_punkt.tokenize(normalize("NFC", passage)), passage)
+
+
+def last_piece(pieces: list[str]) -> int:
+    """The place of the piece that may have the sentence's full stop."""
+    last = len(pieces) - 1
+    while last > 0 and not pieces[last].strip(CLOSERS):
+        last -= 1
+    return last
+
+
+WORD_RULES = WordRules(last_piece, treebank_tokens)
 
 
 def unwrapped(lines: Iterable[str], has_stopped: Callable[[], bool] = bool) -> Iterator[str]:
