@@ -76,7 +76,8 @@ def test_a_long_run_of_punctuation_is_no_trap():
 def test_words_are_nltks_on_real_text(shared):
     with lzma.open(shared / "conllu/en_ewt-ud-dev.conllu.xz", "rt", encoding="utf-8") as file:
         lines = [line[9:] for line in file if line.startswith("# text = ")]
-    lines = [line for line in lines if not re.search(r"http|www\.|@|’|[:;=]-?[()DP/]|[\xa0#&£♥]|<3|\^|\.[\"*)]", line)]
+    mended = re.compile(r"http|www\.|[@’\xa0#&£♥^]|[:;=]-?[()DP/]|<3|\.[\"*)]")
+    lines = [line for line in lines if not mended.search(line)]
     assert len(lines) > 1750
     theirs = nltk.NLTKWordTokenizer().tokenize_sents(lines)
     assert list(read_sents(io.StringIO("".join(lines)), split="lines")) == theirs
@@ -87,8 +88,9 @@ def test_words_are_nltks_on_random_text():
     parts = [*"ab a-b 's cannot 12 3,5 it's n't 'tis x -- ... é_é".split(), *"(\"',.?!:$ "]
     lines = ["".join(generator.choices(parts, k=4)) + " x ab." for _ in range(1500)]
     lines = [f"{generator.choice(lines)[:-1]} {line}" for line in lines]
-    # Unlike NLTK, we split a full stop off at the end of a quotation inside a sentence.
-    lines = [line for line in lines if not re.search(r"""\.['"]*"""", line)]
+    # Unlike NLTK, we split a full stop off at the end of a quotation inside a sentence,
+    # and keep an emoticon whole.
+    lines = [line for line in lines if not re.search(r"\.'*\"|:'?\(", line)]
     theirs = nltk.NLTKWordTokenizer().tokenize_sents(f"x {line}" for line in lines)
     assert sents("".join(f"x {line}\n" for line in lines), split="lines") == [
         *map(" ".join, theirs)

@@ -49,9 +49,8 @@ def leads_on(word: str) -> bool:
     """Whether `word` and a full stop are never the end of a sentence, as "Mr." is not."""
     # "She has MS." can be a sentence.
     is_acronym = word.isupper() and word not in ("MR", "MRS", "VS", "E.G", "I.E", "P.S")
-    return (word.title() in TITLES and word[0].isupper()) or (
-        word.lower() in LEADING and not is_acronym
-    )
+    is_title = word[:1].isupper() and word.title() in TITLES
+    return is_title or (word.lower() in LEADING and not is_acronym)
 
 
 def is_abbreviation(word: str) -> bool:

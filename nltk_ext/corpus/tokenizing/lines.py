@@ -14,6 +14,7 @@ from nltk_ext.corpus.tokenizing.treebank import CLOSERS
 _FINAL_MARKS = (".", "?", "!", "…", "。", "।")
 _HAS_SENTENCE_END = re.compile(r"""[.?!…]["'”’)]*( |$)|:$""")  # noqa: RUF001
 _CANNOT_END = re.compile(r"(?<!\S)(the|an?|of|and|or|to|in|by|with|for|from|at|that)$")
+_CLAUSE = re.compile(r"^(I|We|He|She|They|It)\b| (is|are|was|were|has|have|had|will|would|said) ")
 _LIST_ITEM = re.compile(r"([-*+•]|\d{1,2}[.)]|#+)\s")
 _HEADING_OR_RULE = re.compile(r"#+\s|[-=*_~]{3,}$")
 _FIRST_WORD = re.compile(r"[\"'(\u201c\u2018]*(\w*)")
@@ -111,7 +112,10 @@ def _goes_on(
     word = found[1] if found else ""
     is_new_sentence = word != "I" and word.istitle() and word.lower() in STARTERS
     is_heading = not any(word.islower() and len(word) > 3 for word in line.split())
-    if is_new_sentence or not (is_full and _NARROWEST <= len(line) <= _WIDEST):
+    if is_new_sentence or len(line) > _WIDEST:
         return False
-    is_short = paragraph.lines <= _SHORT_PARAGRAPH
-    return paragraph.is_wrapped or (is_short and not is_heading and line[-1] != ":")
+    is_full &= len(line) >= _NARROWEST
+    if paragraph.lines <= _SHORT_PARAGRAPH and line[-1].isalnum() and _CLAUSE.search(line):
+        return True  # a heading is seldom a clause
+    is_likely = paragraph.lines <= _SHORT_PARAGRAPH and not is_heading and line[-1] != ":"
+    return is_full and (paragraph.is_wrapped or is_likely)

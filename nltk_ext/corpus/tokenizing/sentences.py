@@ -31,6 +31,12 @@ _LAST_WORD = re.compile(r"(?:\w+(?:\.-?|['\u2019&]))*\w+\Z")
 _ITEM_NUMBER = re.compile(r"(?:\d{1,3}\.)*\d{1,3}|[ivx]{1,4}|[IVX]{1,4}|[A-Za-z]")
 _NO_VOWEL = re.compile(r"[b-df-hj-np-tv-xz]{2,}", re.IGNORECASE)
 _NAMES_WITH_A_MARK = frozenset({"Yahoo", "Jeopardy", "Wham", "Panic"})
+_NUMBER = re.compile(r"\d|[IVX]{2,}\b")
+_WHO_SPOKE = re.compile(
+    r"(?:[A-Z][\w.]*\s){1,2}(?:said|says|asked|asks|cried|shouted|replied|whispered)[.,]"
+)
+_NAMED_BY_A_LETTER = frozenset("vitamin plan option type grade figure table appendix".split())
+_SUBJECTS = frozenset("i you he she it we they my the this there nobody everyone but".split())
 _LOOKS_BACK = 40  # characters
 
 
@@ -73,7 +79,7 @@ def _ends_sentence(before: str, marks: str, closers: str, after: str) -> bool:
     """Whether the `marks`, and any closing quotes or brackets, end the sentence `before` them."""
     if after[0] in ",;?!" or not before:
         return False
-    if closers and after[0].islower():  # "Why?" she asked.
+    if closers and (after[0].islower() or _WHO_SPOKE.match(after)):  # "Why?" she asked.
         return False
     if "?" in marks or "!" in marks:
         if closers.endswith((")", "]")) and before.endswith(("(", "[")):  # the best (!) Thai food
@@ -92,18 +98,21 @@ def _full_stop_ends_sentence(before: str, is_closed: bool, after: str) -> bool:
     lower, is_capital = word.lower(), _next_word(after)[:1].isupper()
     if abbreviations.leads_on(word) and not is_closed:
         return word == "Dr" and _last_word(earlier).istitle() and _opens(after)  # on "Elm Dr."
-    if _ITEM_NUMBER.fullmatch(word) and (not earlier.strip("(*#") or earlier.endswith(":")):
+    starts_list = earlier.endswith(":") and word in ("1", "a", "i")
+    if _ITEM_NUMBER.fullmatch(word) and (starts_list or not earlier.strip("(*#")):
         return False  # "1. Boil the water."
-    if lower in abbreviations.BEFORE_NUMBER and after[0].isdigit():
+    if lower in abbreviations.BEFORE_NUMBER and _NUMBER.match(after):
         return False
     if lower in abbreviations.AFTER_NUMBER and (earlier[-1:].isnumeric()):
         return is_capital and (len(word) > 1 or _opens(after))
     if lower == "etc" or (word == "I" and earlier.rpartition(" ")[2].islower()):
         return is_capital
+    if len(word) == 1 and _last_word(earlier).lower() in _NAMED_BY_A_LETTER:
+        return is_capital
     if abbreviations.is_abbreviation(word):
         return _opens(after)
     if word.isdigit() or _NO_VOWEL.fullmatch(word):  # an ordinal, or an unlisted abbreviation
-        return not after[0].islower() or _next_word(after) in ("i", "it", "we", "they", "he", "she")
+        return not after[0].islower() or _next_word(after) in _SUBJECTS
     return True
 
 

@@ -31,6 +31,7 @@ _TOKEN = regex.compile(
       | (?<![\w@]) @\w+ | (?<![\w\#&]) \#\d*[^\W\d]\w*  # @ann and #python, but not #1
       | \b[A-Z]{{1,3}}&[A-Z]{{1,3}}s?\b | \b[A-GJ]\#(?!\w)  # AT&T and C#
       | (?: (?<![^\p{{L}}.!?]) (?:{EMOTICON}) | ^:[/|] ) (?=[.,!?]*$)
+      | (?<!\w) ['\u2019]\d0s\b                         # the '90s
       | …+ | [£€¥₹]
     )""",
     regex.VERBOSE,

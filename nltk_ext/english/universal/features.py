@@ -21,10 +21,10 @@ type Features = dict[str, str]
 
 def _table(text: str) -> dict[str, Features]:
     """Lines of keys, a colon, and the features that each of those keys has."""
-    table = {}
+    table: dict[str, Features] = {}
     for line in text.strip().splitlines():
         keys, features = line.split(" : ")
-        table |= dict.fromkeys(keys.split(), dict(pair.split("=") for pair in features.split()))
+        table |= {key: dict(pair.split("=") for pair in features.split()) for key in keys.split()}
     return table
 
 

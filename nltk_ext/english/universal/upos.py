@@ -50,7 +50,8 @@ INDEFINITE_PRONOUNS = word_set(
 )
 DEMONSTRATIVES = word_set("this that these those")
 _CONJUNCTIONS = word_set(
-    "that if whether although though unless while whilst whereas because so once lest cuz coz cos b/c tho"
+    """that if whether although though unless while whilst whereas because so once lest
+    cuz coz cos b/c tho"""
 )
 _PREPOSITIONS_OR_CONJUNCTIONS = word_set("as after before since until till til like than except")
 _TAKE_INFINITIVE = word_set(
