@@ -67,7 +67,7 @@ def races():
 
 def report():
     name, peer = punkt()
-    yield f"| Sentence boundaries, F1 | {name.capitalize()} | Ours |\n|---|--:|--:|"
+    yield f"| Sentence boundaries, F1 | Peer: {name} | Ours |\n|---|--:|--:|"
     for treebank, path in TREEBANKS.items():
         unseen = paragraphs(documents(path)[1::2])
         theirs, ours = (boundary_f1(f, unseen) for f in (peer.span_tokenize, nltk_ext.sent_spans))
