@@ -39,6 +39,7 @@ _TOKEN = regex.compile(
 _AFTER_FULL_STOP = regex.compile(
     rf"(?:[{re.escape(CLOSERS)}*_]|{EMOJI}|{EMOTICON}|{_FOOTNOTE})++",
 )
+_ORDINARY = re.compile(r"\(?[A-Za-z0-9-]+[,;:.?!]?")  # none of the above can be in it
 _FULL_STOP_INSIDE = re.compile(r"(?<=[^.])\.(?=[^\w.])")
 
 
@@ -60,6 +61,8 @@ def last_piece(pieces: list[str]) -> int:
 @lru_cache(1 << 15)
 def piece_tokens(piece: str, is_last: bool) -> tuple[str, ...]:
     """The tokens of what stands between two spaces."""
+    if _ORDINARY.fullmatch(piece):
+        return treebank_tokens(piece, is_last)
     if (stop := _FULL_STOP_INSIDE.search(piece)) and _AFTER_FULL_STOP.fullmatch(piece, stop.end()):
         # A quotation can end inside a sentence, and an emoji or a footnote can follow a full stop.
         word = piece[: stop.start()].lstrip("\"'([\u201c\u2018")
