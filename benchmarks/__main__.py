@@ -26,6 +26,8 @@ GROUPS = (
     "book",
     "picture",
     "english",
+    "tokenizing",
+    "universal",
     "first_second",
     "experiments",
     "commands",
