@@ -1,6 +1,7 @@
 """Tuning, class weights, stop words, character n-grams, and tokenizers by name."""
 
 import pickle
+from collections import Counter
 from functools import partial
 
 import nltk
@@ -39,6 +40,12 @@ def test_auto_is_the_alpha_that_retraining_without_each_document_finds(options):
     assert sorted(model._left_out.scores @ [1, -1, 0]) == pytest.approx(expected)
     fixed = MultinomialNBClassifier.train(TRAIN, model.alpha, **options)
     assert (posteriors(model, TEST) == posteriors(fixed, TEST)).all()
+
+
+def test_auto_finds_the_same_alpha_from_counts_as_from_the_texts():
+    counted = [(Counter(nltk_ext.classify.tokenize(text)), label) for text, label in TRAIN]
+    one, other = (MultinomialNBClassifier.train(data, "auto") for data in (counted, TRAIN))
+    assert one.alpha == other.alpha != 1
 
 
 def test_each_fold_of_a_cross_validation_chooses_its_own_alpha():

@@ -75,7 +75,7 @@ def test_options_reach_the_model():
             run(f"train lm cats.txt --method {method} --held-out new.txt -o m")
             model = nltk_ext.load("m")
             tuned = type(model).train(
-                read_sents("cats.txt"), 3, read_sents("new.txt", split="spaces")
+                read_sents("cats.txt", model=model), 3, read_sents("new.txt", model=model)
             )
             assert model.parameters() == tuned.parameters()
 

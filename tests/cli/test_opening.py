@@ -80,7 +80,7 @@ def test_a_descriptor_is_written_in_place():
     shell("nltk-ext classify -m c new.txt -o /dev/stdout >> log")
     shell("nltk-ext classify -m c new.txt -o /dev/fd/3 3>> log")
     assert Path("log").read_text() == "earlier\npos\nneg\npos\nneg\n"
-    shell("nltk-ext train classifier reviews.csv -o /dev/stdout | cat > piped")
+    shell("nltk-ext train classifier reviews.csv --method multinomial -o /dev/stdout | cat > piped")
     assert Path("piped").read_bytes() == Path("c").read_bytes()
 
 

@@ -160,6 +160,8 @@ def answers(value):
     """The `behaviour` of a model, and the content of anything else."""
     if isinstance(value, evaluate.Report | evaluate.CrossValidation):
         return value.as_dict()
+    if isinstance(value, Settings):  # its later options are not in the first release's record
+        return repr(value).partition(", show_end_tags=False")[0] + ")"
     if isinstance(value, nltk.DictionaryProbDist):
         return value.max(), [value.prob(label) for label in value.samples()]
     if isinstance(value, nltk.ConditionalFreqDist) or type(value) is dict:

@@ -207,7 +207,7 @@ RESTART = -2
 CHECK_INTERRUPT, START_WINDOW, CHANGE_VARIABLE, FILL_IN_TAGS = range(4)
 MATCH_LINE, FILL_IN_ENTRY, MATCH_ENTRY = range(4, 7)
 FAILED = -1  # what a request returns if Python raised an error; the others are 0 and 1
-ANSWER = _record("answer", key="i8")
+ANSWER = _record("answer", key="u8")
 
 # ---- The output.
 

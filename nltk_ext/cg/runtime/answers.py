@@ -6,7 +6,8 @@ from nltk_ext.cg.compiler.tables import MATCH_LINE, NONE, Machine
 from nltk_ext.cg.runtime.storage import call_python_on, cohort_at, count_work
 from nltk_ext.core.kernels.jit import called, inlined
 
-_MULTIPLIER = 0x5851F42D4C957F2D  # any large odd number mixes the bits
+# Any large odd number mixes the bits. The hash is unsigned, as only such numbers may overflow.
+_MULTIPLIER = np.uint64(0x5851F42D4C957F2D)
 
 
 @called
@@ -16,7 +17,7 @@ def ask(m: Machine, request: int, entry: int, reading: int, position: int) -> in
     It is kept under a hash of all that it depends on, unless Python says that it will not last.
     """
     state, cohort = m.state[0], cohort_at(m, position)
-    key = _mixed(np.int64(request), entry)
+    key = _mixed(_mixed(np.uint64(1), request), entry)
     if request != MATCH_LINE:
         key, bindings = _mixed(key, state.captures), m.rules[state.rule].bindings
         for slot in range(bindings):
@@ -26,7 +27,7 @@ def ask(m: Machine, request: int, entry: int, reading: int, position: int) -> in
         key = _mixed(_mixed(key, int(cohort.is_last)), m.pool[cohort.form_start])
         for tag in m.pool[m.readings[reading].start : m.readings[reading].end]:
             key = _mixed(key, tag)
-    kept = m.answers[(key >> 40) & (len(m.answers) - 1)]
+    kept = m.answers[np.int64(key >> np.uint64(40)) & (len(m.answers) - 1)]
     if kept.key == key:
         return int(kept.answer)
     state.request_entry = entry
@@ -36,5 +37,6 @@ def ask(m: Machine, request: int, entry: int, reading: int, position: int) -> in
 
 
 @inlined
-def _mixed(key: np.int64, value: int) -> np.int64:
-    return ((key ^ key >> 29) * _MULTIPLIER + np.int64(value) + 2) * _MULTIPLIER
+def _mixed(key: np.uint64, value: int) -> np.uint64:
+    key = (key ^ key >> np.uint64(29)) * _MULTIPLIER
+    return (key + np.int64(value).view(np.uint64)) * _MULTIPLIER
