@@ -14,6 +14,7 @@ from nltk_ext.cli.models import (
     ENGLISH_TAGSETS,
     LANGUAGE_MODEL,
     METHODS,
+    MORPHOLOGICAL,
     TAGGER,
     check_options,
     english,
@@ -26,6 +27,7 @@ from nltk_ext.cli.models import (
 from nltk_ext.cli.outputs import file_to_write, output_option, warn, writing
 from nltk_ext.cli.train import repeatable_options
 from nltk_ext.core.files import format_suffix, open_output
+from nltk_ext.core.preparation import WHOLE_READINGS
 lazy from nltk_ext.cli.evaluation_data import prepared, read_for_testing, read_for_training
 lazy from nltk_ext.core.extras import import_extra
 lazy from nltk_ext.evaluate import compare, cross_validate
@@ -190,6 +192,8 @@ def _cross_validated(
     for variant in chosen.values():
         check_options(*variant)
     kind = _one_kind({METHODS[name].kind for name in methods}, inputs, by_document)
+    if set(methods) == {MORPHOLOGICAL}:  # beside other methods, it learns the one column they do
+        inputs.how["learned_column"] = WHOLE_READINGS
     items, groups, _ = read_for_training(kind, inputs, by_document)
     has_sets = kind == CLASSIFIER and isinstance(items[0][1], frozenset)
     trainers = {name: trainer(*variant, has_sets) for name, variant in chosen.items()}

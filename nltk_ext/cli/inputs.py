@@ -10,10 +10,11 @@ from typing import Any
 import click
 
 from nltk_ext.core.files.opening import check_not_output, identity_of
-from nltk_ext.core.preparation import SPLITS, SentenceStream
+from nltk_ext.core.preparation import SPLITS, Preparation, SentenceStream
 lazy from nltk_ext.core.progress import ProgressBar
 lazy from nltk_ext.corpus.readers.data_file import ReadingOptions
 lazy from nltk_ext.corpus.readers.data_source import open_source, tagged_sents, training_sents
+lazy from nltk_ext.corpus.readers.tokenizers import Tokenizer
 
 _BATCH = 1 << 16  # words or characters
 _TENTHS: dict[str, Container[int]] = {"train": range(8), "dev": [8], "test": [9]}
@@ -133,6 +134,11 @@ class Inputs:
     def tagged_sents(self) -> Iterator[list[Any]]:
         """Sentences of (word, tag) pairs, for training."""
         return self.read(tagged_sents)
+
+    def cohorts(self) -> Iterator[list[Any]]:
+        """The sentences of a stream of cohorts, each as a list of those."""
+        tokenizer = Tokenizer(Preparation())
+        return (sent.cohorts for sent in self.read(lambda source: source.raw_sentences(tokenizer)))
 
     def training_sents(self, shows_progress: bool = False) -> SentenceStream:
         """The sentences for a language model. All the sources are split as the first raw one is."""

@@ -16,6 +16,7 @@ lazy from nltk_ext.lm import load_arpa
 lazy from nltk_ext.tag import EnglishConstraintTagger
 
 CLASSIFIER, TAGGER, LANGUAGE_MODEL = "classifier", "tagger", "language model"
+MORPHOLOGICAL = "morphological"  # the method that learns whole readings
 NONE = "none"  # the value of an option that turns off what a method does by default
 ENGLISH_TAGSETS = ("penn", "universal", "brown-universal", "engtwol")
 _ARPA_STARTS_WITHIN = 1 << 16  # bytes
@@ -44,6 +45,7 @@ METHODS = {  # the first of each kind is its default
     "hmm": Method(TAGGER, "HMMTagger", "order"),
     "brill": Method(TAGGER, "BrillTagger", "max_rules"),
     "constraint": Method(TAGGER, "ConstraintTagger", "caution grammar resolver"),
+    MORPHOLOGICAL: Method(TAGGER, "MorphologicalTagger", "epochs seed analyser"),
     "modified-kneser-ney": Method(LANGUAGE_MODEL, "ModifiedKneserNey", f"{_NGRAMS} held_out"),
     "kneser-ney": Method(LANGUAGE_MODEL, "KneserNeyInterpolated", f"{_NGRAMS} held_out discount"),
     "absolute-discounting": Method(

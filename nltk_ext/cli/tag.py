@@ -44,7 +44,8 @@ _LIKE_A_PATH = re.compile(
     "--to",
     type=click.Choice(["tagged", "columns", "conllu", "cohorts", "table", "jsonl"]),
     help="word/TAG, a word and its tag on each line, CoNLL-U, CG-3's cohorts, a table with a "
-    "column of word/TAG, or JSON lines. [default: by -o's name, or tagged]",
+    "column of word/TAG, or JSON lines. [default: by -o's name, or tagged; for a morphological "
+    "tagger, conllu or the input's cohorts]",
 )
 @click.option("--trace", is_flag=True, help="Show how each sentence got its tags.")
 @reading_options(*TABLE, "split")

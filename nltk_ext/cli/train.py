@@ -14,6 +14,7 @@ from nltk_ext.cli.inputs import LABELS, TABLE, Inputs, reading_options, with_pro
 from nltk_ext.cli.models import (
     CLASSIFIER,
     LANGUAGE_MODEL,
+    MORPHOLOGICAL,
     NONE,
     TAGGER,
     check_options,
@@ -26,7 +27,7 @@ from nltk_ext.cli.outputs import file_to_write, warn, writing
 from nltk_ext.cli.startup import ModelCommand
 from nltk_ext.core.files import format_suffix
 from nltk_ext.core.files.opening import descriptor_of
-from nltk_ext.core.preparation import SentenceStream
+from nltk_ext.core.preparation import WHOLE_READINGS, SentenceStream
 from nltk_ext.core.table import one_line
 lazy from nltk_ext.cg import Grammar
 lazy from nltk_ext.corpus.readers.data_source import DocumentMaker
@@ -96,7 +97,7 @@ _CLASSIFIER_OPTIONS: dict[str, dict[str, Any]] = {
     "--characters": {"is_flag": True, "help": "language-model: model characters, not words."},
 }
 _TAGGER_OPTIONS: dict[str, dict[str, Any]] = {
-    "--epochs": {"type": _FROM_ONE, "help": "weighted: passes over the text. [default: 10]"},
+    "--epochs": {"type": _FROM_ONE, "help": "weighted, morphological: passes over the text."},
     "--max-rules": {"type": click.IntRange(0), "help": "brill: learn at most so many."},
     "--caution": {"type": float, "help": "constraint: more gives fewer, safer rules."},
 }
@@ -180,7 +181,8 @@ def classifier(
 @train.command(cls=ModelCommand)
 @_basics(TAGGER)
 @_options(_TAGGER_OPTIONS | _ORDER_OPTION)
-@click.option("--seed", type=click.IntRange(0), help="weighted: for the sentences' order.")
+@click.option("--seed", type=click.IntRange(0), help="weighted, morphological: for the sentences' order.")
+@click.option("--analyser", metavar="FILE", help="morphological: an analyser's output, as cohorts.")
 @click.option("--grammar", metavar="FILE", help="constraint: CG-3 rules to extend.")
 @click.option(
     "--resolver", metavar="FILE", help="constraint: a tagger's model, for what stays ambiguous."
@@ -207,6 +209,11 @@ def tagger(
         )
     if options["resolver"]:
         options["resolver"] = load_model(options["resolver"], TAGGER)
+    if options["analyser"]:
+        stream = Inputs([options["analyser"]], {"format": "cohorts", "encoding": inputs.encoding})
+        options["analyser"] = stream.cohorts()
+    if method == MORPHOLOGICAL:
+        inputs.how["learned_column"] = WHOLE_READINGS
     sents = _Counted(inputs.tagged_sents())
     model = trainer(method, options)(iter(sents))
     model.save(output)

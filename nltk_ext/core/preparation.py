@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from nltk_ext.core.errors import InvalidValueError
 
 SPLITS = ("sentences", "lines", "spaces", "characters", "tokenize")
+WHOLE_READINGS = "whole readings"  # as a `tag_column`: the lemma, both tags and the features
 
 _BETWEEN_ASCII_SPACES = re.compile(r"[^ \t\n\r\v\f]+")
 

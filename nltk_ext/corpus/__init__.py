@@ -1,7 +1,7 @@
 """Getting NLTK's corpora, reading them and users' files, and exploring tagged text."""
 
 from nltk_ext.corpus.install.installing import DEFAULT_CORPORA, install_corpora, is_installed
-from nltk_ext.corpus.reading import read_labeled, read_sents, read_tagged_sents, read_texts
+from nltk_ext.corpus.reading import read_labeled, read_readings, read_sents, read_tagged_sents, read_texts
 
 # The statistics bring the lexicon and the rule engine, which reading does not need.
 lazy from nltk_ext.corpus.statistics.ngrams import ngram_sparsity
@@ -14,6 +14,7 @@ __all__ = [
     "is_installed",
     "ngram_sparsity",
     "read_labeled",
+    "read_readings",
     "read_sents",
     "read_tagged_sents",
     "read_texts",

@@ -6,7 +6,7 @@ from typing import Any
 from nltk.classify.api import MultiClassifierI
 
 from nltk_ext.core.files import Source
-from nltk_ext.core.preparation import SentenceStream
+from nltk_ext.core.preparation import WHOLE_READINGS, SentenceStream
 from nltk_ext.corpus.readers import data_source
 from nltk_ext.corpus.readers.data_file import ReadingOptions
 from nltk_ext.corpus.readers.data_source import DocumentMaker, TaggedSent, open_source
@@ -123,3 +123,15 @@ def read_tagged_sents(
     preparation = data_source.preparation_of(model)
     options.learned_column = preparation.tag_column
     return data_source.tagged_sents(open_source(source, options), preparation.normalize)
+
+
+def read_readings(
+    source: Source, *, format: str | None = None, encoding: str = "utf-8"
+) -> Iterator[TaggedSent]:
+    """Sentences as lists of (word, Reading) pairs, from CoNLL-U or from a stream of cohorts.
+
+    A reading's tags are UPOS, each of the FEATS, and any XPOS after "XPOS=". Other formats have no
+    lemmas, and give (word, tag) pairs.
+    """
+    options = ReadingOptions(format, encoding, learned_column=WHOLE_READINGS)
+    return data_source.tagged_sents(open_source(source, options))

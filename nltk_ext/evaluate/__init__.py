@@ -9,6 +9,7 @@ from nltk_ext.evaluate.frequencies import counts_of_counts
 from nltk_ext.evaluate.intervals import Interval
 from nltk_ext.evaluate.labels import ClassifierReport
 from nltk_ext.evaluate.learning import learning_curve
+from nltk_ext.evaluate.morphology import MorphologyReport
 from nltk_ext.evaluate.multi_label import MultiLabelReport
 from nltk_ext.evaluate.partition import Split, split_data
 from nltk_ext.evaluate.perplexity import LanguageModelReport
@@ -23,6 +24,7 @@ __all__ = [
     "CrossValidation",
     "Interval",
     "LanguageModelReport",
+    "MorphologyReport",
     "MultiLabelReport",
     "PairedTest",
     "Report",

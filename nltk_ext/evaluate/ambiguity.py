@@ -23,6 +23,7 @@ from nltk_ext.evaluate.tagging import (
 )
 from nltk_ext.evaluate.tasks import TAGGING, Named, by_name, task_of
 lazy from nltk_ext.lexicon import Lexicon
+lazy from nltk_ext.lexicon.treebank import with_joined_tags
 
 _RATIOS = (1.0, 0.5, 0.2, 0.1, 0.03, 0.01, 0.003, 0.001)
 
@@ -60,7 +61,7 @@ def recall_against_ambiguity(taggers: Named, tagged_sents: TaggedSents) -> Recal
     :param taggers: one, a list, or a dict that names them. A list in that dict makes one line.
     """
     is_one = hasattr(taggers, "lookup") or hasattr(taggers, "tag")
-    text = read_tagged(tagged_sents)
+    text = read_tagged(with_joined_tags(tagged_sents))
     rows = [
         Point(name, ratio, *ambiguity)
         for name, series in by_name([taggers] if is_one else taggers, "taggers").items()

@@ -19,11 +19,12 @@ from nltk_ext.core.arrays import Ints
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.evaluate.labels import ClassifierReport
+from nltk_ext.evaluate.morphology import tag_or_read_all, tagger_or_morphology_report
 from nltk_ext.evaluate.multi_label import MultiLabelReport
 from nltk_ext.evaluate.partition import Keys, as_list, select
 from nltk_ext.evaluate.perplexity import LanguageModelReport, score_sentences
 from nltk_ext.evaluate.report import Report
-from nltk_ext.evaluate.tagging import Known, known_words, pool_taggings, tag_all, tagger_report
+from nltk_ext.evaluate.tagging import Known, known_words, pool_taggings
 
 type Trainer = Callable[..., Any]  # from training data to a model; or a model's class
 type Named = Mapping[Any, Any] | Iterable[Any]  # several models or trainers, with or without names
@@ -89,7 +90,7 @@ MULTI_LABELING = Task(
     lambda labeled, sets, groups: MultiLabelReport([y for _, y in labeled], sets, groups=groups),
     CLASSIFICATION.pool,
 )
-TAGGING = Task(tag_all, tagger_report, pool_taggings)
+TAGGING = Task(tag_or_read_all, tagger_or_morphology_report, pool_taggings)
 LANGUAGE_MODELING = Task(
     lambda model, sents, _: score_sentences(model, sents),
     lambda _, scores, groups: LanguageModelReport(scores, groups),

@@ -46,11 +46,11 @@ class Lexicon(Savable):
                 f"a lexicon maps words to readings, but was given {describe(mapping)}; "
                 "for tagged sentences, use Lexicon.train"
             )
-        self._entries = {word: tuple(_readings(word, mapping[word])) for word in mapping}
+        self._entries = {word: tuple(readings_of(word, mapping[word])) for word in mapping}
         for word, readings in self._entries.items():
             if not readings:
                 raise InvalidValueError(f"{word!r} has no readings")
-        self._unknown = None if unknown is None else _readings("", unknown)
+        self._unknown = None if unknown is None else readings_of("", unknown)
         if not mapping and unknown is None:
             raise InvalidValueError("the lexicon is empty, so no word would have a reading")
         self._counted: TagTable | None = None
@@ -76,7 +76,7 @@ class Lexicon(Savable):
         """A trained lexicon with these counts. A word's readings are made when first asked for."""
         lexicon = cls.__new__(cls)
         lexicon._entries, lexicon._counted = {}, table
-        lexicon._unknown = None if unknown is None else _readings("", unknown)
+        lexicon._unknown = None if unknown is None else readings_of("", unknown)
         return lexicon
 
     def lookup(self, word: Token) -> tuple[Reading, ...]:
@@ -178,7 +178,7 @@ def _plain(reading: Reading) -> tuple[Any, ...]:
     return reading.lemma, reading.tags, *([_plain(reading.sub)] if reading.sub else [])
 
 
-def _readings(word: Token, entries: Any) -> list[Reading]:
+def readings_of(word: Token, entries: Any) -> list[Reading]:
     """The different readings among what a user gave for `word`."""
     if isinstance(entries, Mapping) and any(isinstance(p, float) for p in entries.values()):
         raise InvalidValueError(

@@ -9,6 +9,7 @@ from nltk_ext.tag.graded import GradedLexicon
 from nltk_ext.tag.hmm.table_tagger import TableHMMTagger
 from nltk_ext.tag.hmm.tag_model import EstimatedModel
 from nltk_ext.tag.hmm.tagger import HMMTagger
+from nltk_ext.tag.morphological.tagger import MorphologicalTagger
 from nltk_ext.tag.weighted.tagger import WeightedConstraintTagger
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "EstimatedModel",
     "GradedLexicon",
     "HMMTagger",
+    "MorphologicalTagger",
     "TableHMMTagger",
     "WeightedConstraintTagger",
     "as_backoff",

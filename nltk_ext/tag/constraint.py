@@ -6,27 +6,34 @@ Stage 2: the grammar's constraints remove the readings that the context rules ou
 The English tagger runs the same two stages on arrays, in `_decode` of `tag.english.tagger`.
 """
 
+import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Self
 
 from nltk.tag.sequential import SequentialBackoffTagger
 
-from nltk_ext.cg import Cohort, Grammar
+from nltk_ext.cg import Cohort, Grammar, Reading
 from nltk_ext.cg.report import RuleReport
 from nltk_ext.core.checks import non_negative
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.preparation import peek_preparation
 from nltk_ext.core.saving import State
 from nltk_ext.lexicon import Lexicon
+from nltk_ext.lexicon.analyser import Analyser, as_lexicon
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
+from nltk_ext.lexicon.treebank import with_joined_tags
 from nltk_ext.tag.base import RAW_TEXT, History, SentenceTagger, Tokens, checked_sentence
 from nltk_ext.tag.cohort_cache import CohortCache
 from nltk_ext.tag.decoding.statistical import StatisticalTagger
 from nltk_ext.tag.graded import GradedLexicon
-from nltk_ext.tag.induction.learner import learn_grammar
+from nltk_ext.tag.induction.learner import is_learned, learn_grammar
+from nltk_ext.tag.morphological.tagger import MorphologicalTagger
 
+type Resolver = StatisticalTagger | MorphologicalTagger
 type Candidates = tuple[str, ...]  # the tags that are left standing, likeliest first
+
+_ASKS_ODDS = re.compile(r"<P[<>]=?\d")
 
 
 class ConstraintTagger(SentenceTagger[Candidates]):
@@ -35,9 +42,11 @@ class ConstraintTagger(SentenceTagger[Candidates]):
     A word that stays ambiguous goes to `resolver`, or else to `backoff`, whose answer counts only
     if the grammar left that tag standing. Otherwise the word gets the first surviving reading.
 
-    :param lexicon: a `Lexicon`, or a dict to make one from.
+    :param lexicon: a `Lexicon`, a dict to make one from, or an analyser: a function from a word to
+        its readings.
     :param grammar: a `Grammar`, or its text.
-    :param resolver: an `HMMTagger` or `WeightedConstraintTagger`, to choose among what survives.
+    :param resolver: an `HMMTagger`, `WeightedConstraintTagger` or `MorphologicalTagger`, to choose
+        among what survives.
 
     >>> lexicon = {"the": ["DET"], "we": ["PRON"], "show": ["VERB", "NOUN"]}
     >>> tagger = ConstraintTagger(lexicon, "REMOVE (VERB) IF (-1C (DET)) ;")
@@ -49,13 +58,18 @@ class ConstraintTagger(SentenceTagger[Candidates]):
 
     def __init__(
         self,
-        lexicon: Lexicon | Mapping[str, Any],
+        lexicon: Lexicon | Mapping[str, Any] | Analyser,
         grammar: Grammar | str,
-        resolver: StatisticalTagger | None = None,
+        resolver: Resolver | None = None,
         backoff: SequentialBackoffTagger | None = None,
     ) -> None:
-        self._lexicon = lexicon if isinstance(lexicon, Lexicon) else Lexicon(lexicon)
-        self._grammar, self._resolver = _checked_grammar(grammar), resolver
+        self._set_up(lexicon, grammar, resolver, backoff)
+        _check_marks(self._grammar, self._lexicon)
+
+    def _set_up(self, lexicon: Any, grammar: Grammar | str, resolver: Any, backoff: Any) -> None:
+        self._lexicon = as_lexicon(lexicon, [] if callable(lexicon) and backoff else None)
+        self._grammar = _checked_grammar(grammar)
+        self._resolver: Resolver | None = resolver
         if resolver is not None:
             _check_resolver(resolver, self._lexicon)
         elif backoff is None and not self._lexicon.covers_every_word:
@@ -69,10 +83,12 @@ class ConstraintTagger(SentenceTagger[Candidates]):
         caution: float = 25,
         *,
         grammar: Grammar | str | None = None,
-        resolver: StatisticalTagger | None = None,
+        resolver: Resolver | None = None,
         backoff: SequentialBackoffTagger | None = None,
     ) -> ConstraintTagger:
         """Learn a lexicon and a grammar from sentences of (word, tag) pairs.
+
+        A tag may have several parts with spaces between them, or be a `Reading`.
 
         :param caution: how many wrong readings a rule must remove for each right one. More gives
             higher recall, and leaves more ambiguity.
@@ -81,7 +97,7 @@ class ConstraintTagger(SentenceTagger[Candidates]):
         cost = non_negative(caution, "caution")
         given = _checked_grammar("" if grammar is None else grammar)
         tagged_sents, preparation = peek_preparation(tagged_sents, RAW_TEXT)
-        text = TaggedText.read(tagged_sents)
+        text = TaggedText.read(with_joined_tags(tagged_sents))
         lexicon = GradedLexicon.of_table(TagTable.of_text(text, text.tokens))
         ConstraintTagger(lexicon, given, resolver, backoff)  # checks them before the long part
         learned = learn_grammar(text, cost, given)
@@ -98,7 +114,7 @@ class ConstraintTagger(SentenceTagger[Candidates]):
         return self._grammar
 
     @property
-    def resolver(self) -> StatisticalTagger | None:
+    def resolver(self) -> Resolver | None:
         """What chooses among the readings that survive."""
         return self._resolver
 
@@ -109,6 +125,16 @@ class ConstraintTagger(SentenceTagger[Candidates]):
     def candidates(self, tokens: Iterable[str]) -> list[set[str]]:
         """For each token, the tags that survive the grammar."""
         return list(map(set, self._survivors([checked_sentence(tokens)])))
+
+    def readings(self, tokens: Iterable[str]) -> list[Reading]:
+        """For each token, the surviving reading that its tag stands for, with its lemma."""
+        words, found = checked_sentence(tokens), []
+        for cohort, (word, tag) in zip(self.analyze(words), self.tag(words), strict=True):
+            output_tag, tags = self._lexicon.output_tag, () if tag is None else str(tag)
+            fitting = (r for r in cohort.readings if output_tag(" ".join(r.tags)) == tag)
+            reading = next(fitting, Reading(word))  # a backoff's tag may be that of no reading
+            found.append(Reading(reading.lemma, tags, reading.sub))
+        return found
 
     def report(self, tagged_sents: Iterable[Iterable[tuple[str, str]]]) -> RuleReport:
         """For each rule, how often it fired on `tagged_sents` and how often it was wrong."""
@@ -179,6 +205,15 @@ class ConstraintTagger(SentenceTagger[Candidates]):
         parts = "lexicon", "grammar", "resolver", "backoff"
         return {part: getattr(self, part) for part in parts}
 
+    @classmethod
+    def _from_state(cls, state: State) -> Self:
+        if cls is not ConstraintTagger:
+            return cls(**state)
+        # A saved tagger answers as it did, even if its lexicon lacks the marks for its grammar.
+        tagger = cls.__new__(cls)
+        tagger._set_up(**state)
+        return tagger
+
     def __repr__(self) -> str:
         sizes = f"{len(self.lexicon)} words, {len(self.grammar.rules)} rules"
         return f"<{type(self).__name__}: {sizes}>"
@@ -193,11 +228,24 @@ def _checked_grammar(given: Grammar | str) -> Grammar:
     return grammar
 
 
+def _check_marks(grammar: Grammar, lexicon: Lexicon) -> None:
+    """Refuse a lexicon on whose readings a learned grammar would do next to nothing."""
+    if not is_learned(grammar):
+        return
+    parts = {part for tag in lexicon.table.tags for part in tag}
+    has_marks = isinstance(lexicon, GradedLexicon) or any(part[:3] == "<P:" for part in parts)
+    if not has_marks and any(_ASKS_ODDS.search(str(rule.target)) for rule in grammar.rules):
+        raise InvalidValueError(
+            "a learned grammar asks how likely each reading is, as in (<P<10>), but this lexicon "
+            "has no such marks; use the lexicon of the trained tagger, or GradedLexicon.train"
+        )
+
+
 def _check_resolver(resolver: object, lexicon: Lexicon) -> None:
-    if not isinstance(resolver, StatisticalTagger):
+    if not isinstance(resolver, StatisticalTagger | MorphologicalTagger):
         raise InvalidTypeError(
-            f"resolver must be a trained HMMTagger or WeightedConstraintTagger, not "
-            f"{describe(resolver)}; any other tagger can be the backoff"
+            f"resolver must be a trained HMMTagger or WeightedConstraintTagger, or a "
+            f"MorphologicalTagger, not {describe(resolver)}; any other tagger can be the backoff"
         )
     if lexicon.is_trained and set(lexicon.table.tags).isdisjoint(resolver.lexicon.table.tags):
         raise InvalidValueError("the resolver knows none of the lexicon's tags")

@@ -3,10 +3,11 @@
 from typing import Any
 
 from nltk_ext.core.memo import Memo
-from nltk_ext.core.preparation import Preparation
+from nltk_ext.core.preparation import WHOLE_READINGS, Preparation
 from nltk_ext.corpus.readers.conllu import FIELDS, GLOBAL_COLUMNS
 from nltk_ext.corpus.readers.items import NO_TAG, ListedSentence, RawSentence
 from nltk_ext.corpus.readers.word_tag import written_word
+lazy from nltk_ext.cli.tag_output.readings import fill_rows
 
 _UPOS_TAGS = frozenset(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()
@@ -29,6 +30,7 @@ class ConlluWriter:
         originals: list[str],
         tags: list[Any],
         comments: list[str],
+        readings: list[Any] | None = None,
     ) -> list[str]:
         """The lines of a sentence, and the empty one after it."""
         if isinstance(source, ListedSentence) and source.fields:
@@ -52,18 +54,23 @@ class ConlluWriter:
             lines = [*([line] for line in above), *rows]
         else:
             return []
+        if readings is not None and self._learned == WHOLE_READINGS.upper():
+            fill_rows(rows, fields, readings)
+            return [*map("\t".join, lines), ""]
         place = fields.index(self._field)
         for row, tag in zip(rows, tags, strict=True):
             row[place] = self._tag_names[tag]
-        if rows and hasattr(self._tagger, "readings"):
-            _add_readings(rows, fields, self._tagger.readings(words))
+        if rows and hasattr(self._tagger, "lemmatize"):
+            _add_readings(rows, fields, readings or self._tagger.readings(words))
         return [*map("\t".join, lines), ""]
 
 
 def _fitting_field(tagger: Any) -> str:
     """UPOS if the tagger has only the tags that are allowed there."""
     lexicon = getattr(getattr(tagger, "_initial_tagger", tagger), "lexicon", None)
-    if lexicon is None or hasattr(tagger, "readings"):
+    if hasattr(tagger, "readings_sents"):
+        return "UPOS"
+    if lexicon is None or hasattr(tagger, "lemmatize"):
         return "XPOS"
     return "UPOS" if {" ".join(tags) for tags in lexicon.table.tags} <= _UPOS_TAGS else "XPOS"
 

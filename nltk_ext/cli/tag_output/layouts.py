@@ -16,6 +16,7 @@ from nltk_ext.core.memo import Memo
 from nltk_ext.corpus.readers.items import NO_TAG, Passage, RawSentence
 from nltk_ext.corpus.readers.word_tag import written_tag, written_word
 lazy from nltk_ext.cg import Cohort, Reading
+lazy from nltk_ext.cli.tag_output.readings import cohorts_of, resolved, tokens_for
 
 
 @dataclass(slots=True)
@@ -24,6 +25,7 @@ class TaggedSentence:
     words: list[str]  # as the tagger saw them
     originals: list[str]  # as the user wrote them
     tags: list[Any]
+    readings: list[Reading] | None = None  # from a tagger that chooses whole readings
 
 
 class TagWriter:
@@ -45,6 +47,8 @@ class TagWriter:
 
     def write(self, passages: list[Passage]) -> None:
         """Tag the passages, and write them."""
+        if self._layout is None and hasattr(self._tagger, "readings_sents"):
+            self._choose_layout_with_lemmas(passages)
         if self._layout is None:
             is_table = (
                 self._output.is_spreadsheet and any(p.columns for p in passages) and not self._trace
@@ -59,8 +63,25 @@ class TagWriter:
             lay_out = self._traced if self._trace else getattr(self, f"_as_{self._layout}")
             self._write_lines(chain.from_iterable(map(lay_out, passages, each)))
 
+    def _choose_layout_with_lemmas(self, passages: list[Passage]) -> None:
+        """Word/TAG has no place for a lemma, so cohorts stay cohorts and other text is CoNLL-U."""
+        if self._output.is_spreadsheet:
+            return
+        if self._trace or any(cohorts_of(sent) for p in passages for sent in p.sents):
+            self._layout = "cohorts"
+        else:
+            self._layout = "conllu"
+            self._conllu = ConlluWriter(self._tagger, self._tokenizer.preparation)
+        self._write_lines = self._output.write_lines
+
     def _tagged(self, sources: list[RawSentence]) -> Iterator[TaggedSentence]:
         split = [*map(self._tokenizer.words_and_originals, sources)]
+        if hasattr(self._tagger, "readings_sents"):
+            found = self._tagger.readings_sents(map(tokens_for, sources, (w for w, _ in split)))
+            for source, (words, originals), readings in zip(sources, split, found, strict=True):
+                tags = [" ".join(reading.tags) for reading in readings]
+                yield TaggedSentence(source, words, originals, tags, readings)
+            return
         answers = self._tagger.tag_sents([words for words, _ in split])
         for source, (words, originals), pairs in zip(sources, split, answers, strict=True):
             yield TaggedSentence(source, words, originals, [*map(itemgetter(1), pairs)])
@@ -68,8 +89,9 @@ class TagWriter:
     def _traced(self, passage: Passage, sents: list[TaggedSentence]) -> Iterator[str]:
         for sent in sents:
             result = getattr(self, f"_as_{self._layout}")(passage, [sent])
+            tokens = tokens_for(sent.source, sent.words) if sent.readings else sent.words
             yield from (
-                [*steps(self._tagger, sent.words), "# Result", *result, ""]
+                [*steps(self._tagger, tokens), "# Result", *result, ""]
                 if sent.words
                 else result
             )
@@ -92,8 +114,8 @@ class TagWriter:
             "words": [*chain.from_iterable(sent.originals for sent in sents)],
             "tags": [*chain.from_iterable(sent.tags for sent in sents)],
         }
-        if hasattr(self._tagger, "readings"):
-            readings = [reading for sent in sents for reading in self._tagger.readings(sent.words)]
+        if hasattr(self._tagger, "lemmatize"):
+            readings = [r for sent in sents for r in sent.readings or self._tagger.readings(sent.words)]
             answers["lemmas"] = [reading.lemma for reading in readings]
             answers["readings"] = [" ".join(reading.tags) for reading in readings]
         if passage.row is not None:
@@ -102,7 +124,9 @@ class TagWriter:
 
     def _as_cohorts(self, passage: Passage, sents: list[TaggedSentence]) -> Iterator[str]:
         for sent in filter(_has_words, sents):
-            if not hasattr(self._tagger, "analyze"):
+            if sent.readings:
+                cohorts = [*resolved(sent.source, sent.originals, sent.readings)]
+            elif not hasattr(self._tagger, "analyze"):
                 pairs = zip(sent.originals, sent.tags, strict=True)
                 cohorts = [Cohort(w, [] if t is None else [Reading(w, str(t))]) for w, t in pairs]
             else:
@@ -129,7 +153,7 @@ class TagWriter:
         assert self._conllu
         for sent in sents:
             yield from self._conllu.lines(
-                sent.source, sent.words, sent.originals, sent.tags, passage.comments()
+                sent.source, sent.words, sent.originals, sent.tags, passage.comments(), sent.readings
             )
 
 

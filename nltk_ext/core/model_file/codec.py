@@ -55,6 +55,7 @@ MODELS = {
     "HMMTagger": "nltk_ext.tag",
     "TableHMMTagger": "nltk_ext.tag",
     "WeightedConstraintTagger": "nltk_ext.tag",
+    "MorphologicalTagger": "nltk_ext.tag",
     "EstimatedModel": "nltk_ext.tag",
     "BackoffAdapter": "nltk_ext.tag",
     "ConstraintTagger": "nltk_ext.tag",

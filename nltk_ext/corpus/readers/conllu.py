@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from nltk_ext.core.files.text_file import TextFile, listed
+from nltk_ext.core.preparation import WHOLE_READINGS
 from nltk_ext.corpus.readers.items import NO_TAG, ListedSentence, paragraphs
 from nltk_ext.corpus.readers.word_tag import SPACE
+lazy from nltk_ext.lexicon.treebank import Annotation
 
 FIELDS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 GLOBAL_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
@@ -46,7 +48,9 @@ def conllu_sents(file: TextFile, tag_field: str | None) -> Iterator[ListedSenten
         if word_rows:
             words = _column(file, word_rows, fields, "FORM")
             tags: list[Any] = []
-            if tag_field:
+            if tag_field == WHOLE_READINGS.upper():
+                tags = _readings(word_rows, fields)
+            elif tag_field:
                 tags = _column(file, word_rows, fields, tag_field)
                 tags = [None if tag in (NO_TAG, "") else tag.replace(SPACE, " ") for tag in tags]
             has_tags = has_tags or any(tags)
@@ -55,8 +59,17 @@ def conllu_sents(file: TextFile, tag_field: str | None) -> Iterator[ListedSenten
     if rows:
         yield ListedSentence([], [], rows, [], fields)
     if tag_field and first_word and not has_tags:
+        if tag_field == WHOLE_READINGS.upper():
+            raise file.error(first_word, "no word has a tag under UPOS, XPOS or FEATS")
         other = "xpos" if tag_field == "UPOS" else "upos"
         raise file.error(first_word, f"no word has a tag under {tag_field}; try --tagset {other}")
+
+
+def _readings(rows: list[list[str]], fields: tuple[str, ...]) -> list[Any]:
+    """Each row's lemma, tags and features as a `Reading`; None if it has neither of the last two."""
+    places = [fields.index(name) if name in fields else None for name in FIELDS[2:6]]
+    cells = ([NO_TAG if i is None else row[i] or NO_TAG for i in places] for row in rows)
+    return [None if {*own[1:]} == {NO_TAG} else Annotation(*own).reading() for own in cells]
 
 
 def _is_word(file: TextFile, number: int, row: list[str], fields: tuple[str, ...], n: int) -> bool:

@@ -12,6 +12,7 @@ from nltk_ext.core.files.header import find_header, given_header, named_header
 from nltk_ext.core.files.opening import is_path
 from nltk_ext.core.files.rows import TableReader
 from nltk_ext.core.files.text_file import TextFile, listed
+from nltk_ext.core.preparation import WHOLE_READINGS
 from nltk_ext.corpus.readers import formats
 from nltk_ext.corpus.readers.cohorts import cohort_sents
 from nltk_ext.corpus.readers.columns import column_sents
@@ -196,7 +197,7 @@ class DataFile:
             choice = "; choose a column with --tag-column" * (format in ("columns", "jsonl"))
             raise file.error(None, f"it has one tagset, so {tagset} is no choice{choice}")
         else:
-            if format == "columns" and learned and learned.upper() not in FIELDS:
+            if format == "columns" and learned not in ("", WHOLE_READINGS) and learned.upper() not in FIELDS:
                 self._tag_column = self._tag_column or learned
             self.tag_field = self._tag_column
             sents = self._listed_sents(format or "", wants_tags=True)
@@ -249,7 +250,7 @@ class DataFile:
             case "conllu":
                 yield from conllu_sents(file, None)
             case "cohorts":
-                yield from cohort_sents(file, wants_tags)
+                yield from cohort_sents(file, wants_tags, self.options.learned_column == WHOLE_READINGS)
             case "columns":
                 yield from column_sents(file, self._tag_column, self.options.columns, wants_tags)
             case "jsonl":

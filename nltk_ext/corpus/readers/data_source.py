@@ -17,6 +17,7 @@ from nltk_ext.corpus.readers.folders import Folder
 from nltk_ext.corpus.readers.items import ListedSentence
 from nltk_ext.corpus.readers.named import NamedCorpus, is_corpus_name
 from nltk_ext.corpus.readers.tokenizers import Tokenizer
+lazy from nltk_ext.cg import Reading
 lazy from nltk_ext.corpus.readers.tagger_tokenizer import TaggerTokenizer  # it brings the lexicon
 
 type DataSource = DataFile | Folder | NamedCorpus
@@ -113,9 +114,16 @@ def tagged_sents(source: DataSource, normalize: bool | None = None) -> Iterator[
 def word_tag_pairs(sent: ListedSentence, tokenizer: Tokenizer) -> TaggedSent:
     """A sentence's words, as the tokenizer prepares them, each with its tag."""
     tags = sent.tags
-    if not "".join(filter(None, tags)).isascii():
+    if not isinstance(next(filter(None, tags), ""), str):
+        tags = [reading and _normalized(reading, tokenizer) for reading in tags]
+    elif not "".join(filter(None, tags)).isascii():
         tags = [tag and tokenizer.normalized(tag) for tag in tags]
     return marked(zip(tokenizer.words(sent), tags, strict=True), tokenizer.preparation)
+
+
+def _normalized(reading: Reading, tokenizer: Tokenizer) -> Reading:
+    lemma = tokenizer.normalized(reading.lemma)
+    return reading if lemma == reading.lemma else Reading(lemma, reading.tags)
 
 
 class DocumentMaker:

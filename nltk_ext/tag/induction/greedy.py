@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from nltk_ext.core.arrays import Bools, Floats, Ints, sums_by
 from nltk_ext.core.kernels.jit import inlined, kernel
 from nltk_ext.tag.graded import GRADES
-from nltk_ext.tag.induction.contexts import NONE, TEMPLATES, Feature, SetEntries, feature_values
+from nltk_ext.tag.induction.contexts import NONE, Feature, SetEntries, Template, feature_values
 from nltk_ext.tag.induction.sample import TrainingCohorts
 
 # Among many rules some make no error by luck, so each is charged this much of an error.
@@ -35,7 +35,7 @@ class LearnedRule(NamedTuple):
 
     action: int
     grade: int
-    template: tuple[Feature, ...]
+    template: Template
     sets: tuple[tuple[int, ...], ...]
 
 
@@ -54,7 +54,8 @@ class Remaining(NamedTuple):
 class Groups(NamedTuple):
     """The readings that have the same values for a template, so that one rule would hit them all.
 
-    Group i is `readings[offsets[i]:offsets[i + 1]]`.
+    Group i is `readings[offsets[i]:offsets[i + 1]]`, in the order of the text. If the template
+    looks at a part of the tag, a token may have several readings in it, the likeliest first.
     """
 
     offsets: Ints
@@ -72,7 +73,8 @@ def best_rules(cohorts: TrainingCohorts, entries: SetEntries, cost: float) -> li
         return found
     values = feature_values(cohorts, entries, ambiguous)
     least = cost * PRIOR_ERRORS + LEAST_GAIN
-    groups = list(_groups(values, ambiguous, sizes[cohorts.tokens[ambiguous]] - 1, least))
+    competitors = sizes[cohorts.tokens[ambiguous]] - 1
+    groups = dict(_groups(entries.templates, values, ambiguous, competitors, least))
     has_right = np.bincount(cohorts.tokens[cohorts.are_right & are_left], minlength=len(sizes)) > 0
     remaining = Remaining(
         starts, sizes, has_right, cohorts.tokens, cohorts.grades, cohorts.are_right, are_left
@@ -85,18 +87,18 @@ def best_rules(cohorts: TrainingCohorts, entries: SetEntries, cost: float) -> li
 
 
 def _greedy_rules(
-    remaining: Remaining, groups: list[Groups], cost: float
-) -> Iterator[tuple[tuple[Feature, ...], int, int, int]]:
+    remaining: Remaining, groups: dict[Template, Groups], cost: float
+) -> Iterator[tuple[Template, int, int, int]]:
     """Each chosen rule, as its template, a reading that it hits, its action and its grade.
 
     To search for the single best rule each time would be slow. So each pass takes all the rules
     that gain as much as a threshold, and the threshold then falls.
     """
-    threshold, gains = float(sum(len(g.readings) for g in groups)), np.empty((2, _GRADE_COUNT))
-    chosen = np.empty((2 * max(len(g.last_gains) for g in groups), 3), np.int64)
+    threshold, gains = float(sum(len(g.readings) for g in groups.values())), np.empty((2, _GRADE_COUNT))
+    chosen = np.empty((2 * max(len(g.last_gains) for g in groups.values()), 3), np.int64)
     while threshold > LEAST_GAIN:
         threshold = max(threshold * _THRESHOLD_DECAY, LEAST_GAIN)
-        for template, its_groups in zip(TEMPLATES, groups, strict=True):
+        for template, its_groups in groups.items():
             count = _take_rules(remaining, its_groups, cost, threshold, gains, chosen)
             for reading, action, grade in chosen[:count].tolist():
                 yield template, reading, action, grade
@@ -116,15 +118,15 @@ def _remove_unlikely(
 
 
 def _groups(
-    values: dict[Feature, Ints], readings: Ints, competitors: Ints, least: float
-) -> Iterator[Groups]:
+    templates: list[Template], values: dict[Feature, Ints], readings: Ints, competitors: Ints, least: float
+) -> Iterator[tuple[Template, Groups]]:
     """The groups of each template. `values` and `competitors` are given for each of `readings`.
 
     A reading's competitors are the other readings of its token. A group with fewer than `least` of
     them is left out, since no rule on it could gain enough.
     """
     bits = np.uint64(len(competitors).bit_length())
-    for template in TEMPLATES:
+    for template in templates:
         keys, has_all = np.zeros(len(competitors), np.uint64), np.ones(len(competitors), bool)
         for feature in template:
             has_all &= values[feature] != NONE
@@ -138,7 +140,8 @@ def _groups(
         lengths = np.diff(firsts, append=len(keys))
         is_large = np.add.reduceat(competitors[members], firsts) >= least
         kept, offsets = members[is_large.repeat(lengths)], np.append(0, lengths[is_large].cumsum())
-        yield Groups(offsets, readings[kept].astype(np.int32), np.full(len(offsets) - 1, np.inf))
+        last_gains = np.full(len(offsets) - 1, np.inf)
+        yield template, Groups(offsets, readings[kept].astype(np.int32), last_gains)
 
 
 @inlined
@@ -149,12 +152,19 @@ def _best_rule(state: Remaining, readings: Any, cost: float, gains: Floats) -> _
     """
     for grade in range(_GRADE_COUNT):
         gains[REMOVE, grade] = gains[SELECT, grade] = 0.0
+    last, hits, worth, highest = -1, 0, 0.0, 0  # the latest token, and its readings in the group
     for reading in readings:
-        token = state.tokens[reading]
+        token, grade = state.tokens[reading], state.grades[reading]
         if state.are_left[reading] and state.left[token] > 1:
-            loses_right = state.has_right[token] and not state.are_right[reading]
-            gains[REMOVE, state.grades[reading]] += -cost if state.are_right[reading] else 1.0
-            gains[SELECT, state.grades[reading]] += state.left[token] - 1 - (1 + cost) * loses_right
+            if token != last:  # SELECT removes them all, but for those that are taken back below
+                last, hits, worth, highest = token, 0, 0.0, grade
+                gains[SELECT, grade] += state.left[token] - (1 + cost) * state.has_right[token]
+            of_removal = -cost if state.are_right[reading] else 1.0
+            gains[REMOVE, grade] += of_removal
+            gains[SELECT, grade] -= of_removal
+            hits, worth = hits + 1, worth + of_removal
+            if hits == state.left[token]:  # REMOVE does nothing if it would leave no reading
+                gains[REMOVE, highest] -= worth
     best, best_action, best_grade = -np.inf, 0, 0
     for action in (REMOVE, SELECT):
         gain = -cost * PRIOR_ERRORS
@@ -169,16 +179,29 @@ def _best_rule(state: Remaining, readings: Any, cost: float, gains: Floats) -> _
 @inlined
 def _apply_rule(state: Remaining, readings: Any, action: int, grade: int) -> None:
     """Remove these readings, or for SELECT their competitors. A token keeps its last reading."""
-    for reading in readings:
-        token, its_grade = state.tokens[reading], state.grades[reading]
-        is_target = its_grade <= grade if action == REMOVE else its_grade >= grade
-        if is_target and state.are_left[reading]:
+    start = 0
+    while start < len(readings):
+        token, end, targets = state.tokens[readings[start]], start, 0
+        while end < len(readings) and state.tokens[readings[end]] == token:
+            targets += _is_target(state, readings[end], action, grade)
+            end += 1
+        if 0 < targets < state.left[token]:
             for other in range(state.starts[token], state.starts[token + 1]):
-                is_hit = (other == reading) == (action == REMOVE)
-                if is_hit and state.are_left[other] and state.left[token] > 1:
+                is_member = start < end and readings[start] == other
+                start += is_member
+                is_target = is_member and _is_target(state, other, action, grade)
+                if state.are_left[other] and is_target == (action == REMOVE):
                     state.are_left[other] = False
                     state.left[token] -= 1
                     state.has_right[token] &= not state.are_right[other]
+        start = end
+
+
+@inlined
+def _is_target(state: Remaining, reading: int, action: int, grade: int) -> bool:
+    its_grade = state.grades[reading]
+    fits = its_grade <= grade if action == REMOVE else its_grade >= grade
+    return bool(fits and state.are_left[reading])
 
 
 @kernel

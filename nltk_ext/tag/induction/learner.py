@@ -4,6 +4,7 @@
 and the next section is learned on the readings that are left.
 """
 
+import re
 from dataclasses import replace
 from itertools import chain, count
 
@@ -34,6 +35,11 @@ def learn_grammar(text: TaggedText, caution: float, given: Grammar) -> Grammar:
             bar.update()
             builder.add_section(factor * caution)
     return builder.grammar()
+
+
+def is_learned(grammar: Grammar) -> bool:
+    """Whether a grammar has the heading of a learned one, or a rule with its support."""
+    return bool(re.search(r"^# Learned from \d|;\s+# support \d+, errors", grammar.text, re.MULTILINE))
 
 
 class _GrammarBuilder:
