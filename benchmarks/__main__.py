@@ -21,6 +21,7 @@ GROUPS = (
     "tagging",
     "trained_taggers",
     "learned_constraints",
+    "morphology",
     "brill",
     "book",
     "picture",

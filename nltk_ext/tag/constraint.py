@@ -6,7 +6,6 @@ Stage 2: the grammar's constraints remove the readings that the context rules ou
 The English tagger runs the same two stages on arrays, in `_decode` of `tag.english.tagger`.
 """
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
@@ -27,13 +26,12 @@ from nltk_ext.tag.base import RAW_TEXT, History, SentenceTagger, Tokens, checked
 from nltk_ext.tag.cohort_cache import CohortCache
 from nltk_ext.tag.decoding.statistical import StatisticalTagger
 from nltk_ext.tag.graded import GradedLexicon
-from nltk_ext.tag.induction.learner import is_learned, learn_grammar
+from nltk_ext.tag.induction.fit import check_fit
+from nltk_ext.tag.induction.learner import default_caution, learn_grammar
 from nltk_ext.tag.morphological.tagger import MorphologicalTagger
 
 type Resolver = StatisticalTagger | MorphologicalTagger
 type Candidates = tuple[str, ...]  # the tags that are left standing, likeliest first
-
-_ASKS_ODDS = re.compile(r"<P[<>]=?\d")
 
 
 class ConstraintTagger(SentenceTagger[Candidates]):
@@ -64,7 +62,7 @@ class ConstraintTagger(SentenceTagger[Candidates]):
         backoff: SequentialBackoffTagger | None = None,
     ) -> None:
         self._set_up(lexicon, grammar, resolver, backoff)
-        _check_marks(self._grammar, self._lexicon)
+        check_fit(self._grammar, self._lexicon)
 
     def _set_up(self, lexicon: Any, grammar: Grammar | str, resolver: Any, backoff: Any) -> None:
         self._lexicon = as_lexicon(lexicon, [] if callable(lexicon) and backoff else None)
@@ -80,7 +78,7 @@ class ConstraintTagger(SentenceTagger[Candidates]):
     def train(
         cls,
         tagged_sents: TaggedSents,
-        caution: float = 25,
+        caution: float | None = None,
         *,
         grammar: Grammar | str | None = None,
         resolver: Resolver | None = None,
@@ -91,16 +89,16 @@ class ConstraintTagger(SentenceTagger[Candidates]):
         A tag may have several parts with spaces between them, or be a `Reading`.
 
         :param caution: how many wrong readings a rule must remove for each right one. More gives
-            higher recall, and leaves more ambiguity.
+            higher recall, and leaves more ambiguity. The default is 25, or 100 if tags have parts.
         :param grammar: one to extend. Its sections run first.
         """
-        cost = non_negative(caution, "caution")
+        cost = None if caution is None else non_negative(caution, "caution")
         given = _checked_grammar("" if grammar is None else grammar)
         tagged_sents, preparation = peek_preparation(tagged_sents, RAW_TEXT)
         text = TaggedText.read(with_joined_tags(tagged_sents))
         lexicon = GradedLexicon.of_table(TagTable.of_text(text, text.tokens))
         ConstraintTagger(lexicon, given, resolver, backoff)  # checks them before the long part
-        learned = learn_grammar(text, cost, given)
+        learned = learn_grammar(text, default_caution(text) if cost is None else cost, given)
         return ConstraintTagger(lexicon, learned, resolver, backoff)._prepared_as(preparation)
 
     @property
@@ -226,19 +224,6 @@ def _checked_grammar(given: Grammar | str) -> Grammar:
     if any(rule.action.endswith("COHORT") for rule in grammar.rules):
         raise InvalidValueError("a tagger's grammar cannot add or remove words")
     return grammar
-
-
-def _check_marks(grammar: Grammar, lexicon: Lexicon) -> None:
-    """Refuse a lexicon on whose readings a learned grammar would do next to nothing."""
-    if not is_learned(grammar):
-        return
-    parts = {part for tag in lexicon.table.tags for part in tag}
-    has_marks = isinstance(lexicon, GradedLexicon) or any(part[:3] == "<P:" for part in parts)
-    if not has_marks and any(_ASKS_ODDS.search(str(rule.target)) for rule in grammar.rules):
-        raise InvalidValueError(
-            "a learned grammar asks how likely each reading is, as in (<P<10>), but this lexicon "
-            "has no such marks; use the lexicon of the trained tagger, or GradedLexicon.train"
-        )
 
 
 def _check_resolver(resolver: object, lexicon: Lexicon) -> None:

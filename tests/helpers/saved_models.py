@@ -43,9 +43,11 @@ from nltk_ext.tag import (
     ConstraintTagger,
     EnglishConstraintTagger,
     HMMTagger,
+    MorphologicalTagger,
     WeightedConstraintTagger,
     as_backoff,
 )
+from tests.helpers.inflected_language import sentences
 from tests.helpers.language_models import ALL, fitted
 
 SAVED = Path(__file__).parents[1] / "saved"
@@ -151,6 +153,9 @@ MODELS = {
         {"N": 0.5},
     ),
     "an HMM from Baum-Welch": lambda: HMMTagger.train_unsupervised([WORDS[:4]], TAGGED, 2),
+    "MorphologicalTagger": lambda: MorphologicalTagger.train(
+        sentences(4), analyser={"walks": ['"walk" VERB', "NOUN Case=Nom"]}
+    ),
     "a chunker": lambda: WeightedConstraintTagger.train(CHUNKED),
     "BrillTagger": lambda: BrillTagger.train(3 * TAGGED),
     "learned constraints": lambda: ConstraintTagger.train(
@@ -183,6 +188,8 @@ def behaviour(model):
         return model.pseudocode(), list(model.explain(FEATURESETS[2][0]))
     if isinstance(model, WeightedConstraintTagger) and model.lexicon.word_type is tuple:
         return model.best_tags(zip(WORDS, "DVNVDNN", strict=True))
+    if isinstance(model, MorphologicalTagger):
+        return model.readings(WORDS), model.posteriors(WORDS)
     if isinstance(model, nltk.ClassifierI | nltk.MultiClassifierI):
         posterior = model.prob_classify(documents_for(model)[0][0])
         return [(label, posterior.prob(label)) for label in model.labels()]

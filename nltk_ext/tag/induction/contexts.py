@@ -20,7 +20,7 @@ from nltk_ext.core.errors import GrammarError
 from nltk_ext.lexicon.treebank import XPOS
 from nltk_ext.tag.categories import categories_of
 from nltk_ext.tag.graded import GRADES
-from nltk_ext.tag.induction.sample import TrainingCohorts
+from nltk_ext.tag.induction.sample import TrainingCohorts, has_features
 
 NONE = -1
 LIKELY = 75  # percent; over half, so that only one reading of a word can be likely
@@ -45,7 +45,7 @@ class Feature(NamedTuple):
     - "far sure", "far word": as "sure" and "word", but of the first word beyond the run of words
       that have the neighbour's tag, such as the determiner before some adjectives.
     - "agrees": that all the word's readings have the target's value in a category.
-    - "clashes": that none of them has it.
+    - "clashes": that they all have other values in it.
 
     :ivar level: how much of a tag counts: the WHOLE, its PART_OF_SPEECH, or one category.
     """
@@ -120,7 +120,7 @@ class SetEntries:
         self.exclusions: dict[int, Entry] = {}
         self.categories: dict[int, tuple[str, tuple[int, ...]]] = {}
         self.templates = list(_OF_WHOLE_TAGS)
-        if any(len(tag) > 1 for tag in wholes):
+        if has_features(cohorts.text):
             self._exclude_longer_tags(wholes)
             self._add_parts(wholes, cohorts)
         self.tags.append((WINDOW_START,))
@@ -239,7 +239,10 @@ def feature_values(
             holds = row("sure", level)[there] == tags[readings]
         else:
             present = places[cohorts.tokens] << 32 | tags + 1
-            holds = ~np.isin(there << 32 | tags[readings] + 1, present)
+            all_have_one = np.zeros(places[-1] + 3, bool)
+            all_have_one[places] = True
+            all_have_one[places[cohorts.tokens[tags == NONE]]] = False
+            holds = all_have_one[there] & ~np.isin(there << 32 | tags[readings] + 1, present)
         return np.where(holds & (tags[readings] != NONE), 0, NONE)
 
     return {feature: values(*feature) for feature in set(chain(*entries.templates))}

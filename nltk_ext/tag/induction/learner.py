@@ -4,7 +4,6 @@
 and the next section is learned on the readings that are left.
 """
 
-import re
 from dataclasses import replace
 from itertools import chain, count
 
@@ -16,7 +15,7 @@ from nltk_ext.core.progress import progress_bar
 from nltk_ext.lexicon.tagged import TaggedText
 from nltk_ext.tag.induction.contexts import SetEntries
 from nltk_ext.tag.induction.greedy import LearnedRule, best_rules
-from nltk_ext.tag.induction.sample import TrainingCohorts
+from nltk_ext.tag.induction.sample import TrainingCohorts, has_features
 from nltk_ext.tag.induction.writing import RuleWriter, merged
 
 COSTS = (30, 10, 4, 2, 1, 1)  # what an error costs in each section, as a multiple of `caution`
@@ -37,9 +36,9 @@ def learn_grammar(text: TaggedText, caution: float, given: Grammar) -> Grammar:
     return builder.grammar()
 
 
-def is_learned(grammar: Grammar) -> bool:
-    """Whether a grammar has the heading of a learned one, or a rule with its support."""
-    return bool(re.search(r"^# Learned from \d|;\s+# support \d+, errors", grammar.text, re.MULTILINE))
+def default_caution(text: TaggedText) -> float:
+    """Tags with features give a word several times as many wrong readings to trade for a right one."""
+    return 100 if has_features(text) else 25
 
 
 class _GrammarBuilder:

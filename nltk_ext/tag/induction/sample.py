@@ -15,7 +15,7 @@ from nltk_ext.core.vocabulary import Vocabulary
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedText
 from nltk_ext.tag.graded import MARKS, GradedLexicon
-from nltk_ext.tag.weighted.examples import split_into_folds
+from nltk_ext.tag.weighted.examples import FOLDS, split_into_folds
 
 _BATCH_WORDS = 1 << 14
 
@@ -104,13 +104,23 @@ class TrainingCohorts:
         return np.array(word_lines)[words], np.array(readings)[of_readings]
 
 
+def has_features(text: TaggedText) -> bool:
+    """Whether some tags have several parts, as "NOUN Case=Nom" has."""
+    return any(" " in tag for tag in text.tags)
+
+
 def _folds(text: TaggedText) -> Iterator[tuple[Ints, ...]]:
     """Look each fold of the text up in a lexicon of the others, so that it has unknown words.
 
     For each fold this gives its tokens, its sentences' lengths, each token's number of readings,
     and those readings' tags and grades.
     """
-    for tokens, offsets, others in split_into_folds(text, np.arange(len(text.offsets) - 1)):
+    order = np.arange(len(text.offsets) - 1)
+    if has_features(text):
+        # Most forms of an inflected word are rare, and those that recur do so close together. So
+        # a fold is a run of sentences, or the lexicon would know it better than it will new text.
+        order = np.argsort(np.argsort(order % FOLDS, kind="stable"))
+    for tokens, offsets, others in split_into_folds(text, order):
         lexicon = GradedLexicon.of_table(TagTable.of_text(text, others))
         distinct, of_tokens = np.unique(text.pair_words[tokens], return_inverse=True)
         starts, tags, grades = lexicon.graded([text.words[word] for word in distinct.tolist()])

@@ -12,15 +12,15 @@ from nltk_ext.tag.induction.greedy import REMOVE, LearnedRule
 
 _MOST_IN_A_NAME = 3
 _LONGEST_IN_A_NAME = 16  # letters
-# For each kind of feature: {0} is its offset, {1} its set, {2} twice the offset, and {3} the set
-# of the neighbour's tags.
+# For each kind of feature: {0} is its offset, {1} its set, {2} twice the offset, {3} the set of
+# the neighbour's tags, and {4} its set without the $$ that makes two words agree.
 _TESTS = {
     "word": "({0} {1})",
     "capital": "({0} {1})",
     "sure": "({0}C {1})",
     "likely": f"({{0}} {{1}} + (<P>={LIKELY}>))",
     "agrees": "({0}C {1})",
-    "clashes": "(NOT {0} {1})",
+    "clashes": "({0}C {4}) (NOT {0} {1})",
     "far sure": "(*{2}C {1} BARRIER (*) - {3})",
     "far word": "(*{2} {1} BARRIER (*) - {3})",
 }
@@ -72,7 +72,7 @@ class RuleWriter:
         elif rule.action != REMOVE and rule.grade:
             target.append(f"(<P>={GRADES[rule.grade]}>)")
         tests = [
-            _TESTS[kind].format(offset, name, 2 * offset, sets.get(Feature("sure", offset)))
+            _TESTS[kind].format(offset, name, 2 * offset, sets.get(Feature("sure", offset)), name.lstrip("$"))
             for (kind, offset, _), name in sets.items()
         ]
         action = "REMOVE" if rule.action == REMOVE else "SELECT"

@@ -15,6 +15,22 @@ class Edit(NamedTuple):
     new_suffix: str
 
 
+class Form(NamedTuple):
+    """A word and its lemma in lower case, and the two halves of the edit between them."""
+
+    word: str
+    lemma: str
+    prefixes: tuple[str, str] | None  # None if the start does not change
+    suffixes: tuple[str, str]
+
+    @classmethod
+    def of(cls, word: str, lemma: str) -> Form:
+        """The form of a word and a lemma as they are written."""
+        word, lemma = folded(word), folded(lemma)
+        edit = edit_between(word, lemma)
+        return cls(word, lemma, edit[:2] if edit.prefix or edit.new_prefix else None, edit[2:])
+
+
 def folded(word: str) -> str:
     """The word in lower case, letter for letter. Python alone would make two characters of İ."""
     return word.replace("İ", "i").lower()

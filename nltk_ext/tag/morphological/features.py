@@ -153,7 +153,7 @@ def _word_attributes(
     lexicon: ReadingLexicon, words: list[str], candidates: Candidates, probs: Floats, classes: Ints
 ) -> dict[str, Any]:
     starts, tags = candidates.ranked[:2]
-    of_cells, spelt = row_numbers(starts), lexicon.extractor.attributes(words)[:-1]
+    of_cells, spelt = row_numbers(starts), lexicon.spellings(words)
     highest = np.maximum.reduceat(probs, starts[:-1])[of_cells]
     best = np.flatnonzero(probs == highest)
     best = best[best.searchsorted(starts[:-1])]

@@ -75,7 +75,7 @@ class LemmaCandidates:
         """Each candidate as it is written, with how it came about in lower case."""
         lower, part_of_speech = folded(word), self._parts_of_speech[tag]
         found = [*self._edited(lower, part_of_speech, EDIT), (lower, EDIT, "", "")]
-        found += [(lemma, EDIT, *edit) for lemma, *edit in self._lexicon.relatives(lower)]  # type: ignore[misc]
+        found += [(lemma, EDIT, *edit) for lemma, *edit in self._lexicon.relatives[lower]]  # type: ignore[misc]
         for prefix, new_prefix in self._prefixes if lower.startswith(self._any_prefix) else ():
             if lower.startswith(prefix) and len(lower) > len(prefix) + 2:
                 found += self._edited(new_prefix + lower[len(prefix) :], part_of_speech, PREFIX)
@@ -132,7 +132,7 @@ class LemmaCandidates:
         others = "origin", "size", "cut", "keeps capitals", "is a word", "known end"
         attributes = dict(zip((*counted, "as written"), count_bins(numbers[:5]), strict=True))
         attributes |= dict(zip(others, np.minimum(numbers[5:], 9), strict=True))
-        spelt = self._lexicon.extractor.attributes(words)[of_cells]
+        spelt = self._lexicon.spellings(words)[of_cells]
         attributes |= dict(zip(ATTRIBUTES, spelt.T, strict=True))
         ends = np.array([option[0][:-4:-1] for option in options], "U3")
         letters = ends.view(np.uint32).reshape(-1, 3).astype(np.int64)

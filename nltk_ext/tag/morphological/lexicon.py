@@ -9,7 +9,7 @@
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -17,19 +17,21 @@ from typing import NamedTuple
 import numpy as np
 
 from nltk_ext.core.arrays import Ints, offsets_of, row_numbers
+from nltk_ext.core.memo import Memo
 from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.guesser import NO_CLUE
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.tag.morphological import ranking
-from nltk_ext.tag.morphological.edits import Edit, folded
+from nltk_ext.tag.morphological.edits import Form, folded
 from nltk_ext.tag.morphological.ranking import MOST_TAGS, SOURCES, Evidence, Ranked, rank_tags
 from nltk_ext.tag.morphological.tagset import Analysis, Tagset
-from nltk_ext.tag.weighted.features import AttributeExtractor
+from nltk_ext.tag.weighted.features import AttributeExtractor, Attributes
 
 type Counts = dict[int, int]  # of tags, or of word classes
 
 LONGEST_SUFFIX = 16
 COMMON = 20  # a word that was seen so often gets no tags but its own
+MOST_REMEMBERED = 1 << 16  # words in each cache
 
 _LONGEST_NEW_SUFFIX = 5
 _SHORTEST_STEM = 2
@@ -46,6 +48,16 @@ class Relative(NamedTuple):
     new_suffix: str
 
 
+class _Sources(NamedTuple):
+    """What the lexicon knows of one word."""
+
+    tags: list[tuple[int, float, Counts]]  # each with its source, and its weight in that source
+    word_count: int
+    clue: int
+    lemma: str
+    suffix: str
+
+
 class Candidates(NamedTuple):
     """The tags of some words, and what else the lexicon knows of each word."""
 
@@ -56,43 +68,53 @@ class Candidates(NamedTuple):
     suffixes: list[str]  # what follows the stem of that lemma
 
 
+class Forms:
+    """What follows from the spelling of some analyses. The lexicons of all the folds share it.
+
+    :ivar new_suffixes: for each stem, what follows it in the lemmas.
+    """
+
+    def __init__(self, analyses: Iterable[Analysis]) -> None:
+        self.of_analysis = {analysis: Form.of(*analysis[:2]) for analysis in analyses}
+        self.new_suffixes: dict[str, list[str]] = defaultdict(list)
+        for lemma in dict.fromkeys(form.lemma for form in self.of_analysis.values()):
+            shortest = max(len(lemma) - _LONGEST_NEW_SUFFIX, _SHORTEST_STEM)
+            for size in range(shortest, len(lemma) + 1):
+                self.new_suffixes[lemma[:size]].append(lemma[size:])
+
+
 class ReadingLexicon:
     """The readings that were counted in a text.
 
     :param counts: how often each analysis occurred, the commonest first.
-    :param edits: the edit of each analysis.
+    :param forms: of these analyses, and perhaps of others.
     """
 
-    def __init__(
-        self, tagset: Tagset, counts: Mapping[Analysis, int], edits: Mapping[Analysis, Edit]
-    ) -> None:
-        self.tagset = tagset
-        self.tags_of_word: dict[str, Counts] = {}
-        self.tags_in_any_case: dict[str, Counts] = {}
-        self.lemmas_of_word: dict[str, dict[str, None]] = {}  # by the word in lower case
+    def __init__(self, tagset: Tagset, counts: Mapping[Analysis, int], forms: Forms) -> None:
+        self.tagset, self._new_suffixes = tagset, forms.new_suffixes
+        self.tags_of_word: dict[str, Counts] = defaultdict(dict)
+        self.tags_in_any_case: dict[str, Counts] = defaultdict(dict)
+        self.lemmas_of_word: dict[str, tuple[str, ...]] = {}  # by the word in lower case
         self.lemma_of: dict[tuple[str, int], str] = {}  # by the word and its tag
         # These count each analysis once, since a new word is more like a rare one.
-        self.classes_of_lemma: dict[str, Counts] = {}  # by the lemma in lower case
-        self.lemma_counts: dict[str, int] = {}  # by the lemma as it is written
+        self.classes_of_lemma: dict[str, Counts] = defaultdict(dict)  # by the lemma in lower case
+        self.lemma_counts = Counter(lemma for _, lemma, _ in counts)  # as they are written
         self.tags_of_edit: dict[tuple[str, str], dict[int, Counts]] = {}  # then by the word class
-        self.prefixes = Counter[tuple[str, str]]()
-        for analysis, count in counts.items():
-            word, lemma, tag = analysis
-            lower, edit, word_class = folded(word), edits[analysis], tagset.classes[tag]
-            _add(self.tags_of_word.setdefault(word, {}), tag, count)
-            _add(self.tags_in_any_case.setdefault(lower, {}), tag, count)
-            _add(self.classes_of_lemma.setdefault(folded(lemma), {}), word_class, 1)
-            _add(self.tags_of_edit.setdefault(edit[2:], {}).setdefault(word_class, {}), tag, 1)
-            self.lemma_counts[lemma] = self.lemma_counts.get(lemma, 0) + 1
-            self.lemmas_of_word.setdefault(lower, {})[lemma] = None
+        found = [*map(forms.of_analysis.__getitem__, counts)]
+        self.prefixes = Counter(form.prefixes for form in found if form.prefixes)
+        for ((word, lemma, tag), count), form in zip(counts.items(), found, strict=True):
+            _add(self.tags_of_word[word], tag, count)
+            _add(self.tags_in_any_case[form.word], tag, count)
+            _add(self.classes_of_lemma[form.lemma], tagset.classes[tag], 1)
             self.lemma_of.setdefault((word, tag), lemma)
-            if edit.prefix or edit.new_prefix:
-                self.prefixes[edit[:2]] += 1
-        self._new_suffixes: dict[str, list[str]] = defaultdict(list)  # of the lemmas, by stem
-        for lemma in self.classes_of_lemma:
-            shortest = max(len(lemma) - _LONGEST_NEW_SUFFIX, _SHORTEST_STEM)
-            for size in range(shortest, len(lemma) + 1):
-                self._new_suffixes[lemma[:size]].append(lemma[size:])
+            if lemma not in (lemmas := self.lemmas_of_word.get(form.word, ())):
+                self.lemmas_of_word[form.word] = *lemmas, lemma
+        edits = Counter((form.suffixes, tag) for form, (_, _, tag) in zip(found, counts, strict=True))
+        for (edit, tag), count in edits.items():
+            self.tags_of_edit.setdefault(edit, {}).setdefault(tagset.classes[tag], {})[tag] = count
+        self.relatives = Memo(self._relatives, most=MOST_REMEMBERED)
+        self._sources_of = Memo(self._sources, most=MOST_REMEMBERED)
+        self._spellings: dict[str, Attributes] = {}
         self.suffixes = {suffix for suffix, _ in self.tags_of_edit}
         self.words = Lexicon.of_table(self._table())
         self._clues = self.words.guesser.estimates(prior_words=2, per_tag=1)
@@ -110,13 +132,21 @@ class ReadingLexicon:
         """Finds the attributes of a word's spelling, as for the weighted tagger."""
         return AttributeExtractor(self.words)
 
-    def relatives(self, word: str) -> list[Relative]:
+    def spellings(self, words: Sequence[str]) -> Attributes:
+        """The attributes of each word's spelling, which are remembered for the next time."""
+        if len(known := self._spellings) > MOST_REMEMBERED:
+            known = self._spellings = {}  # not emptied, because another thread may be reading it
+        if new := [word for word in words if word not in known]:
+            known.update(zip(new, self.extractor.attributes(new), strict=False))
+        return np.array([*map(known.__getitem__, words)])
+
+    def _relatives(self, word: str) -> list[Relative]:
         """The known lemmas that a known edit makes of a word in lower case, the nearest first."""
         found = []
         for size in range(len(word), max(len(word) - LONGEST_SUFFIX, _SHORTEST_STEM) - 1, -1):
             if (suffix := word[size:]) in self.suffixes:
                 for new_suffix in self._new_suffixes.get(stem := word[:size], ()):
-                    if (suffix, new_suffix) in self.tags_of_edit:
+                    if (suffix, new_suffix) in self.tags_of_edit and stem + new_suffix in self.classes_of_lemma:
                         found.append(Relative(stem + new_suffix, suffix, new_suffix))
         return found
 
@@ -126,16 +156,16 @@ class ReadingLexicon:
                 return tags
         return None
 
-    def _sources(self, word: str, count: int) -> tuple[list[tuple[int, float, Counts]], str, str]:
-        """Each count of tags that bears on a word, with its source and weight; and its lemma."""
+    def _sources(self, word: str) -> _Sources:
         lower, lemma, suffix = folded(word), "", ""
+        count = sum(self.tags_of_word[word].values()) if word in self.tags_of_word else 0
         found = [(ranking.WORD, 1.0, self.tags_of_word[word])] if count else []
         if tags := self.tags_in_any_case.get(lower):
             found.append((ranking.ANY_CASE, 1.0, tags))
-            lemma = next(iter(self.lemmas_of_word[lower]))
+            lemma = self.lemmas_of_word[lower][0]
         if count >= COMMON:
-            return found, lemma, suffix
-        for relative in self.relatives(lower):
+            return _Sources(found, count, NO_CLUE, lemma, suffix)
+        for relative in self.relatives[lower]:
             by_class = self.tags_of_edit[relative[1:]]
             for word_class, forms in self.classes_of_lemma[relative.lemma].items():
                 if tags := by_class.get(word_class):
@@ -145,16 +175,14 @@ class ReadingLexicon:
                     lemma, suffix = lemma or relative.lemma, suffix or f"-{relative.suffix}"
         if tags := self._head(lower):
             found.append((ranking.HEAD, 1.0, tags))
-        return found, lemma, suffix
+        return _Sources(found, count, self.words.guesser.clue(word), lemma, suffix)
 
     def candidates(
         self, words: Sequence[str], offered: Sequence[Sequence[int]], tag_count: int
     ) -> Candidates:
         """The likeliest tags of each word, or else those that an analyser `offered` for it."""
-        counts = [sum(self.tags_of_word.get(word, {}).values()) for word in words]
-        found, lemmas, suffixes = zip(*map(self._sources, words, counts), strict=True)
-        clue = self.words.guesser.clue
-        clues = [NO_CLUE if n >= COMMON else clue(w) for w, n in zip(words, counts, strict=True)]
+        known = map(self._sources_of.__getitem__, words)
+        found, counts, clues, lemmas, suffixes = zip(*known, strict=True)
         evidence = _evidence(found, np.array(counts), np.array(clues))
         offsets = offsets_of(map(len, offered))
         room = MOST_TAGS * len(words) + offsets[-1]

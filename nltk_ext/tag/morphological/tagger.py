@@ -26,12 +26,11 @@ from nltk_ext.tag.morphological.crf import BEAM, NO_GOLD, Text, Trellis, Weights
 from nltk_ext.tag.morphological.explanation import explain
 from nltk_ext.tag.morphological.features import Batch, Word, read_batch, spelling
 from nltk_ext.tag.morphological.lemmas import LemmaCandidates
-from nltk_ext.tag.morphological.lexicon import ReadingLexicon
+from nltk_ext.tag.morphological.lexicon import MOST_REMEMBERED, Forms, ReadingLexicon
 from nltk_ext.tag.morphological.tagset import Analysis, Tagset
 from nltk_ext.tag.morphological.training import (
     MOST_BITS,
     Treebank,
-    edits_of_analyses,
     learn_weights,
 )
 from nltk_ext.tag.passing import PassingTagger, mark_tentative
@@ -64,9 +63,10 @@ class MorphologicalTagger(PassingTagger):
     ) -> None:
         super().__init__(**passing)
         self._counts, (self._tag_weights, self._lemma_weights) = counts, weights
-        self._lexicon = ReadingLexicon(Tagset(tags, counts), counts, edits_of_analyses())
+        self._lexicon = ReadingLexicon(Tagset(tags, counts), counts, Forms(counts))
         self._lemmas = LemmaCandidates(self._lexicon)
         self._analyser = _as_analyser(analyser)
+        self._known: dict[tuple[str, int], Reading] = {}  # for a word and its tag
 
     @classmethod
     def train(
@@ -181,7 +181,8 @@ class MorphologicalTagger(PassingTagger):
         )
         cohorts = iter([cohort[pair] for pair in zip(chain(*sentences), allowed, strict=True)])
         tagged = self.tag_sents([*islice(cohorts, len(words))] for words in sentences)
-        return [tag for _, tag in chain(*tagged)]
+        pairs = zip(chain(*tagged), allowed, strict=True)
+        return [tag if tag in tags or not tags else tags[0] for (_, tag), tags in pairs]
 
     def accuracy(self, gold: Iterable[Iterable[tuple[Word, Any]]]) -> float:
         """The share of words whose tags are all right. `gold` may have readings or joined tags."""
@@ -224,23 +225,29 @@ class MorphologicalTagger(PassingTagger):
         batch = self._batch(sentences)
         cells, of_tokens = np.unique(_best_cells(batch.text, self._tag_weights), return_inverse=True)
         words = batch.text.starts.searchsorted(cells, "right") - 1
-        found: list[Any] = []
-        new = {}  # the words that training never had with their tag, by their place in `found`
-        for i, tag in zip(words.tolist(), batch.text.tags[cells].tolist(), strict=True):
-            word = spelling(batch.words[i])
-            if offer := batch.offers[i]:
-                found.append(self._offered(offer[tag], word, tag))
-            elif (lemma := self._lexicon.lemma_of.get((word, tag))) is not None:
-                found.append(Reading(lemma, batch.tags[tag]))
-            else:
-                new[len(found)] = word, tag
-                found.append(None)
-        if new:
-            text, lemmas = self._lemmas.read([*new.values()])
+        pairs = [*zip(words.tolist(), batch.text.tags[cells].tolist(), strict=True)]
+        spellings, offers = [*map(spelling, batch.words)], batch.offers
+        known = self._with_lemmas([(spellings[i], tag) for i, tag in pairs if not offers[i]])
+        found = [
+            self._offered(offers[i][tag], spellings[i], tag) if offers[i] else known[spellings[i], tag]
+            for i, tag in pairs
+        ]
+        return [*map(found.__getitem__, of_tokens.tolist())]
+
+    def _with_lemmas(self, pairs: list[tuple[str, int]]) -> dict[tuple[str, int], Reading]:
+        """A dict with the reading of each (word, tag) pair, and of those from earlier calls."""
+        if len(known := self._known) > MOST_REMEMBERED:
+            known = self._known = {}  # not emptied, because another thread may be reading it
+        lemmas: dict[tuple[str, int], Any] = {
+            pair: self._lexicon.lemma_of.get(pair) for pair in pairs if pair not in known
+        }
+        if unseen := [pair for pair, lemma in lemmas.items() if lemma is None]:
+            text, candidates = self._lemmas.read(unseen)
             chosen = _best_cells(text, self._lemma_weights).tolist()
-            for (i, (_, tag)), cell in zip(new.items(), chosen, strict=True):
-                found[i] = Reading(lemmas[cell], batch.tags[tag])
-        return [found[i] for i in of_tokens.tolist()]
+            lemmas.update(zip(unseen, map(candidates.__getitem__, chosen), strict=True))
+        tags = self._lexicon.tagset.tags
+        known.update({pair: Reading(lemma, tags[pair[1]]) for pair, lemma in lemmas.items()})
+        return known
 
     def _with_backoff(self, words: list[Word], readings: list[Reading]) -> list[Reading]:
         """The readings, with the tags of a backoff where it has answered."""
@@ -326,10 +333,10 @@ def _with_offers(sentences: Sequence[Sequence[Word]], analyser: Lexicon | None) 
 
 def _check_offers(sentences: Sequence[Sequence[Word]], tagset: Tagset) -> None:
     """Refuse an analyser with another tagset, since the choice among its readings would be blind."""
-    cohorts = [w for w in chain(*sentences) if isinstance(w, Cohort) and len(w.readings) > 1]
+    cohorts = [w for w in chain(*sentences) if isinstance(w, Cohort)]
     known = tagset.part_ids.keys()
     foreign = [c for c in cohorts if all(known.isdisjoint(r.tags) for r in c.readings)]
-    if 2 * len(foreign) > len(cohorts):
+    if 2 * len(foreign) > len(cohorts) and any(len(c.readings) > 1 for c in foreign):
         raise InvalidValueError(
             f"the analyser has other tags than the training text, such as "
             f"{joined_tags(foreign[0].readings[0])!r} beside {' '.join(tagset.tags[0])!r}; "

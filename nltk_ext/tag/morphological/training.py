@@ -15,16 +15,14 @@ from nltk_ext.cg import Cohort, Reading
 from nltk_ext.core.arrays import Ints, gather_rows, offsets_of
 from nltk_ext.core.checks import check_iterable
 from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
-from nltk_ext.core.memo import Memo
 from nltk_ext.core.progress import progress_bar
 from nltk_ext.lexicon.table import Tags
 from nltk_ext.lexicon.treebank import EMPTY
 from nltk_ext.tag.morphological import crf
 from nltk_ext.tag.morphological.crf import PART_OF_SPEECH, Learner, Text, Trellis, Weights
-from nltk_ext.tag.morphological.edits import Edit, edit_between, folded
 from nltk_ext.tag.morphological.features import Batch, Word, read_batch, spelling
 from nltk_ext.tag.morphological.lemmas import LemmaCandidates
-from nltk_ext.tag.morphological.lexicon import ReadingLexicon
+from nltk_ext.tag.morphological.lexicon import Forms, ReadingLexicon
 from nltk_ext.tag.morphological.tagset import Analysis, Tagset
 
 FOLDS = 10
@@ -46,7 +44,7 @@ class Schedule(NamedTuple):
     weights_per_token: int
 
 
-FOR_TAGS = Schedule(rate=0.07, first_square=1.0, margin=1.0, weights_per_token=128)
+FOR_TAGS = Schedule(rate=0.04, first_square=1.0, margin=1.0, weights_per_token=128)
 FOR_LEMMAS = Schedule(rate=0.15, first_square=1.0, margin=1.0, weights_per_token=64)
 
 
@@ -93,11 +91,6 @@ def _checked_pairs(sentence: Any) -> Iterator[tuple[Word, Reading]]:
                 raise InvalidTypeError(f"{_DEMAND}, each with a tag, but found {describe(pair)}")
 
 
-def edits_of_analyses() -> Memo[Analysis, Edit]:
-    """Finds the edit of an analysis when it is first asked for."""
-    return Memo(lambda analysis: edit_between(folded(analysis[0]), folded(analysis[1])))
-
-
 class _Examples(NamedTuple):
     text: Text
     gold: Ints  # each token's right cell
@@ -132,15 +125,16 @@ def _folds(
 
     A fold is a run of sentences, since new text will not share the training text's topics either.
     """
-    counts, edits, size = treebank.counts(), edits_of_analyses(), len(treebank.words)
+    counts, size = treebank.counts(), len(treebank.words)
+    forms = Forms(counts)
     if sum(counts.values()) < _TOO_FEW or size < FOLDS:
-        yield ReadingLexicon(tagset, counts, edits), treebank.words, [*chain(*treebank.analyses)]
+        yield ReadingLexicon(tagset, counts, forms), treebank.words, [*chain(*treebank.analyses)]
         return
     for start, end in pairwise(size * fold // FOLDS for fold in range(FOLDS + 1)):
         analyses = [*chain(*treebank.analyses[start:end])]
         own = Counter(analyses)
         others = {key: left for key, n in counts.items() if (left := n - own.get(key, 0))}
-        yield ReadingLexicon(tagset, others, edits), treebank.words[start:end], analyses
+        yield ReadingLexicon(tagset, others, forms), treebank.words[start:end], analyses
 
 
 def _nearest_cells(batch: Batch, tags: Ints) -> Ints:
