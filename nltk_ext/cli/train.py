@@ -181,7 +181,9 @@ def classifier(
 @train.command(cls=ModelCommand)
 @_basics(TAGGER)
 @_options(_TAGGER_OPTIONS | _ORDER_OPTION)
-@click.option("--seed", type=click.IntRange(0), help="weighted, morphological: for the sentences' order.")
+@click.option(
+    "--seed", type=click.IntRange(0), help="weighted, morphological: for the sentences' order."
+)
 @click.option("--analyser", metavar="FILE", help="morphological: an analyser's output, as cohorts.")
 @click.option("--grammar", metavar="FILE", help="constraint: CG-3 rules to extend.")
 @click.option(

@@ -1,7 +1,13 @@
 """Getting NLTK's corpora, reading them and users' files, and exploring tagged text."""
 
 from nltk_ext.corpus.install.installing import DEFAULT_CORPORA, install_corpora, is_installed
-from nltk_ext.corpus.reading import read_labeled, read_readings, read_sents, read_tagged_sents, read_texts
+from nltk_ext.corpus.reading import (
+    read_labeled,
+    read_readings,
+    read_sents,
+    read_tagged_sents,
+    read_texts,
+)
 
 # The statistics bring the lexicon and the rule engine, which reading does not need.
 lazy from nltk_ext.corpus.statistics.ngrams import ngram_sparsity

@@ -1,6 +1,5 @@
 """The report on a tagger of whole readings, with the scores of the CoNLL 2018 shared task."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from nltk_ext.core.memo import Memo
 from nltk_ext.core.table import Figures, Table
 from nltk_ext.evaluate.partition import Keys
-from nltk_ext.evaluate.tagging import TaggedSents, TaggerReport, Tagging, tag_all, tagger_report
+from nltk_ext.evaluate.tagging import TaggerReport, Tagging, tag_all, tagger_report
 lazy from nltk_ext.cg import Reading
 lazy from nltk_ext.lexicon.treebank import EMPTY, Annotation, has_readings, joined_tags
 
@@ -79,7 +78,9 @@ def tag_or_read_all(tagger: Any, tagged_sents: list[Any], known: Any) -> Tagging
     return tagging._replace(predicted=[reading for found in read(sentences) for reading in found])
 
 
-def tagger_or_morphology_report(sents: list[Any], tagging: Tagging, groups: Keys | None) -> TaggerReport:
+def tagger_or_morphology_report(
+    sents: list[Any], tagging: Tagging, groups: Keys | None
+) -> TaggerReport:
     """The report that suits the gold standard."""
     if not any(map(has_readings, sents)):
         return tagger_report(sents, tagging, groups)

@@ -33,7 +33,9 @@ def test_the_reader_gives_back_the_readings():
 
 
 def test_tag_fills_four_fields_and_keeps_the_rest():
-    given = rows("# a comment", "1-2 both", "1 zuzukis old X x A=b 2 amod", "2 wawakon _ _ _ _ 0 root")
+    given = rows(
+        "# a comment", "1-2 both", "1 zuzukis old X x A=b 2 amod", "2 wawakon _ _ _ _ 0 root"
+    )
     filled = "1 zuzukis zuzuki ADJ A Case=Gen 2 amod", "2 wawakon wawaka NOUN N Case=Gen 0 root"
     assert run("tag -m m", given + "\n") == rows("# a comment", "1-2 both", *filled) + "\n"
     assert "2\twawakon\twawaka\tNOUN\tN\tCase=Acc\t" in run("tag -m m 'zuzukim wawakon.'")

@@ -20,9 +20,16 @@ def sentences(count, seed=0, stems=300):
     adjectives, nouns, verbs = ([stem() for _ in range(stems)] for _ in range(3))
 
     def phrase():
-        case, adjective, noun = rng.choice([*NOUN_ENDINGS]), rng.choice(adjectives), rng.choice(nouns)
+        case, adjective, noun = (
+            rng.choice([*NOUN_ENDINGS]),
+            rng.choice(adjectives),
+            rng.choice(nouns),
+        )
         return [
-            (adjective + ADJECTIVE_ENDINGS[case], Reading(f"{adjective}i", f"ADJ Case={case} XPOS=A")),
+            (
+                adjective + ADJECTIVE_ENDINGS[case],
+                Reading(f"{adjective}i", f"ADJ Case={case} XPOS=A"),
+            ),
             (noun + NOUN_ENDINGS[case], Reading(f"{noun}a", f"NOUN Case={case} XPOS=N")),
         ]
 

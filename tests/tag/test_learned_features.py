@@ -16,7 +16,10 @@ from tests.helpers.vislcg3 import run_vislcg3
 
 
 def text(after_the, after_we):
-    return 50 * [[("the", "D"), ("x", after_the), (".", ".")], [("we", "P"), ("x", after_we), (".", ".")]]
+    return 50 * [
+        [("the", "D"), ("x", after_the), (".", ".")],
+        [("we", "P"), ("x", after_we), (".", ".")],
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +27,9 @@ def inflected():
     return ConstraintTagger.train(sentences(600, stems=40))
 
 
-@pytest.mark.parametrize("tags", [("A Nom", "A"), ("A", "A Nom"), ("Nom", "A Nom"), ("A b", "A b c")])
+@pytest.mark.parametrize(
+    "tags", [("A Nom", "A"), ("A", "A Nom"), ("Nom", "A Nom"), ("A b", "A b c")]
+)
 def test_a_rule_for_a_tag_leaves_the_longer_tags_alone(tags):
     tagger = ConstraintTagger.train(text(*tags))
     for word, tag in zip(("the", "we"), tags, strict=True):
@@ -75,6 +80,11 @@ def test_a_learned_grammar_refuses_a_lexicon_without_marks():
 def test_every_constraint_tagger_gives_readings():
     lexicon = Lexicon({"the": "D", "saw": ['"see" V PAST', '"saw" N']}, unknown=[])
     tagger = ConstraintTagger(lexicon, "REMOVE (V) IF (-1 (D)) ;", backoff=nltk.DefaultTagger("X"))
-    expected = [Reading("new", "X"), Reading("see", "V PAST"), Reading("the", "D"), Reading("saw", "N")]
+    expected = [
+        Reading("new", "X"),
+        Reading("see", "V PAST"),
+        Reading("the", "D"),
+        Reading("saw", "N"),
+    ]
     assert pickle.loads(pickle.dumps(tagger)).readings("new saw the saw".split()) == expected
     assert ConstraintTagger.train(text("N", "V")).readings(["we", "x"])[1] == Reading("x", "V")

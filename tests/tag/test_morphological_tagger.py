@@ -154,13 +154,15 @@ def test_an_analyser_with_other_tags_is_refused(tagger):
 
 
 def test_it_resolves_what_a_grammar_leaves(tagger):
-    two_stage = ConstraintTagger(analyser, "REMOVE (Case=Gen) IF (1 (\"<.>\")) ;", resolver=tagger)
+    two_stage = ConstraintTagger(analyser, 'REMOVE (Case=Gen) IF (1 ("<.>")) ;', resolver=tagger)
     found = two_stage.readings(["zuzukim", "wawakon", "zuzukis", "wawakon", "."])
     assert found[1] == found[3] == analyser("wawakon")[1]
     assert found[0] == Reading("zuzukim", "?")
 
 
-@pytest.mark.parametrize("sents", [[], [[]], "text", [["word"]], [[("a", Reading("a"))]], [[(1, "N")]]])
+@pytest.mark.parametrize(
+    "sents", [[], [[]], "text", [["word"]], [[("a", Reading("a"))]], [[(1, "N")]]]
+)
 def test_bad_training_data_is_refused(sents):
     with pytest.raises(NltkExtError):
         MorphologicalTagger.train(sents)
@@ -192,6 +194,10 @@ def test_the_scores_are_those_of_the_shared_task():
 
 
 def test_hungarian(shared):
-    train, dev = (read_readings(shared / f"treebanks/hu_szeged-ud-{p}.conllu.xz") for p in ("train", "dev"))
+    train, dev = (
+        read_readings(shared / f"treebanks/hu_szeged-ud-{p}.conllu.xz") for p in ("train", "dev")
+    )
     fields = evaluate(MorphologicalTagger.train(train), dev).fields
-    assert (fields["UPOS"] > 0.945, fields["FEATS"] > 0.915, fields["Lemmas"] > 0.945) == (True,) * 3
+    assert (fields["UPOS"] > 0.945, fields["FEATS"] > 0.915, fields["Lemmas"] > 0.945) == (
+        True,
+    ) * 3

@@ -91,9 +91,7 @@ class TagWriter:
             result = getattr(self, f"_as_{self._layout}")(passage, [sent])
             tokens = tokens_for(sent.source, sent.words) if sent.readings else sent.words
             yield from (
-                [*steps(self._tagger, tokens), "# Result", *result, ""]
-                if sent.words
-                else result
+                [*steps(self._tagger, tokens), "# Result", *result, ""] if sent.words else result
             )
 
     def _as_tagged(self, passage: Passage, sents: list[TaggedSentence]) -> list[str]:
@@ -115,7 +113,9 @@ class TagWriter:
             "tags": [*chain.from_iterable(sent.tags for sent in sents)],
         }
         if hasattr(self._tagger, "lemmatize"):
-            readings = [r for sent in sents for r in sent.readings or self._tagger.readings(sent.words)]
+            readings = [
+                r for sent in sents for r in sent.readings or self._tagger.readings(sent.words)
+            ]
             answers["lemmas"] = [reading.lemma for reading in readings]
             answers["readings"] = [" ".join(reading.tags) for reading in readings]
         if passage.row is not None:
@@ -153,7 +153,12 @@ class TagWriter:
         assert self._conllu
         for sent in sents:
             yield from self._conllu.lines(
-                sent.source, sent.words, sent.originals, sent.tags, passage.comments(), sent.readings
+                sent.source,
+                sent.words,
+                sent.originals,
+                sent.tags,
+                passage.comments(),
+                sent.readings,
             )
 
 

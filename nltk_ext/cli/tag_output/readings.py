@@ -19,7 +19,9 @@ def tokens_for(source: RawSentence, words: list[str]) -> list[Any]:
     return [*map(Cohort, words, (cohort.readings for cohort in cohorts))] if cohorts else words
 
 
-def resolved(source: RawSentence, originals: list[str], readings: list[Reading]) -> Iterator[Cohort]:
+def resolved(
+    source: RawSentence, originals: list[str], readings: list[Reading]
+) -> Iterator[Cohort]:
     """Each cohort with only the reading that was chosen."""
     return map(Cohort.with_readings, cohorts_of(source) or map(Cohort, originals), zip(readings))
 

@@ -66,7 +66,7 @@ def conllu_sents(file: TextFile, tag_field: str | None) -> Iterator[ListedSenten
 
 
 def _readings(rows: list[list[str]], fields: tuple[str, ...]) -> list[Any]:
-    """Each row's lemma, tags and features as a `Reading`; None if it has neither of the last two."""
+    """Each row's lemma, tags and features as a `Reading`; None if it has only a lemma."""
     places = [fields.index(name) if name in fields else None for name in FIELDS[2:6]]
     cells = ([NO_TAG if i is None else row[i] or NO_TAG for i in places] for row in rows)
     return [None if {*own[1:]} == {NO_TAG} else Annotation(*own).reading() for own in cells]

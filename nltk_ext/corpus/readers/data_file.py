@@ -197,7 +197,11 @@ class DataFile:
             choice = "; choose a column with --tag-column" * (format in ("columns", "jsonl"))
             raise file.error(None, f"it has one tagset, so {tagset} is no choice{choice}")
         else:
-            if format == "columns" and learned not in ("", WHOLE_READINGS) and learned.upper() not in FIELDS:
+            if (
+                format == "columns"
+                and learned not in ("", WHOLE_READINGS)
+                and learned.upper() not in FIELDS
+            ):
                 self._tag_column = self._tag_column or learned
             self.tag_field = self._tag_column
             sents = self._listed_sents(format or "", wants_tags=True)
@@ -250,7 +254,9 @@ class DataFile:
             case "conllu":
                 yield from conllu_sents(file, None)
             case "cohorts":
-                yield from cohort_sents(file, wants_tags, self.options.learned_column == WHOLE_READINGS)
+                yield from cohort_sents(
+                    file, wants_tags, self.options.learned_column == WHOLE_READINGS
+                )
             case "columns":
                 yield from column_sents(file, self._tag_column, self.options.columns, wants_tags)
             case "jsonl":

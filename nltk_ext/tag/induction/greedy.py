@@ -94,7 +94,10 @@ def _greedy_rules(
     To search for the single best rule each time would be slow. So each pass takes all the rules
     that gain as much as a threshold, and the threshold then falls.
     """
-    threshold, gains = float(sum(len(g.readings) for g in groups.values())), np.empty((2, _GRADE_COUNT))
+    threshold, gains = (
+        float(sum(len(g.readings) for g in groups.values())),
+        np.empty((2, _GRADE_COUNT)),
+    )
     chosen = np.empty((2 * max(len(g.last_gains) for g in groups.values()), 3), np.int64)
     while threshold > LEAST_GAIN:
         threshold = max(threshold * _THRESHOLD_DECAY, LEAST_GAIN)
@@ -118,7 +121,11 @@ def _remove_unlikely(
 
 
 def _groups(
-    templates: list[Template], values: dict[Feature, Ints], readings: Ints, competitors: Ints, least: float
+    templates: list[Template],
+    values: dict[Feature, Ints],
+    readings: Ints,
+    competitors: Ints,
+    least: float,
 ) -> Iterator[tuple[Template, Groups]]:
     """The groups of each template. `values` and `competitors` are given for each of `readings`.
 

@@ -37,7 +37,7 @@ def learn_grammar(text: TaggedText, caution: float, given: Grammar) -> Grammar:
 
 
 def default_caution(text: TaggedText) -> float:
-    """Tags with features give a word several times as many wrong readings to trade for a right one."""
+    """It is higher for tags with features, which give a word far more wrong readings."""
     return 100 if has_features(text) else 25
 
 

@@ -72,7 +72,9 @@ class RuleWriter:
         elif rule.action != REMOVE and rule.grade:
             target.append(f"(<P>={GRADES[rule.grade]}>)")
         tests = [
-            _TESTS[kind].format(offset, name, 2 * offset, sets.get(Feature("sure", offset)), name.lstrip("$"))
+            _TESTS[kind].format(
+                offset, name, 2 * offset, sets.get(Feature("sure", offset)), name.lstrip("$")
+            )
             for (kind, offset, _), name in sets.items()
         ]
         action = "REMOVE" if rule.action == REMOVE else "SELECT"

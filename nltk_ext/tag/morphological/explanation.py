@@ -59,7 +59,10 @@ def _terms(
     def total(features: Ints) -> float:
         return math.fsum(weights[features % len(weights)].tolist())
 
-    yield "the lexicon's evidence", float(text.priors[cell]) + total(text.evidence[cell].astype(int))
+    yield (
+        "the lexicon's evidence",
+        float(text.priors[cell]) + total(text.evidence[cell].astype(int)),
+    )
     parts = text.parts[tag][text.parts[tag] != NO_PART]
     for tests, feature in zip(OF_WORDS.tests, text.features[i].tolist(), strict=True):
         found = (f"({by} {name} {_value(lexicon, batch, i + by, name)})" for by, name in tests)
@@ -103,7 +106,9 @@ def _value(lexicon: ReadingLexicon, batch: Batch, i: int, attribute: str) -> str
         case "length":
             return str(len(word))
         case "likeliest" | "class":
-            return " ".join(batch.tags[tags[counts.argmax()]][: 1 if attribute == "class" else None])
+            return " ".join(
+                batch.tags[tags[counts.argmax()]][: 1 if attribute == "class" else None]
+            )
         case "readings":
             return f"its {np.count_nonzero(counts >= MAIN_READING * counts.max())} main ones"
     texts = dict(zip(SPELLING, lexicon.extractor.spelling(word), strict=True))

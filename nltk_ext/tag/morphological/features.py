@@ -113,7 +113,7 @@ def hashed(texts: Iterable[str]) -> Ints:
 
 def count_bins(counts: Any) -> Ints:
     """0, 1 and 2 for those counts, and then ever wider bins."""
-    return _BINS.searchsorted(counts, "right")
+    return _BINS.searchsorted(np.asarray(counts), "right")
 
 
 def read_batch(lexicon: ReadingLexicon, sentences: Sequence[Sequence[Word]]) -> Batch:

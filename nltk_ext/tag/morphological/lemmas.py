@@ -136,7 +136,9 @@ class LemmaCandidates:
         attributes |= dict(zip(ATTRIBUTES, spelt.T, strict=True))
         ends = np.array([option[0][:-4:-1] for option in options], "U3")
         letters = ends.view(np.uint32).reshape(-1, 3).astype(np.int64)
-        stems = np.array([lemma[: max(len(lemma) - len(new), 1)] for lemma, _, _, new in options], "U23")
+        stems = np.array(
+            [lemma[: max(len(lemma) - len(new), 1)] for lemma, _, _, new in options], "U23"
+        )
         first, last = (self._words.searchsorted(s) for s in (stems, stems + "\U0010ffff"))
         attributes |= {
             "edit": hashed([f"{option[2]} {option[3]}" for option in options]),

@@ -109,7 +109,9 @@ class ReadingLexicon:
             self.lemma_of.setdefault((word, tag), lemma)
             if lemma not in (lemmas := self.lemmas_of_word.get(form.word, ())):
                 self.lemmas_of_word[form.word] = *lemmas, lemma
-        edits = Counter((form.suffixes, tag) for form, (_, _, tag) in zip(found, counts, strict=True))
+        edits = Counter(
+            (form.suffixes, tag) for form, (_, _, tag) in zip(found, counts, strict=True)
+        )
         for (edit, tag), count in edits.items():
             self.tags_of_edit.setdefault(edit, {}).setdefault(tagset.classes[tag], {})[tag] = count
         self.relatives = Memo(self._relatives, most=MOST_REMEMBERED)
@@ -146,7 +148,10 @@ class ReadingLexicon:
         for size in range(len(word), max(len(word) - LONGEST_SUFFIX, _SHORTEST_STEM) - 1, -1):
             if (suffix := word[size:]) in self.suffixes:
                 for new_suffix in self._new_suffixes.get(stem := word[:size], ()):
-                    if (suffix, new_suffix) in self.tags_of_edit and stem + new_suffix in self.classes_of_lemma:
+                    if (
+                        suffix,
+                        new_suffix,
+                    ) in self.tags_of_edit and stem + new_suffix in self.classes_of_lemma:
                         found.append(Relative(stem + new_suffix, suffix, new_suffix))
         return found
 
@@ -171,7 +176,9 @@ class ReadingLexicon:
                 if tags := by_class.get(word_class):
                     # A long stem is less likely to match by chance.
                     stem = min(len(lower) - len(relative.suffix), 8)
-                    found.append((ranking.LEMMA, (forms * sum(tags.values())) ** 0.5 * 2**stem, tags))
+                    found.append(
+                        (ranking.LEMMA, (forms * sum(tags.values())) ** 0.5 * 2**stem, tags)
+                    )
                     lemma, suffix = lemma or relative.lemma, suffix or f"-{relative.suffix}"
         if tags := self._head(lower):
             found.append((ranking.HEAD, 1.0, tags))

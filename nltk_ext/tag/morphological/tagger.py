@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from nltk.tag.sequential import SequentialBackoffTagger
@@ -128,10 +128,12 @@ class MorphologicalTagger(PassingTagger):
     def readings_sents(self, sentences: Iterable[Iterable[Word]]) -> list[list[Reading]]:
         """`readings` for each sentence, but much faster."""
         found = []
-        for some in batches_of(sentences):
+        for some in batches_of(cast(Any, sentences)):
             checked = [*map(self._checked, some)]
             readings = iter(self._readings(checked) if any(checked) else ())
-            found += [self._with_backoff(words, [*islice(readings, len(words))]) for words in checked]
+            found += [
+                self._with_backoff(words, [*islice(readings, len(words))]) for words in checked
+            ]
         return found
 
     def lemmatize(self, tokens: Iterable[Word]) -> list[str]:
@@ -145,11 +147,17 @@ class MorphologicalTagger(PassingTagger):
         batch = self._batch([words])
         cells, probs = self._posteriors(batch.text)
         return [
-            {self._name(batch, word, row[b]): float(p[b]) for b in np.argsort(-p) if row[b] != NO_GOLD}
+            {
+                self._name(batch, word, row[b]): float(p[b])
+                for b in np.argsort(-p)
+                if row[b] != NO_GOLD
+            }
             for word, row, p in zip(batch.text.words, cells, probs, strict=True)
         ]
 
-    def explain(self, tokens: Iterable[Word], index: int, against: str | None = None) -> Table[Vote]:
+    def explain(
+        self, tokens: Iterable[Word], index: int, against: str | None = None
+    ) -> Table[Vote]:
         """The features that decided the tag of `tokens[index]`, those that mattered most first.
 
         Each has its weight for the chosen tag and for a rival, while the other words keep their
@@ -174,7 +182,8 @@ class MorphologicalTagger(PassingTagger):
     def choose_among(self, sentences: list[list[str]], allowed: Sequence[Tags]) -> list[str]:
         """The best tags that give each token one of its `allowed` ones, as one flat list.
 
-        :param allowed: a tuple of tags for each token of all the sentences. An empty one allows any.
+        :param allowed: a tuple of tags for each token of all the sentences. An empty one allows
+            any tag.
         """
         cohort: Memo[tuple[str, Tags], Cohort] = Memo(
             lambda pair: Cohort(pair[0], [Reading(pair[0], tag) for tag in pair[1]])
@@ -186,7 +195,7 @@ class MorphologicalTagger(PassingTagger):
 
     def accuracy(self, gold: Iterable[Iterable[tuple[Word, Any]]]) -> float:
         """The share of words whose tags are all right. `gold` may have readings or joined tags."""
-        return float(super().accuracy(list(with_joined_tags(gold))))
+        return float(super().accuracy(list(with_joined_tags(gold))))  # type: ignore[no-untyped-call]
 
     def _checked(self, tokens: Iterable[Word]) -> list[Word]:
         check_iterable(tokens, "a sentence must be a list of words", but_not=str | bytes)
@@ -210,7 +219,7 @@ class MorphologicalTagger(PassingTagger):
         return cells, np.minimum(probs, 1)
 
     def _offered(self, readings: list[Reading], word: Word, tag: int) -> Reading:
-        """Of an analyser's readings with one tag, that with the word's own or the best-known lemma."""
+        """Of an analyser's readings with one tag, the one whose lemma training knows best."""
         own, counts = self._lexicon.lemma_of.get((spelling(word), tag)), self._lexicon.lemma_counts
         return max(readings, key=lambda r: (r.lemma == own, counts.get(r.lemma, 0)))
 
@@ -223,13 +232,17 @@ class MorphologicalTagger(PassingTagger):
     def _readings(self, sentences: list[list[Word]]) -> list[Reading]:
         """The three stages: the lexicon's candidates, the best tags, and a lemma for each."""
         batch = self._batch(sentences)
-        cells, of_tokens = np.unique(_best_cells(batch.text, self._tag_weights), return_inverse=True)
+        cells, of_tokens = np.unique(
+            _best_cells(batch.text, self._tag_weights), return_inverse=True
+        )
         words = batch.text.starts.searchsorted(cells, "right") - 1
         pairs = [*zip(words.tolist(), batch.text.tags[cells].tolist(), strict=True)]
         spellings, offers = [*map(spelling, batch.words)], batch.offers
         known = self._with_lemmas([(spellings[i], tag) for i, tag in pairs if not offers[i]])
         found = [
-            self._offered(offers[i][tag], spellings[i], tag) if offers[i] else known[spellings[i], tag]
+            self._offered(offers[i][tag], spellings[i], tag)
+            if offers[i]
+            else known[spellings[i], tag]
             for i, tag in pairs
         ]
         return [*map(found.__getitem__, of_tokens.tolist())]
@@ -332,7 +345,7 @@ def _with_offers(sentences: Sequence[Sequence[Word]], analyser: Lexicon | None) 
 
 
 def _check_offers(sentences: Sequence[Sequence[Word]], tagset: Tagset) -> None:
-    """Refuse an analyser with another tagset, since the choice among its readings would be blind."""
+    """Refuse an analyser with another tagset, since a choice among its readings would be blind."""
     cohorts = [w for w in chain(*sentences) if isinstance(w, Cohort)]
     known = tagset.part_ids.keys()
     foreign = [c for c in cohorts if all(known.isdisjoint(r.tags) for r in c.readings)]
@@ -345,7 +358,7 @@ def _check_offers(sentences: Sequence[Sequence[Word]], tagset: Tagset) -> None:
 
 
 def _sparse(weights: Weights) -> tuple[int, Any, Weights]:
-    """The base-2 logarithm of their number, the places of those that are not 0, and their values."""
+    """The log2 of their number, the places of those that are not 0, and their values."""
     places = np.flatnonzero(weights).astype(np.uint32)
     return len(weights).bit_length() - 1, places, weights[places]
 
@@ -354,7 +367,9 @@ def _dense(bits: int, places: Any, values: Any) -> Weights:
     if type(bits) is not int or not 0 <= bits <= MOST_BITS:
         raise InvalidValueError(f"a tagger cannot have 2 to the power {bits!r} weights")
     checked_array(places, "the weights' places", (None,), np.uint32, 0, (1 << bits) - 1)
-    checked_array(values, "the weights", places.shape, np.float32, -_LARGEST_WEIGHT, _LARGEST_WEIGHT)
+    checked_array(
+        values, "the weights", places.shape, np.float32, -_LARGEST_WEIGHT, _LARGEST_WEIGHT
+    )
     weights = np.zeros(1 << bits, np.float32)
     weights[places] = values
     return weights

@@ -32,7 +32,7 @@ _DEMAND = "expected sentences of (word, Reading) pairs"
 _TOO_FEW = 1000  # tokens; a fold of so few would have little in common with the others
 _SHORTEST_EPOCH = 50  # sentences; a shorter text is repeated, or the weights would not settle
 _SENTENCES_AT_A_TIME = 256  # Ctrl-C is noticed only between calls of a kernel
-_NEGLIGIBLE = 0.005  # smaller weights are dropped after training
+_NEGLIGIBLE = 0.01  # smaller weights are dropped after training
 
 
 class Schedule(NamedTuple):
@@ -105,7 +105,7 @@ def learn_weights(
     with progress_bar("learning readings", total=FOLDS + 2 * epochs) as bar:
         for lexicon, words, analyses in _folds(treebank, tagset):
             tags = np.array([tag for _, _, tag in analyses])
-            spellings = [[*map(spelling, sentence)] for sentence in words]
+            spellings: list[list[Word]] = [[*map(spelling, sentence)] for sentence in words]
             # The tagger must also learn to do without the analyser, which will not know every word.
             for view in [spellings] if spellings == words else [spellings, words]:
                 batch = read_batch(lexicon, view)
@@ -157,7 +157,9 @@ def _lemma_examples(lexicon: ReadingLexicon, analyses: list[Analysis]) -> list[_
     text, lemmas = LemmaCandidates(lexicon).read([(word, tag) for word, _, tag in new])
     found = {
         i: lemmas.index(lemma, start)
-        for i, ((_, lemma, _), (start, end)) in enumerate(zip(new, pairwise(text.starts.tolist()), strict=True))
+        for i, ((_, lemma, _), (start, end)) in enumerate(
+            zip(new, pairwise(text.starts.tolist()), strict=True)
+        )
         if lemma in lemmas[start:end]
     }
     if not found:
