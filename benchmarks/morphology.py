@@ -3,6 +3,7 @@
 UDPipe 1 is trained and timed too if `ufal.udpipe` is installed, which takes several minutes.
 """
 
+import gc
 import sys
 from functools import cache, partial
 from importlib.util import find_spec
@@ -45,6 +46,12 @@ def train(language, trainer):
     TRAINED[language, trainer] = trainer(part(language, "train"))
 
 
+def tagging_afresh(tagger, words):
+    """A job that can run three times, each with a copy of the tagger that remembers no word."""
+    copies = [tagger.with_analyser(None) for _ in range(3)]
+    return lambda: copies.pop().readings_sents(words)
+
+
 def races():
     if not HAS_UDPIPE:
         print("UDPipe is left out; for it, pip install ufal.udpipe", file=sys.stderr)
@@ -54,7 +61,7 @@ def races():
         words, _ = list(map(nltk.untag, part(language, "test"))), part(language, "train")
         trainers = (partial(train, language, own) for own in (MorphologicalTagger.train, Peer))
         yield Race(f"{language}: train", "UDPipe 1", *trainers, runs=1)
-        ours = partial(TRAINED[language, MorphologicalTagger.train].readings_sents, words)
+        ours = tagging_afresh(TRAINED[language, MorphologicalTagger.train], words)
         theirs = partial(TRAINED[language, Peer].model.tag, words)
         yield Race(f"{language}: `readings_sents`", "UDPipe 1", ours, theirs)
 
@@ -65,9 +72,12 @@ def accuracies():
     MorphologicalTagger.train(part("Hungarian", "train")[:20]).readings(["warm"])
     for language in LANGUAGES:
         test, _ = part(language, "test"), part(language, "train")
+        gc.freeze()
         training = seconds(partial(train, language, MorphologicalTagger.train))
         ours, words = TRAINED[language, MorphologicalTagger.train], list(map(nltk.untag, test))
-        tagging = min(seconds(partial(ours.readings_sents, words)) for _ in range(3))
+        job = tagging_afresh(ours, words)
+        gc.freeze()
+        tagging = min(seconds(job) for _ in range(3))
         speed = sum(map(len, words)) / tagging / 1000
         yield f"| {language} | Ours | {scores(ours, test)} | {training:.1f} | {speed:.0f} |"
         if theirs := TRAINED.get((language, Peer)):

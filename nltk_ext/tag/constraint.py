@@ -27,7 +27,7 @@ from nltk_ext.tag.cohort_cache import CohortCache
 from nltk_ext.tag.decoding.statistical import StatisticalTagger
 from nltk_ext.tag.graded import GradedLexicon
 from nltk_ext.tag.induction.fit import check_fit
-from nltk_ext.tag.induction.learner import default_caution, learn_grammar
+from nltk_ext.tag.induction.learner import learn_grammar
 from nltk_ext.tag.morphological.tagger import MorphologicalTagger
 
 type Resolver = StatisticalTagger | MorphologicalTagger
@@ -89,7 +89,7 @@ class ConstraintTagger(SentenceTagger[Candidates]):
         A tag may have several parts with spaces between them, or be a `Reading`.
 
         :param caution: how many wrong readings a rule must remove for each right one. More gives
-            higher recall, and leaves more ambiguity. The default is 25, or 100 if tags have parts.
+            higher recall, and leaves more ambiguity. The default is 25, or more if tags have parts.
         :param grammar: one to extend. Its sections run first.
         """
         cost = None if caution is None else non_negative(caution, "caution")
@@ -98,7 +98,7 @@ class ConstraintTagger(SentenceTagger[Candidates]):
         text = TaggedText.read(with_joined_tags(tagged_sents))
         lexicon = GradedLexicon.of_table(TagTable.of_text(text, text.tokens))
         ConstraintTagger(lexicon, given, resolver, backoff)  # checks them before the long part
-        learned = learn_grammar(text, default_caution(text) if cost is None else cost, given)
+        learned = learn_grammar(text, cost, given)
         return ConstraintTagger(lexicon, learned, resolver, backoff)._prepared_as(preparation)
 
     @property

@@ -18,6 +18,7 @@ from nltk_ext.tag.induction.greedy import LearnedRule, best_rules
 from nltk_ext.tag.induction.sample import TrainingCohorts, has_features
 from nltk_ext.tag.induction.writing import RuleWriter, merged
 
+CAUTION = 25
 COSTS = (30, 10, 4, 2, 1, 1)  # what an error costs in each section, as a multiple of `caution`
 
 _MOST_DELIMITERS = 10
@@ -26,19 +27,15 @@ _HEADING = """\
 # Support is the number of readings that a rule removed in training; errors were the right ones."""
 
 
-def learn_grammar(text: TaggedText, caution: float, given: Grammar) -> Grammar:
+def learn_grammar(text: TaggedText, caution: float | None, given: Grammar) -> Grammar:
     """The `given` grammar, followed by learned sections."""
     with progress_bar("Learning constraints", len(COSTS) + 1) as bar:
         builder = _GrammarBuilder(text, given)
+        caution = builder.default_caution() if caution is None else caution
         for factor in COSTS:
             bar.update()
             builder.add_section(factor * caution)
     return builder.grammar()
-
-
-def default_caution(text: TaggedText) -> float:
-    """It is higher for tags with features, which give a word far more wrong readings."""
-    return 100 if has_features(text) else 25
 
 
 class _GrammarBuilder:
@@ -61,6 +58,15 @@ class _GrammarBuilder:
         self._first_learned = len(given.rules) - len(definition.after_sections)
         self._counts = np.zeros((2, 0), np.int64)  # each learned rule's support and errors
         self._apply()
+
+    def default_caution(self) -> float:
+        """CAUTION; for tags with features, times the wrong readings that a word has, if over 1.
+
+        The more wrong readings there are, the more right ones a fixed caution would trade for them.
+        """
+        cohorts = self._cohorts
+        wrong = np.count_nonzero(~cohorts.are_right) / len(cohorts.words)
+        return round(CAUTION * max(float(wrong), 1)) if has_features(cohorts.text) else CAUTION
 
     def add_section(self, cost: float) -> None:
         if rules := merged(best_rules(self._cohorts, self._entries, cost)):

@@ -22,7 +22,7 @@ _INHERENT = 0.9  # the share of those lemmas that must keep one value in all the
 class Tagset:
     """The tags of the training text.
 
-    :ivar parts: for each tag its part of speech, its features and the whole, as in `crf.Text`.
+    :ivar parts: for each tag its part of speech and its features, as in `crf.Text`.
     :ivar values: for each tag its value in each category, as in `crf.Text`.
     :ivar classes: for each tag, the number of its word class. That is its part of speech, with the
         features that all the forms of a lemma share, such as a noun's gender.
@@ -56,13 +56,11 @@ class Tagset:
 
     def arrays(self, tags: Sequence[Tags]) -> tuple[Ints, Ints]:
         """`parts` and `values` for these tags, which start with this tagset's own."""
-        parts = np.full((len(tags), max(map(len, tags)) + 1), NO_PART)
+        parts = np.full((len(tags), max(map(len, tags))), NO_PART)
         values = np.full((len(tags), FIRST_CATEGORY + len(self.categories)), NO_VALUE)
         for i, tag in enumerate(tags):
             ids = [self.part_ids[part] for part in tag]
-            if i < len(self.tags):
-                values[i, WHOLE] = i + 1
-                ids += [len(self.part_ids) + i] * (len(tag) > 1)
+            values[i, WHOLE] = i + 1 if i < len(self.tags) else NO_VALUE
             parts[i, : len(ids)] = ids
             for place, part in enumerate(tag):
                 if column := self._columns.get(part) if place else PART_OF_SPEECH:

@@ -1,7 +1,7 @@
 """Learning the weights.
 
 A lexicon knows its own training text too well: no word is new, and no gold tag is missing. So each
-tenth of the text is looked up in a lexicon of the other nine, as new text would be.
+fifth of the text is looked up in a lexicon of the other four, as new text would be.
 """
 
 from collections import Counter
@@ -25,7 +25,7 @@ from nltk_ext.tag.morphological.lemmas import LemmaCandidates
 from nltk_ext.tag.morphological.lexicon import Forms, ReadingLexicon
 from nltk_ext.tag.morphological.tagset import Analysis, Tagset
 
-FOLDS = 10
+FOLDS = 5
 MOST_BITS = 24  # there are at most 2 to this power weights
 
 _DEMAND = "expected sentences of (word, Reading) pairs"
