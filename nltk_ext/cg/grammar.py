@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -30,6 +31,7 @@ lazy from nltk_ext.cg.runtime.engine import Engine
 lazy from nltk_ext.cg.trace import Trace
 
 _UNNAMED = "the grammar"
+_COMPILED = b"CG3B"  # how the output of cg-comp starts
 
 
 class Grammar(Savable):
@@ -53,7 +55,7 @@ class Grammar(Savable):
         name: str = _UNNAMED,
         read: Callable[[str], str] | None = None,
         *,
-        _is_saved: bool = False,
+        _saved: State | None = None,
     ) -> None:
         """`name` is for messages and for INCLUDE, and `read` gives the text of an included path."""
         if not isinstance(text, str):
@@ -64,7 +66,8 @@ class Grammar(Savable):
             self._texts.append((read or _read_file)(path))
             return self._texts[-1]
 
-        self._definition = parse(text, name, read_and_keep, _is_saved)
+        self._definition = parse(text, name, read_and_keep, _saved is not None)
+        self._definition.keeps_written_order = bool(_saved and not _saved.get("hash_order"))
         self.rules: tuple[Rule, ...] = tuple(self._definition.all_rules())
         try:
             self._compiled = compile_grammar(self._definition)
@@ -78,13 +81,33 @@ class Grammar(Savable):
         return cls(text)
 
     @classmethod
-    def fromfile(cls, path: StrPath, encoding: str = "utf-8") -> Grammar:
-        """The grammar in a file."""
-        Path(path).stat()  # a missing file is an OSError here, as for any open()
+    def fromfile(cls, path: StrPath, encoding: str = "utf-8", mapping_prefix: str = "@") -> Grammar:
+        """The grammar in a file. It has this `mapping_prefix` unless it names another itself."""
         name, read = os.fspath(path), partial(_read_file, encoding=encoding)
-        if not (text := read(name)):  # as a failed copy leaves; it would silently remove nothing
-            raise GrammarError(f"{name} is empty")
+        text = _read_whole(name, read)
+        if mapping_prefix != "@":  # on the first line, so that the lines keep their numbers
+            if not (isinstance(mapping_prefix, str) and re.fullmatch(r"[^\s;#]", mapping_prefix)):
+                raise InvalidValueError(
+                    f"a mapping prefix is one sign, not {describe(mapping_prefix)}"
+                )
+            text = f"MAPPING-PREFIX = {mapping_prefix} ; {text.removeprefix('\ufeff')}"
         return cls(text, name, read)
+
+    @staticmethod
+    def errors_in(path: StrPath, encoding: str = "utf-8") -> list[str]:
+        """The message for each error in a grammar's file. `fromfile` raises only the first."""
+        name, read = os.fspath(path), partial(_read_file, encoding=encoding)
+        errors: list[str] = []
+        of_rules: list[str] = []
+        try:
+            definition = parse(_read_whole(name, read), name, read, errors=errors)
+        except GrammarError as error:  # nothing more can be read
+            return [*errors, str(error)]
+        try:
+            compile_grammar(definition, of_rules)
+        except GrammarError as error:
+            of_rules.append(str(error))
+        return errors + [f"{name}, {message}" for message in of_rules]
 
     @property
     def text(self) -> str:
@@ -139,7 +162,10 @@ class Grammar(Savable):
         run_stream(self.engine, source, sink, bool(trace), settings, apertium, layout)
 
     def report(
-        self, sents: Iterable[Sequence[Cohort]], gold: Iterable[Sequence[Gold]]
+        self,
+        sents: Iterable[Sequence[Cohort]],
+        gold: Iterable[Sequence[Gold]],
+        settings: Settings = DEFAULTS,
     ) -> RuleReport:
         """For each rule, how often it fired and how often it removed the right reading.
 
@@ -149,17 +175,17 @@ class Grammar(Savable):
         texts, answers = list(map(_checked, sents)), list(gold)
         if len(texts) != len(answers):
             raise InvalidValueError(f"there are {len(texts)} sentences, but {len(answers)} in gold")
-        traces = (self.apply(cohorts, trace=True) for cohorts in texts)
+        traces = (self.apply(cohorts, True, settings) for cohorts in texts)
         return RuleReport(self.rules, zip(texts, answers, traces, strict=True))
 
     def _state(self) -> State:
-        return {"texts": self._texts}
+        return {"texts": self._texts, "hash_order": not self._definition.keeps_written_order}
 
     @classmethod
     def _from_state(cls, state: State) -> Grammar:
         text, *included = state["texts"]
         # A model file names no file to read.
-        return cls(text, read=lambda _: included.pop(0), _is_saved=True)
+        return cls(text, read=lambda _: included.pop(0), _saved=state)
 
     def __str__(self) -> str:
         return str(self._definition)
@@ -168,10 +194,24 @@ class Grammar(Savable):
         return f"<Grammar with {len(self.rules)} rules>"
 
 
+def _read_whole(name: str, read: Callable[[str], str]) -> str:
+    Path(name).stat()  # a missing file is an OSError here, as for any open()
+    if not (text := read(name)):  # as a failed copy leaves; it would silently remove nothing
+        raise GrammarError(f"{name} is empty")
+    return text
+
+
 def _read_file(path: str, encoding: str = "utf-8") -> str:
     try:
         with open_input(path, GrammarError) as file:
-            return io.TextIOWrapper(file, encoding).read(LONGEST_GRAMMAR + 1)
+            data = file.read(len(_COMPILED))
+            if data == _COMPILED:
+                raise GrammarError(
+                    f"{path} is a compiled grammar, which only CG-3's own programs can run; give "
+                    "the source that it was made from, whose name usually ends in .cg3 or .rlx"
+                )
+            data += file.read(4 * LONGEST_GRAMMAR)  # a character takes at most four bytes
+            return io.TextIOWrapper(io.BytesIO(data), encoding).read(LONGEST_GRAMMAR + 1)
     except NltkExtError:
         raise
     except UnicodeError as error:

@@ -16,6 +16,7 @@ import pytest
 from nltk_ext import NltkExtError
 from nltk_ext.cg import Cohort, Grammar, Reading, Settings
 from nltk_ext.cg.syntax import patterns
+from tests.helpers.processes import on_posix
 
 MEMORY_CAP = 1500 << 20  # of which the libraries take about half
 WORDS = [Cohort("w", [Reading("w", "a"), Reading("w", "b")])] * 40
@@ -103,7 +104,9 @@ CASES = {
     "repeated groups": (lambda: search(r'"(a|aa|a?a)+(\\1)b"r', "a" * 200 + "cb"), "never ends"),
     "many repeats": (lambda: search(rf'"{".*a" * 12}(.)\\1x"r', "a" * 99 + "bx"), "never ends"),
     "a varstring that doubles": (
-        lambda: Grammar('SECTION\nSUBSTITUTE ITERATE (".*"r) ("$1$1"v) ("(.+)"r) ;').apply(WORDS),
+        lambda: Grammar('SECTION\nSUBSTITUTE ITERATE ("[^<]+"r) ("$1$1"v) ("([^<]+)"r) ;').apply(
+            WORDS
+        ),
         "10,000 characters",
     ),
     "a long chain": (
@@ -175,7 +178,7 @@ def test_input_at_the_limits_is_run():
     assert Grammar("SELECT (t0) ;").apply([Cohort("w", readings)]) == [Cohort("w", readings[:1])]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
+@on_posix
 @pytest.mark.parametrize("way", ["objects", "threads", "callbacks"])
 def test_ctrl_c_stops_a_long_run(way, ctrl_c, monkeypatch):
     monkeypatch.setenv("NLTK_EXT_THREADS", "2")
@@ -196,7 +199,7 @@ def test_ctrl_c_stops_a_long_run(way, ctrl_c, monkeypatch):
 
 @pytest.mark.parametrize("method", ["line", "tag_ids", "flush"])
 def test_ctrl_c_at_any_step_of_numbering_leaves_the_grammar_right(method):
-    grammar = Grammar('ADD (<x$1>v) ("(.*)"r) ;')
+    grammar = Grammar('ADD (<x$1>v) ("<(.*)>"r) ;')
 
     def interrupt(frame, event, _):
         nonlocal steps

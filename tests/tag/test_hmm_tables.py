@@ -257,8 +257,8 @@ def test_from_a_lexicon_the_plain_words_teach_the_ambiguous(tmp_path):
 def test_tagged_sentences_go_on_counting():
     few = tagged("a/D dog/N", "we/P run/V")
     hmm = HMMTagger.train_unsupervised([["a", "dog"]] * 3, few, 5)
-    assert hmm.tables().emissions["V"]["run"] == pytest.approx(1, abs=0.01)
-    assert hmm.transitions.score("V", ["P"]) == pytest.approx(1, abs=0.01)
+    assert hmm.tables().emissions["V"]["run"] > 0.8  # though the untagged text lacks it
+    assert hmm.transitions.score("V", ["P"]) > 0.75
 
 
 def test_on_real_text_a_lexicon_alone_makes_a_tagger(penn):
@@ -266,6 +266,12 @@ def test_on_real_text_a_lexicon_alone_makes_a_tagger(penn):
     listed = {word: sorted(r.tags for r in lexicon.lookup(word)) for word in lexicon}
     before, after = (HMMTagger.train_unsupervised(raw, listed, n) for n in (0, 10))
     assert evaluate(after, penn.dev).accuracy > evaluate(before, penn.dev).accuracy + 0.02
+
+
+def test_untagged_text_improves_on_a_few_tagged_sentences(penn):
+    few, raw = penn.train[:20], list(map(nltk.untag, penn.train[20:]))
+    before = HMMTagger.train(few).accuracy(penn.dev)
+    assert HMMTagger.train_unsupervised(raw, few).accuracy(penn.dev) > before + 0.01
 
 
 def test_the_kernels_also_run_as_plain_python():

@@ -8,6 +8,7 @@ import numpy as np
 from nltk_ext.cg.compiler import tables
 from nltk_ext.cg.compiler.tables import NONE, Bits, Int32s, Machine, Record
 from nltk_ext.cg.runtime import storage
+from nltk_ext.cg.runtime.answers import ask
 from nltk_ext.cg.runtime.storage import cohort_at, count_work, push, push_all, set_bit
 from nltk_ext.core.kernels.jit import called, inlined
 
@@ -33,6 +34,8 @@ def _signature(m: Machine, cohort: Record, reading: int, is_joint: bool) -> int:
     """The index of a reading's signature, or with `is_joint` of that of all its parts together."""
     state, start, key = m.state[0], m.state[0].pool_used, 0
     _push_tags(m, cohort, reading, is_joint)
+    if m.grammar[0].uses_lines:  # a tag whose atoms are the patterns that match the whole line
+        push(m, ask(m, tables.MATCH_LINE, NONE, reading, cohort.position))
     for tag in m.pool[start : state.pool_used]:
         key = (key + m.tags[tag].hash) & HASH_MASK
     slot = (key >> 20) & (len(m.hash_values) - 1)
