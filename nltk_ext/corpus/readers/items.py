@@ -6,7 +6,6 @@ from typing import Any
 
 from nltk_ext.core.files.text_file import ROW_LIMIT, Line, TextFile
 from nltk_ext.core.table import one_line
-lazy from nltk_ext.cg import Cohort
 
 NO_TAG = "_"  # in every format, it stands for None
 
@@ -28,7 +27,7 @@ class ListedSentence:
     word_lines: list[list[str]] | None = None
     fields: tuple[str, ...] = ()
     columns: Columns | None = None  # for JSON, the whole object
-    cohorts: list[Cohort] | None = None  # for a stream of cohorts
+    cohorts: list[Any] | None = None  # for a stream of cohorts, each `Cohort`
 
 
 type RawSentence = str | ListedSentence
