@@ -27,6 +27,8 @@ GROUPS = (
     "book",
     "picture",
     "english",
+    "tokenizing",
+    "universal",
     "first_second",
     "experiments",
     "commands",
