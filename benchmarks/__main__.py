@@ -22,6 +22,7 @@ GROUPS = (
     "tagging",
     "trained_taggers",
     "learned_constraints",
+    "morphology",
     "brill",
     "book",
     "picture",

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from nltk_ext.core.errors import InvalidValueError
 
 SPLITS = ("sentences", "lines", "spaces", "characters", "tokenize")
+WHOLE_READINGS = "whole readings"  # as a `tag_column`: the lemma, both tags and the features
 SPLITS_BY_RULES = SPLITS[:2]  # those that find words as `word_tokenize` does
 
 _BETWEEN_ASCII_SPACES = re.compile(r"[^ \t\n\r\v\f]+")

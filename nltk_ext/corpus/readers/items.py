@@ -27,6 +27,7 @@ class ListedSentence:
     word_lines: list[list[str]] | None = None
     fields: tuple[str, ...] = ()
     columns: Columns | None = None  # for JSON, the whole object
+    cohorts: list[Any] | None = None  # for a stream of cohorts, each `Cohort`
 
 
 type RawSentence = str | ListedSentence
