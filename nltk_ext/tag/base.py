@@ -7,12 +7,13 @@ A chain asks each member for one word's tag at a time. So a `SentenceTagger` wor
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 from nltk.tag.sequential import SequentialBackoffTagger
 
 from nltk_ext.core.checks import check_iterable
-from nltk_ext.core.errors import InvalidTypeError, describe
+from nltk_ext.core.errors import InvalidTypeError, InvalidValueError, describe
 from nltk_ext.core.parallel import parallel_map
 from nltk_ext.core.preparation import AS_WRITTEN, Preparation
 from nltk_ext.core.saving import Savable
@@ -131,6 +132,15 @@ def checked_tokens(tokens: Iterable[Token]) -> list[Token]:
         for word in words:
             check_token(word)
     return words
+
+
+def checked_index(index: int, count: int) -> int:
+    """The place of one of `count` tokens, from 0. A negative `index` counts from the end."""
+    if not isinstance(index, Integral) or not -count <= index < count:
+        raise InvalidValueError(
+            f"index must be the place of one of the {count} tokens, not {index!r}"
+        )
+    return int(index) % count
 
 
 def checked_sentence(tokens: Iterable[str]) -> list[str]:

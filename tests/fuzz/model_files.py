@@ -24,7 +24,7 @@ import numpy as np
 import nltk_ext
 from nltk_ext import ModelFileError, NltkExtError
 from nltk_ext.core.model_file import codec, container
-from nltk_ext.tag import WeightedConstraintTagger
+from nltk_ext.tag import MorphologicalTagger, WeightedConstraintTagger
 from tests.helpers.saved_models import MODELS, SPELT, TAGGED, WORDS, behaviour, documents_for
 
 NUMBERS = [0, 1, -1, 2, 3, 7, 255, 10**5, 2**31 - 1, 2**32, 2**62, -(2**31), -(2**63)]
@@ -109,7 +109,7 @@ def _uses(model, path):
         yield lambda: model.tag_sents([WORDS * 3, ["zzz"], []] * 3)
         yield lambda: model.accuracy(TAGGED)
         asked = {name: [WORDS] for name in ("explain", "candidates", "analyze")}
-        asked["explain"] += [1] * isinstance(model, WeightedConstraintTagger)
+        asked["explain"] += [1] * isinstance(model, WeightedConstraintTagger | MorphologicalTagger)
     elif isinstance(model, nltk.ClassifierI):
         labeled = documents_for(model)
         yield lambda: model.classify_many([document for document, _ in labeled])

@@ -20,7 +20,7 @@ from nltk_ext.lexicon.analyser import analysed, as_lexicon
 from nltk_ext.lexicon.table import Tags
 from nltk_ext.lexicon.treebank import joined_tags, with_joined_tags
 from nltk_ext.lm.counting.sentences import batches_of
-from nltk_ext.tag.base import RAW_TEXT
+from nltk_ext.tag.base import RAW_TEXT, checked_index
 from nltk_ext.tag.morphological import crf
 from nltk_ext.tag.morphological.crf import BEAM, NO_GOLD, Text, Trellis, Weights
 from nltk_ext.tag.morphological.explanation import explain
@@ -166,11 +166,7 @@ class MorphologicalTagger(PassingTagger):
         :param against: the rival. The default is the tag that came closest.
         """
         words = self._checked(tokens)
-        if not isinstance(index, int | np.integer) or not -len(words) <= index < len(words):
-            raise InvalidValueError(
-                f"index must be the place of one of the {len(words)} tokens, not {index!r}"
-            )
-        batch, i = self._batch([words]), int(index) % len(words)
+        i, batch = checked_index(index, len(words)), self._batch([words])
         word = batch.text.words[i]
         cells: Iterable[int] = range(*batch.text.starts[word : word + 2])
         if against is None:  # only those that the search weighed against the neighbours

@@ -1,7 +1,6 @@
 """Soft constraints: each votes for or against a reading with a learned weight."""
 
 from collections.abc import Iterable
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from nltk_ext.lexicon import Lexicon
 from nltk_ext.lexicon.table import TagTable
 from nltk_ext.lexicon.tagged import TaggedSents, TaggedText
 from nltk_ext.lexicon.tokens import Token
-from nltk_ext.tag.base import RAW_TEXT
+from nltk_ext.tag.base import RAW_TEXT, checked_index
 from nltk_ext.tag.decoding.candidates import CandidateTable, PaddedText
 from nltk_ext.tag.decoding.lattice import PADS, AllowedTags, CandidateSettings, Lattice
 from nltk_ext.tag.decoding.one_sentence import tag_by_weights
@@ -174,14 +173,9 @@ class WeightedConstraintTagger(StatisticalTagger):
         :param against: the rival. The default is the tag that came closest.
         """
         text = self._read(tokens)
-        count = len(text.words) - 2 * PADS
-        if not isinstance(index, Integral) or not -count <= index < count:
-            raise InvalidValueError(
-                f"index must be the place of one of the {count} tokens, not {index!r}"
-            )
+        column = checked_index(index, len(text.words) - 2 * PADS) + PADS
         lattice, path = self._candidates.lattice(text), self._search(text).path
         names, attributes = self._candidates.names.tolist(), self._attributes(text, lattice)
-        column = int(index) % count + PADS
         explainer = Explainer(text.words, names, self._extractor, attributes, lattice, path, column)
         return explainer.explain(self._feature_weights, self._transitions, against)
 
