@@ -21,7 +21,7 @@ def races_on(name, split, noun):
     def train(trainer):
         rules[trainer] = trainer(initial, templates, deterministic=True).train(split.train).rules()
 
-    BrillTaggerTrainer(initial, templates).train(split.train[:1000])  # compiles the kernels
+    BrillTaggerTrainer(initial, templates).train(split.train[:1000])  # loads the kernels
     yield Race(
         f"Brill on {name}: train",
         "NLTK",

@@ -33,7 +33,7 @@ def fresh(resolver=None):
 
 def races():
     peer, test = "NLTK's perceptron", list(map(nltk.untag, brown().test))
-    ConstraintTagger.train(brown().dev)  # compiles before the single run
+    ConstraintTagger.train(brown().dev)  # loads the kernels before the single run
     yield Race("`ConstraintTagger.train`", peer, train_ours, train_perceptron, runs=1)
     theirs = partial(TRAINED["theirs"].tag_sents, test)
     for work, own, job in (

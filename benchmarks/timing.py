@@ -26,6 +26,6 @@ def seconds(job):
 
 
 def best_times(race):
-    """The best run of each side, in turns. The first turn also warms compiled code."""
+    """The best run of each side, in turns. The first turn also loads the kernels."""
     times = [(seconds(race.ours), seconds(race.theirs)) for _ in range(race.runs)]
     return tuple(map(min, zip(*times, strict=True)))

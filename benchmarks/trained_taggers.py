@@ -100,7 +100,7 @@ def one_by_one(tag, sentences):
 
 
 def races():
-    WeightedConstraintTagger.train(SETS["Penn sample"]().dev)  # compiles before the single runs
+    WeightedConstraintTagger.train(SETS["Penn sample"]().dev)  # loads the kernels
     for data, split in SETS.items():
         test = untagged(split().test)
         yield from hmm_races(data, test)

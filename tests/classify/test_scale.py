@@ -159,7 +159,8 @@ def test_ctrl_c_ends_the_svms_solvers_on_all_threads(ctrl_c, monkeypatch):
     pressed, passes = threading.Lock(), []
 
     def never_converging(X, y, softness, scales, active, *_):
-        if pressed.acquire(blocking=False):
+        # Not at once, since a thread that is still being started cannot be waited for.
+        if len(passes) > 20 and pressed.acquire(blocking=False):
             _thread.interrupt_main()
         passes.append(time.sleep(0.01))
         return len(active), 1.0
