@@ -50,7 +50,7 @@ def test_sentiment(example):
     assert accuracy["Bernoulli"] < accuracy["multinomial"] < accuracy["binary multinomial"]
     assert names["after"].error < names["before"].error / 2
     assert output.count(" : 1.0") == 30
-    assert {"outstanding", "seagal"} <= set(names["top"])
+    assert {"outstanding", "mulan"} <= set(names["top"])
 
 
 def test_word_senses(example):
