@@ -39,24 +39,23 @@ def checked_priors(priors: Priors | None) -> dict[Any, float] | str | None:
     """A copy of the user's `priors`: None, "uniform", or a weight for each label."""
     if isinstance(priors, ProbDistI):
         priors = {label: priors.prob(label) for label in priors.samples()}
-    if isinstance(priors, Mapping):
-        return {label: non_negative(p, f"the prior of {label!r}") for label, p in priors.items()}
-    if priors is None or (isinstance(priors, str) and priors == UNIFORM):
-        return priors
-    raise InvalidTypeError(
-        f"priors must map each label to a number, or be {UNIFORM!r}, not {describe(priors)}"
-    )
+    return _checked_weights(priors, "prior", UNIFORM, "priors must map each label to a number")
 
 
 def checked_class_weights(weights: ClassWeights | None) -> dict[Any, float] | str | None:
     """A copy of the user's `class_weights`: None, "balanced", or a weight for some labels."""
-    if isinstance(weights, Mapping):
-        return {label: non_negative(w, f"the weight of {label!r}") for label, w in weights.items()}
-    if weights is None or (isinstance(weights, str) and weights == BALANCED):
-        return weights
-    raise InvalidTypeError(
-        f"class_weights must map labels to numbers, or be {BALANCED!r}, not {describe(weights)}"
-    )
+    return _checked_weights(weights, "weight", BALANCED, "class_weights must map labels to numbers")
+
+
+def _checked_weights(
+    given: object, noun: str, keyword: str, demand: str
+) -> dict[Any, float] | str | None:
+    """A copy of an option that is None, its one `keyword`, or a number for each label."""
+    if isinstance(given, Mapping):
+        return {label: non_negative(n, f"the {noun} of {label!r}") for label, n in given.items()}
+    if given is None or (isinstance(given, str) and given == keyword):
+        return given
+    raise InvalidTypeError(f"{demand}, or be {keyword!r}, not {describe(given)}")
 
 
 def label_weights(
